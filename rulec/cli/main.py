@@ -1,0 +1,104 @@
+"""The `rulec` and `sdl` commands. Each subcommand is a module here with a `command` in it."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from rulec.errors import RulecError, printable
+from rulec.version import __version__
+
+_MODULES = {
+    "run": "run",
+    "play": "play",
+    "view": "view",
+    "check": "check",
+    "test": "test",
+    "explain": "explain",
+    "fmt": "fmt",
+    "new": "new",
+    "list": "list_rulesets",
+    "import": "import_rule",
+    "export": "export_rule",
+    "sweep": "sweep",
+    "compile": "compile",
+    "bench": "bench",
+    "lsp": "lsp",
+}
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is asked for, which keeps start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _load(cmd_name) if cmd_name in _MODULES else None
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = import_module(f"rulec.cli.{_MODULES[name]}").command
+    return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="rulec")
+def group() -> None:
+    """Compile and run cellular automata and falling-sand worlds."""
+
+
+def _fail(message: str) -> int:
+    print(f"error: {printable(message)}", file=sys.stderr)
+    return 1
+
+
+def _report(error: RulecError) -> int:
+    from rulec.diagnostics.record import RulesError
+
+    if not isinstance(error, RulesError):
+        return _fail(str(error))
+    click.echo(error.render(colour=sys.stderr.isatty() and "NO_COLOR" not in os.environ), err=True)
+    return 1
+
+
+def _abandon_stdout() -> None:
+    """Python flushes stdout as it exits, and would meet the same error again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _run(command: click.Command, name: str) -> NoReturn:
+    status = 0
+    try:
+        try:
+            with command.make_context(name, sys.argv[1:]) as context:
+                command.invoke(context)
+        except click.exceptions.Exit as leaving:
+            status = leaving.exit_code
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except RulecError as error:
+        status = _report(error)
+    except (KeyboardInterrupt, click.Abort):
+        status = 130
+    except MemoryError:
+        status = _fail("this needs more memory than the machine has")
+    except BrokenPipeError:
+        _abandon_stdout()
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        status = _fail(f"{place}{error.strerror or error}")
+        _abandon_stdout()
+    sys.exit(status)
+
+
+def main() -> NoReturn:
+    _run(group, "rulec")
+
+
+def sdl() -> NoReturn:
+    _run(_load("view"), "sdl")

@@ -1,0 +1,1 @@
+"""From the checked program to the text of a numba module."""

@@ -1,0 +1,1 @@
+"""The engines that step a world, behind one protocol."""

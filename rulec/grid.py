@@ -1,0 +1,88 @@
+"""Cells in space: the shapes in which engines, files and pictures hand them to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells: TypeAlias = NDArray[np.uint8]  # state numbers, indexed [y, x]
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def overlap(self, other: Box) -> Box | None:
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        width = min(self.x + self.width, other.x + other.width) - x
+        height = min(self.y + self.height, other.y + other.height) - y
+        return Box(x, y, width, height) if width > 0 and height > 0 else None
+
+    def union(self, other: Box) -> Box:
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        right = max(self.x + self.width, other.x + other.width)
+        bottom = max(self.y + self.height, other.y + other.height)
+        return Box(x, y, right - x, bottom - y)
+
+    def grown(self, across: int, down: int) -> Box:
+        return Box(self.x - across, self.y - down, self.width + 2 * across, self.height + 2 * down)
+
+    def within(self, outer: Box) -> tuple[slice, slice]:
+        """The index of this box in an array that holds `outer`."""
+        x, y = self.x - outer.x, self.y - outer.y
+        return slice(y, y + self.height), slice(x, x + self.width)
+
+    def bands(self, cells: int = 1 << 18) -> Iterator[Box]:
+        """This box as runs of whole rows, each of about `cells` cells, to bound memory."""
+        rows = max(1, cells // self.width)
+        for top in range(0, self.height, rows):
+            yield Box(self.x, self.y + top, self.width, min(rows, self.height - top))
+
+    def tiles(self, width: int, height: int) -> Iterator[Box]:
+        """The squares of a lattice through (0, 0) that this box touches."""
+        for y in range(self.y // height * height, self.y + self.height, height):
+            for x in range(self.x // width * width, self.x + self.width, width):
+                yield Box(x, y, width, height)
+
+
+class Block(NamedTuple):
+    """A rectangle of cells with its top-left corner at (x, y)."""
+
+    x: int
+    y: int
+    cells: Cells
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, self.cells.shape[1], self.cells.shape[0])
+
+    def trimmed(self) -> Block | None:
+        """Without its empty border; None if it is all empty."""
+        rows = np.flatnonzero(self.cells.any(axis=1))
+        if not rows.size:
+            return None
+        columns = np.flatnonzero(self.cells.any(axis=0))
+        top, left = int(rows[0]), int(columns[0])
+        inner = self.cells[top : rows[-1] + 1, left : columns[-1] + 1]
+        return Block(self.x + left, self.y + top, inner)
+
+
+@dataclass(frozen=True)
+class Quadtree:
+    """A pattern with its repeats shared, as macrocell files and HashLife hold it.
+
+    `levels[k][i]` is the (nw, ne, sw, se) of a square `16 << k` wide, as indices into
+    `levels[k - 1]`, or into `leaves` for k = 0. Index 0 is the empty square in every level.
+    The root is the last entry of the last level, with its top-left corner at (x, y).
+    """
+
+    leaves: Cells  # shape (n, 8, 8)
+    levels: tuple[NDArray[np.int64], ...]  # at least one, each of shape (n, 4)
+    x: int
+    y: int

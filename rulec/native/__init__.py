@@ -1,0 +1,1 @@
+"""Turning numba source into cached machine code."""

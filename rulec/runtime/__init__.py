@@ -1,0 +1,1 @@
+"""Worlds in motion: scenes, stepping, the queue, test blocks."""
