@@ -1,0 +1,86 @@
+"""Plain NumPy stores of cells, for scenes and for the reference engine."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from rulec.grid import Block, Box, Cells
+from rulec.ir import Edges, Program
+
+
+class FiniteCanvas:
+    def __init__(self, size: tuple[int, int], edges: Edges) -> None:
+        self.box = Box(0, 0, *size)
+        self.cells: Cells = np.zeros((size[1], size[0]), np.uint8)
+        self._edges = edges
+
+    def read(self, box: Box) -> Cells:
+        """The cells of `box`, with what the edges put beyond the world."""
+        if self.box.overlap(box) == box:
+            return self.cells[box.within(self.box)].copy()
+        xs, ys = np.arange(box.x, box.x + box.width), np.arange(box.y, box.y + box.height)
+        cells = self.cells.take(ys, axis=0, mode="wrap").take(xs, axis=1, mode="wrap")
+        if self._edges.left_right is not None:
+            cells[:, (xs < 0) | (xs >= self.box.width)] = self._edges.left_right
+        if self._edges.top_bottom is not None:
+            cells[(ys < 0) | (ys >= self.box.height)] = self._edges.top_bottom
+        return cells
+
+    def write(self, block: Block) -> None:
+        self.cells[block.box.within(self.box)] = block.cells
+
+    def blocks(self) -> Iterator[Block]:
+        yield Block(0, 0, self.cells)
+
+
+class InfiniteCanvas:
+    SIDE = 64
+
+    def __init__(self) -> None:
+        self._patches: dict[Box, Cells] = {}
+
+    def read(self, box: Box) -> Cells:
+        cells = np.zeros((box.height, box.width), np.uint8)
+        for square in box.tiles(self.SIDE, self.SIDE):
+            if square in self._patches and (shared := square.overlap(box)):
+                cells[shared.within(box)] = self._patches[square][shared.within(square)]
+        return cells
+
+    def write(self, block: Block) -> None:
+        for square in block.box.tiles(self.SIDE, self.SIDE):
+            if shared := square.overlap(block.box):
+                patch = self._patches.setdefault(square, np.zeros((self.SIDE,) * 2, np.uint8))
+                patch[shared.within(square)] = block.cells[shared.within(block.box)]
+                if not patch.any():
+                    del self._patches[square]
+
+    def blocks(self) -> Iterator[Block]:
+        return (Block(square.x, square.y, cells) for square, cells in self._patches.items())
+
+
+def blank_canvas(program: Program) -> FiniteCanvas | InfiniteCanvas:
+    return InfiniteCanvas() if program.edges.infinite else FiniteCanvas(program.size, program.edges)
+
+
+def count_states(blocks: Iterable[Block], program: Program) -> list[int]:
+    """The `counts` of an engine that holds these blocks."""
+    counts = np.zeros(len(program.states), np.int64)
+    for block in blocks:
+        # In bands, because bincount widens its input to eight bytes a cell.
+        for band in block.box.bands():
+            counts += np.bincount(block.cells[band.within(block.box)].ravel(), None, len(counts))
+    return with_empty_count(counts[1:].tolist(), program)
+
+
+def with_empty_count(particles: list[int], program: Program) -> list[int]:
+    area = program.size[0] * program.size[1]
+    return [0 if program.edges.infinite else area - sum(particles), *particles]
+
+
+def bounding_box(blocks: Iterable[Block]) -> Box | None:
+    """The least box that holds every particle."""
+    bounds = None
+    for block in blocks:
+        if tight := block.trimmed():
+            bounds = bounds.union(tight.box) if bounds else tight.box
+    return bounds

@@ -1,0 +1,43 @@
+"""The reference engine."""
+
+from collections.abc import Callable, Iterator
+
+from rulec.engines.canvas import blank_canvas, count_states
+from rulec.engines.reference.generation import Run, Stepper
+from rulec.grid import Block, Box, Cells
+from rulec.ir import Program
+
+
+class ReferenceEngine:
+    name = "reference"
+
+    def __init__(self, program: Program, seed: int) -> None:
+        self.generation = 0
+        self.observer: Callable[[Run], None] | None = None  # sees every run of a pass
+        self._program = program
+        self._stepper = Stepper(program, seed)
+        self._canvas = blank_canvas(program)
+
+    def step(self, generations: int) -> None:
+        for _ in range(generations):
+            following = blank_canvas(self._program)
+            for region in self._stepper.regions(self._canvas):
+                cells = region.cells
+                for run in self._stepper.runs(region, self.generation):
+                    cells = run.outcome.cells
+                    if self.observer:
+                        self.observer(run)
+                following.write(Block(region.x, region.y, cells))
+            self._canvas, self.generation = following, self.generation + 1
+
+    def read(self, box: Box) -> Cells:
+        return self._canvas.read(box)
+
+    def write(self, block: Block) -> None:
+        self._canvas.write(block)
+
+    def blocks(self) -> Iterator[Block]:
+        return self._canvas.blocks()
+
+    def counts(self) -> list[int]:
+        return count_states(self.blocks(), self._program)

@@ -1,0 +1,69 @@
+"""One generation, with everything that happened in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rulec import draws, facts, ir
+from rulec.engines.canvas import FiniteCanvas, InfiniteCanvas
+from rulec.engines.reference.field import Field
+from rulec.engines.reference.propose import Proposals, propose
+from rulec.engines.reference.settle import Outcome, settle
+from rulec.grid import Block, Box
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of a pass."""
+
+    one_pass: ir.Pass
+    repeat: int
+    field: Field
+    proposals: Proposals
+    outcome: Outcome
+
+
+class Stepper:
+    def __init__(self, program: ir.Program, seed: int) -> None:
+        self._program, self._seed = program, seed
+        self._sight = [facts.sight(facts.nodes(each.rules)) for each in program.passes]
+        self._spread = sum(max(facts.influence(each)) * each.repeat for each in program.passes)
+
+    def runs(self, region: Block, generation: int) -> Iterator[Run]:
+        """The runs that take a whole finite world, or one island, to the next generation."""
+        program, cells, marks = self._program, region.cells, None
+        edges = ir.Edges(ir.EMPTY, ir.EMPTY) if program.edges.infinite else program.edges
+        canvas = FiniteCanvas((region.box.width, region.box.height), edges)
+        for number, one_pass in enumerate(program.passes):
+            for repeat in range(one_pass.repeat):
+                canvas.cells = cells
+                surroundings = canvas.read(canvas.box.grown(*self._sight[number]))
+                dice = draws.Dice.of(self._seed, generation, draws.pass_occasion(number, repeat))
+                field = Field(program, region.box, surroundings, generation, dice, marks)
+                proposals = propose(field, one_pass)
+                outcome = settle(field, one_pass, proposals)
+                yield Run(one_pass, repeat, field, proposals, outcome)
+                cells, marks = outcome.cells, outcome.marks
+
+    def regions(
+        self, canvas: FiniteCanvas | InfiniteCanvas, also: Box | None = None
+    ) -> Iterator[Block]:
+        """The world as regions that cannot affect each other in one generation."""
+        if isinstance(canvas, FiniteCanvas):
+            yield from canvas.blocks()
+            return
+        boxes = [tight.box for block in canvas.blocks() if (tight := block.trimmed())]
+        boxes += [also] if also else []
+        for box in _merged([box.grown(self._spread, self._spread) for box in boxes]):
+            yield Block(box.x, box.y, canvas.read(box))
+
+
+def _merged(boxes: list[Box]) -> list[Box]:
+    """Disjoint boxes that cover the given ones, joining any that overlap."""
+    islands: list[Box] = []
+    for box in boxes:
+        while touching := [island for island in islands if island.overlap(box)]:
+            for island in touching:
+                islands.remove(island)
+                box = box.union(island)
+        islands.append(box)
+    return islands

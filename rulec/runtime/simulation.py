@@ -1,0 +1,111 @@
+"""A world in motion: a program, a seed and an engine."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rulec import ir
+from rulec.engines import quadtrees
+from rulec.engines.canvas import blank_canvas, bounding_box
+from rulec.engines.choice import make_engine
+from rulec.engines.reference.generation import Run, Stepper
+from rulec.errors import RulecError
+from rulec.grid import Block, Box, Cells, Quadtree
+from rulec.runtime.scenes import paint
+from rulec.runtime.start import Start
+
+
+class Simulation:
+    def __init__(
+        self,
+        program: ir.Program,
+        start: ir.Scene | Start | None = None,
+        *,
+        seed: int | None = None,
+        engine: str = "auto",
+        threads: int | None = None,
+        memory: int | None = None,
+    ) -> None:
+        """`start` defaults to the first scene. `memory` caps HashLife's node table, in bytes."""
+        start = start or program.scenes[0]
+        if isinstance(start, Start):
+            program = replace(program, size=start.size or program.size)
+            seed = start.seed if seed is None else seed
+        if seed is None:
+            seed = int.from_bytes(os.urandom(4)) % 1_000_000  # short enough to retype
+        if not 0 <= seed < 2**64:
+            raise RulecError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed}")
+        self.program, self.seed = program, seed
+        self.engine, self.reason = make_engine(engine, program, seed, threads)
+        if isinstance(start, ir.Scene):
+            start = Start(paint(program, start, seed))
+        self.engine.generation = start.generation
+        content = start.content
+        for block in quadtrees.expand(content) if isinstance(content, Quadtree) else content:
+            self.write(block)
+
+    @property
+    def generation(self) -> int:
+        return self.engine.generation
+
+    @property
+    def window(self) -> Box:
+        """The whole of a finite world; on the infinite plane, what is shown by default."""
+        return Box(0, 0, *self.program.size)
+
+    def step(self, generations: int = 1) -> None:
+        """Advance. If Ctrl-C interrupts, the world is left whole, at `generation`."""
+        if generations < 0:
+            raise RulecError(f"a world cannot step backwards ({generations} generations)")
+        self.engine.step(generations)
+
+    def read(self, box: Box | None = None) -> Cells:
+        """A copy of the cells of `box`, or of the window."""
+        return self.engine.read(self._checked(box or self.window))
+
+    def write(self, block: Block) -> None:
+        self._checked(block.box)
+        if block.cells.size:
+            self.engine.write(block)
+
+    def _checked(self, box: Box) -> Box:
+        window = self.window
+        if not self.program.edges.infinite and window.union(box) != window:
+            size = "" if box[2:] == (1, 1) else f"{box.width}x{box.height} cells at "
+            raise RulecError(
+                f"{size}({box.x}, {box.y}): outside the {window.width}x{window.height} world"
+            )
+        return box
+
+    def counts(self) -> list[int]:
+        """How many cells hold each state. On the infinite plane the empty state counts 0."""
+        return self.engine.counts()
+
+    def blocks(self) -> Iterator[Block]:
+        """Disjoint blocks that hold every particle. Copy one to keep it past the next change."""
+        return self.engine.blocks()
+
+    def bounds(self) -> Box | None:
+        """The least box that holds every particle."""
+        return bounding_box(self.blocks())
+
+    def quadtree(self) -> Quadtree:
+        return quadtrees.build(self.blocks())
+
+    def snapshot(self) -> Start:
+        """All that another Simulation needs to carry on from here."""
+        blocks = [Block(x, y, cells.copy()) for x, y, cells in self.blocks()]
+        return Start(blocks, self.generation, self.program.size, self.seed)
+
+    def preview(self, around: Box | None = None) -> Iterator[Run]:
+        """The runs of the next generation, worked out by the reference engine. Changes nothing.
+
+        On the infinite plane each island of particles has runs of its own, and `around` is made
+        part of one even if it is empty.
+        """
+        canvas = blank_canvas(self.program)
+        for block in self.blocks():
+            canvas.write(block)
+        stepper = Stepper(self.program, self.seed)
+        for region in stepper.regions(canvas, around):
+            yield from stepper.runs(region, self.generation)
