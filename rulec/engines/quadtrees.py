@@ -15,8 +15,9 @@ def populations(tree: Quadtree) -> list[int]:
     """How many cells hold each state up to the highest present, exactly. State 0 counts 0."""
     uses = np.zeros(len(tree.levels[-1]), object)
     uses[-1] = 1
-    for level, below in zip(tree.levels[::-1], (tree.leaves, *tree.levels)[-2::-1], strict=True):
-        shared, uses = uses, np.zeros(len(below), object)
+    sizes = [len(tree.leaves), *map(len, tree.levels)]
+    for level, below in zip(tree.levels[::-1], sizes[-2::-1], strict=True):
+        shared, uses = uses, np.zeros(below, object)
         np.add.at(uses, level, shared[:, None])
     states = range(1, int(tree.leaves.max()) + 1)
     return [0, *(int(uses @ (tree.leaves == s).sum(axis=(1, 2)).astype(object)) for s in states)]

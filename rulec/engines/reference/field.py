@@ -87,10 +87,10 @@ class Field:
                 levels = np.array([state.level for state in self.program.states], np.int64)
                 return levels[self.states(offset)]
             case ir.Count(states, area):
-                return sum((self.among(states, at) for at in area), _uniform(0))
+                return reduce(operator.add, (self.among(states, at) for at in area), _uniform(0))
             case ir.CountMember(family, index, area):
                 wanted = self._member(family, index)
-                return sum((self.states(at) == wanted for at in area), _uniform(0))
+                return reduce(operator.add, (self.states(at) == wanted for at in area), _uniform(0))
             case ir.Total(states):
                 return _uniform(sum(self.totals[state] for state in ir.members(states)))
             case ir.Sum(terms):
