@@ -1,0 +1,39 @@
+"""From a module of kernels to object code."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core.compiler_lock import global_compiler_lock
+
+from rulec.native.machine import host, target_machine
+from rulec.native.target import Unit
+
+
+def _optimised(namespace: Mapping[str, Any], machine: Any) -> Any:
+    exports = [
+        value
+        for value in namespace.values()
+        if getattr(value, "linkage", None) == "export" and value.__module__ == namespace["__name__"]
+    ]
+    with global_compiler_lock:
+        module = llvm.parse_assembly(str(Unit(exports).module))
+    module.triple, module.data_layout = host().triple, str(machine.target_data)
+    module.verify()
+    # Kernels spell out their vectors, so these passes would only cost time.
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.slp_vectorization = False
+    tuning.loop_unrolling = tuning.loop_interleaving = False
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
+    return module
+
+
+def object_code(namespace: Mapping[str, Any]) -> bytes:
+    machine = target_machine()
+    return machine.emit_object(_optimised(namespace, machine))
+
+
+def assembly(namespace: Mapping[str, Any]) -> str:
+    machine = target_machine()
+    return machine.emit_assembly(_optimised(namespace, machine))

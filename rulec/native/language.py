@@ -1,0 +1,143 @@
+"""The words that kernels are written in. `primitives` gives them their machine code.
+
+Kernels have `if`, `while`, `for ... in range`, tuples as results, integer constants as globals,
+and calls to other plain functions, without recursion, keywords or defaults. They allocate nothing.
+
+Every number is a signed 64-bit integer that wraps: loading a narrower one widens it, storing
+one truncates it. `//` and `%` round down, and `>>` keeps the sign.
+
+A Vector is 32 cells, or four 64-bit words, side by side. It has the same operators, lane by lane,
+and keeps its lane width. A number beside it is repeated in every lane. Comparing gives a mask,
+which has `& | ^ ~`.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+LANES = 32
+
+Vector: TypeAlias = Any
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Item = TypeVar("_Item")
+
+
+def export(function: _Function) -> _Function:
+    """An entry point. It takes numbers and pointers, as annotated, and gives a number or None."""
+    function.__dict__["linkage"] = "export"
+    return function
+
+
+def inline(function: _Function) -> _Function:
+    """Always copied into its callers, as every function that handles vectors is."""
+    function.__dict__["linkage"] = "inline"
+    return function
+
+
+def outline(function: _Function) -> _Function:
+    """Never copied into its callers: for code that is seldom run, or large and called often."""
+    function.__dict__["linkage"] = "outline"
+    return function
+
+
+class Pointer:
+    """`p[i]` reads or writes an item, `p + i` moves by items, and `Bytes(p)` is a cast."""
+
+    bits: int
+    signed = True
+
+    if TYPE_CHECKING:
+
+        def __init__(self, address: "int | Pointer | Record") -> None: ...
+        def __getitem__(self, index: int) -> int: ...
+        def __setitem__(self, index: int, value: int) -> None: ...
+        def __add__(self, items: int) -> Self: ...
+        def __sub__(self, items: int) -> Self: ...
+
+
+class Bytes(Pointer):
+    bits, signed = 8, False
+
+
+class Shorts(Pointer):
+    bits, signed = 16, False
+
+
+class Ints32(Pointer):
+    bits = 32
+
+
+class Words(Pointer):
+    """Loads as a vector of unsigned lanes."""
+
+    bits, signed = 64, False
+
+
+class Record:
+    """A pointer to a struct of annotated fields, each a number or a pointer of eight bytes.
+
+    `record[i]` is the i-th record from there on. Python keeps them in an array from `records`.
+    """
+
+    if TYPE_CHECKING:
+
+        def __init__(self, address: "int | Pointer | Record") -> None: ...
+        def __getitem__(self, index: int) -> Self: ...
+
+
+@cache
+def fields(record: type[Record]) -> dict[str, type]:
+    return get_type_hints(record)
+
+
+def records(record: type[Record], count: int) -> NDArray[Any]:
+    """Zeroed records. A pointer field takes `array.ctypes.data`; keep that array alive."""
+    return np.zeros(count, [(name, np.int64) for name in fields(record)])
+
+
+class Primitive(Generic[_Item]):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, *arguments: Any) -> _Item:
+        raise TypeError(f"{self.name} exists only inside a compiled kernel")
+
+
+# Vectors.
+load = Primitive[Vector]("load")  # (pointer): 32 items, or four Words; need not be aligned
+store = Primitive[None]("store")  # (pointer, vector)
+where = Primitive[Vector]("where")  # (mask or truth, if_true, if_false), without a branch
+any_lane = Primitive[bool]("any_lane")  # (mask)
+lane_bits = Primitive[int]("lane_bits")  # (mask): bit i is lane i
+lane_numbers = Primitive[Vector]("lane_numbers")  # (): 0 to 31, as u8
+every = Primitive[Vector]("every")  # (truth): a mask of 32 equal lanes
+# (vector, mask or number) as 32 lanes of this type. A mask gives 0 and 1.
+u8 = Primitive[Vector]("u8")
+u16 = Primitive[Vector]("u16")
+i16 = Primitive[Vector]("i16")
+u32 = Primitive[Vector]("u32")
+i32 = Primitive[Vector]("i32")
+i64 = Primitive[Vector]("i64")
+words = Primitive[Vector]("words")  # (number) as four u64 lanes
+quads = Primitive[Vector]("quads")  # (first): eight u32 lanes, counting up from `first`
+as_bytes = Primitive[Vector]("as_bytes")  # (vector of 256 bits) as 32 u8 lanes, low byte first
+lookup = Primitive[Vector]("lookup")  # (low, high, u8 lanes below 16): bytes of a 128-bit table
+
+# Numbers and vectors alike. `min`, `max` and `abs` work too.
+shift_right = Primitive[Vector]("shift_right")  # (value, count), filling with zeros
+popcount = Primitive[Vector]("popcount")
+trailing_zeros = Primitive[Vector]("trailing_zeros")
+leading_zeros = Primitive[Vector]("leading_zeros")
+
+# Memory and threads.
+address = Primitive[int]("address")  # (pointer or record)
+copy_bytes = Primitive[None]("copy_bytes")  # (to, from, count); they must not overlap
+fill_bytes = Primitive[None]("fill_bytes")  # (to, value, count)
+prefetch = Primitive[None]("prefetch")  # (pointer or record)
+atomic_add = Primitive[int]("atomic_add")  # (Words, amount): the value before
+atomic_load = Primitive[int]("atomic_load")  # (Words)
+pause = Primitive[None]("pause")  # (): inside a loop that waits for another thread
+call = Primitive[int]("call")  # (address of an export, its arguments...)

@@ -1,0 +1,258 @@
+"""The machine code of each operator and each primitive of `language`.
+
+An emitter takes an LLVM builder and Values, and gives a Value or None.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+
+from rulec.native import language
+from rulec.native.language import LANES, Record, Words
+from rulec.native.machine import host
+from rulec.native.values import (
+    I32,
+    I64,
+    NUMBER,
+    TRUTH,
+    PointerType,
+    Value,
+    VectorType,
+    annotated,
+    convert,
+    is_signed,
+    llvm_call,
+    llvm_suffix,
+    llvm_type,
+    number,
+    unify,
+)
+
+Emitter: TypeAlias = Callable[..., Value | None]
+_I1, _I8, _VOID = ir.IntType(1), ir.IntType(8), ir.VoidType()
+_BYTES, _WORDS, _QUADS = VectorType(8, LANES), VectorType(64, 4), VectorType(32, 8)
+
+
+def _binary(instruction: str, builder: Any, left: Value, right: Value) -> Value:
+    if isinstance(left.type, PointerType):
+        items = convert(builder, right, NUMBER)
+        return _advance(builder, left, items if instruction == "add" else builder.neg(items))
+    if instruction not in ("and_", "or_", "xor") and left.type == TRUTH:
+        left = Value(NUMBER, convert(builder, left, NUMBER))
+    kind, a, b = unify(builder, left, right)
+    if instruction == "ashr" and not is_signed(kind):
+        instruction = "lshr"
+    return Value(kind, getattr(builder, instruction)(a, b))
+
+
+def _divide(wanted: int, builder: Any, left: Value, right: Value) -> Value:
+    """The quotient (0) or the remainder (1), rounding down."""
+    kind, a, b = unify(builder, left, right)
+    if not is_signed(kind):
+        return Value(kind, (builder.udiv, builder.urem)[wanted](a, b))
+    rest, zero = builder.srem(a, b), a.type(None)
+    signs_differ = builder.icmp_signed("<", builder.xor(rest, b), zero)
+    rounded_up = builder.and_(builder.icmp_signed("!=", rest, zero), signs_differ)
+    if wanted:
+        return Value(kind, builder.select(rounded_up, builder.add(rest, b), rest))
+    return Value(kind, builder.add(builder.sdiv(a, b), builder.sext(rounded_up, a.type)))
+
+
+def _compare(sign: str, builder: Any, left: Value, right: Value) -> Value:
+    kind, a, b = unify(builder, left, right)
+    truth = (builder.icmp_signed if is_signed(kind) else builder.icmp_unsigned)(sign, a, b)
+    return Value(VectorType(1, kind.lanes) if isinstance(kind, VectorType) else TRUTH, truth)
+
+
+def _where(builder: Any, condition: Value, left: Value, right: Value) -> Value:
+    if isinstance(condition.type, VectorType) and left.type == right.type == NUMBER:
+        left = _cast(_BYTES, builder, left)
+    kind, a, b = unify(builder, left, right)
+    return Value(kind, builder.select(condition.llvm, a, b))
+
+
+def _extreme(sign: str, builder: Any, left: Value, right: Value) -> Value:
+    return _where(builder, _compare(sign, builder, left, right), left, right)
+
+
+def _negate(builder: Any, value: Value) -> Value:
+    return _binary("sub", builder, number(0), value)
+
+
+def _absolute(builder: Any, value: Value) -> Value:
+    return _where(builder, _compare("<", builder, value, number(0)), _negate(builder, value), value)
+
+
+def _count_bits(name: str, builder: Any, value: Value) -> Value:
+    flag = () if name == "ctpop" else (_I1(0),)
+    function = f"llvm.{name}.{llvm_suffix(value.type)}"
+    return Value(value.type, llvm_call(builder, function, value.llvm.type, value.llvm, *flag))
+
+
+def _cast(kind: Any, builder: Any, value: Value) -> Value:
+    return Value(kind, convert(builder, value, kind))
+
+
+def _lane_bits(builder: Any, mask: Value) -> Value:
+    return Value(NUMBER, builder.zext(builder.bitcast(mask.llvm, ir.IntType(mask.type.lanes)), I64))
+
+
+def _counting(kind: VectorType) -> Value:
+    return Value(kind, llvm_type(kind)(list(range(kind.lanes))))
+
+
+def _lookup(builder: Any, low: Value, high: Value, index: Value) -> Value:
+    table = ir.VectorType(I64, 4)(ir.Undefined)
+    for lane, half in enumerate((low, high, low, high)):
+        table = builder.insert_element(table, half.llvm, I32(lane))
+    lanes = llvm_type(_BYTES)
+    table = builder.bitcast(table, lanes)
+    if "+avx2" in host().features:
+        return Value(_BYTES, llvm_call(builder, "llvm.x86.avx2.pshuf.b", lanes, table, index.llvm))
+    result = Value(_BYTES, lanes(None))
+    for entry in range(16):
+        byte = builder.shuffle_vector(table, table, ir.VectorType(I32, LANES)([entry] * LANES))
+        here = _compare("==", builder, index, number(entry))
+        result = _where(builder, here, Value(_BYTES, byte), result)
+    return result
+
+
+def _advance(builder: Any, pointer: Value, items: Any) -> Value:
+    target = pointer.type.target
+    is_record = issubclass(target, Record)
+    item = ir.ArrayType(I64, len(language.fields(target))) if is_record else ir.IntType(target.bits)
+    return Value(pointer.type, builder.gep(pointer.llvm, [items], source_etype=item))
+
+
+def _get_item(builder: Any, pointer: Value, index: Value) -> Value:
+    place, target = _binary("add", builder, pointer, index), pointer.type.target
+    if issubclass(target, Record):
+        return place
+    item = builder.load(place.llvm, typ=ir.IntType(target.bits), align=1)
+    return Value(NUMBER, (builder.sext if target.signed else builder.zext)(item, I64))
+
+
+def _set_item(builder: Any, pointer: Value, index: Value, value: Value) -> None:
+    item = builder.trunc(convert(builder, value, NUMBER), ir.IntType(pointer.type.target.bits))
+    builder.store(item, _binary("add", builder, pointer, index).llvm, align=1)
+
+
+def _field(builder: Any, record: Value, name: str) -> tuple[Any, Any]:
+    fields = language.fields(record.type.target)
+    place = builder.gep(record.llvm, [I64(list(fields).index(name))], source_etype=I64)
+    return annotated(fields[name]), place
+
+
+def get_field(builder: Any, record: Value, name: str) -> Value:
+    kind, place = _field(builder, record, name)
+    return Value(kind, builder.load(place, typ=llvm_type(kind)))
+
+
+def set_field(builder: Any, record: Value, name: str, value: Value) -> None:
+    kind, place = _field(builder, record, name)
+    builder.store(convert(builder, value, kind), place)
+
+
+def _vector_at(pointer: Value) -> VectorType:
+    target = pointer.type.target
+    return _WORDS if target is Words else VectorType(target.bits, LANES, target.signed)
+
+
+def _load(builder: Any, pointer: Value) -> Value:
+    kind = _vector_at(pointer)
+    return Value(kind, builder.load(pointer.llvm, typ=llvm_type(kind), align=1))
+
+
+def _store(builder: Any, pointer: Value, value: Value) -> None:
+    builder.store(convert(builder, value, _vector_at(pointer)), pointer.llvm, align=1)
+
+
+def _copy_bytes(builder: Any, to: Value, source: Value, count: Value) -> None:
+    llvm_call(builder, "llvm.memcpy.p0.p0.i64", _VOID, to.llvm, source.llvm, count.llvm, _I1(0))
+
+
+def _fill_bytes(builder: Any, to: Value, value: Value, count: Value) -> None:
+    byte = builder.trunc(value.llvm, _I8)
+    llvm_call(builder, "llvm.memset.p0.i64", _VOID, to.llvm, byte, count.llvm, _I1(0))
+
+
+def _prefetch(builder: Any, pointer: Value) -> None:
+    llvm_call(builder, "llvm.prefetch.p0", _VOID, pointer.llvm, I32(0), I32(3), I32(1))
+
+
+def _pause(builder: Any) -> None:
+    if host().triple.startswith("x86_64"):
+        llvm_call(builder, "llvm.x86.sse2.pause", _VOID)
+
+
+def _call(builder: Any, function: Value, *arguments: Value) -> Value:
+    signature = ir.FunctionType(I64, [I64] * len(arguments))
+    callee = builder.inttoptr(function.llvm, signature.as_pointer())
+    return Value(NUMBER, builder.call(callee, [convert(builder, a, NUMBER) for a in arguments]))
+
+
+def cast_to(target: type) -> Emitter:
+    return partial(_cast, PointerType(target))
+
+
+EMITTERS: dict[object, Emitter] = {
+    operator.floordiv: partial(_divide, 0),
+    operator.ifloordiv: partial(_divide, 0),
+    operator.mod: partial(_divide, 1),
+    operator.imod: partial(_divide, 1),
+    operator.neg: _negate,
+    operator.invert: lambda builder, value: _binary("xor", builder, value, _ones(value)),
+    operator.not_: lambda builder, value: _compare("==", builder, value, number(0)),
+    operator.getitem: _get_item,
+    operator.setitem: _set_item,
+    bool: lambda builder, value: _compare("!=", builder, value, number(0)),
+    min: partial(_extreme, "<"),
+    max: partial(_extreme, ">"),
+    abs: _absolute,
+    language.load: _load,
+    language.store: _store,
+    language.where: _where,
+    language.any_lane: lambda b, mask: _compare("!=", b, _lane_bits(b, mask), number(0)),
+    language.lane_bits: _lane_bits,
+    language.lane_numbers: lambda builder: _counting(_BYTES),
+    language.every: partial(_cast, VectorType(1, LANES)),
+    language.u8: partial(_cast, _BYTES),
+    language.u16: partial(_cast, VectorType(16, LANES)),
+    language.i16: partial(_cast, VectorType(16, LANES, signed=True)),
+    language.u32: partial(_cast, VectorType(32, LANES)),
+    language.i32: partial(_cast, VectorType(32, LANES, signed=True)),
+    language.i64: partial(_cast, VectorType(64, LANES, signed=True)),
+    language.words: partial(_cast, _WORDS),
+    language.quads: lambda builder, first: _binary("add", builder, _counting(_QUADS), first),
+    language.as_bytes: lambda b, value: Value(_BYTES, b.bitcast(value.llvm, llvm_type(_BYTES))),
+    language.lookup: _lookup,
+    language.shift_right: partial(_binary, "lshr"),
+    language.popcount: partial(_count_bits, "ctpop"),
+    language.trailing_zeros: partial(_count_bits, "cttz"),
+    language.leading_zeros: partial(_count_bits, "ctlz"),
+    language.address: partial(_cast, NUMBER),
+    language.copy_bytes: _copy_bytes,
+    language.fill_bytes: _fill_bytes,
+    language.prefetch: _prefetch,
+    language.atomic_add: lambda b, p, n: Value(
+        NUMBER, b.atomic_rmw("add", p.llvm, n.llvm, "seq_cst")
+    ),
+    language.atomic_load: lambda b, p: Value(NUMBER, b.load_atomic(p.llvm, "acquire", 8, typ=I64)),
+    language.pause: _pause,
+    language.call: _call,
+}
+
+
+def _ones(like: Value) -> Value:
+    return Value(TRUTH, _I1(1)) if like.type == TRUTH else number(-1)
+
+
+_INSTRUCTIONS = {"lshift": "shl", "rshift": "ashr"}
+for _name in ("add", "sub", "mul", "and_", "or_", "xor", "lshift", "rshift"):
+    for _spelling in (_name, "i" + _name.rstrip("_")):
+        EMITTERS[getattr(operator, _spelling)] = partial(_binary, _INSTRUCTIONS.get(_name, _name))
+for _name, _sign in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
+    EMITTERS[getattr(operator, _name)] = partial(_compare, _sign)

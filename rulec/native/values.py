@@ -1,0 +1,105 @@
+"""The numba types of kernels, and conversions between their LLVM values."""
+
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba.core import types
+from numba.core.datamodel import models, register_default
+from numba.core.errors import TypingError
+
+from rulec.native import language
+
+NUMBER, TRUTH = types.int64, types.boolean
+I32, I64, POINTER = ir.IntType(32), ir.IntType(64), ir.PointerType()
+
+
+class VectorType(types.Type):  # type: ignore[misc]
+    """With one bit a lane, it is a mask."""
+
+    def __init__(self, bits: int, lanes: int, signed: bool = False) -> None:
+        self.bits, self.lanes, self.signed = bits, lanes, signed
+        super().__init__(f"{'i' if signed else 'u'}{bits}x{lanes}")
+
+
+class PointerType(types.Type):  # type: ignore[misc]
+    def __init__(self, target: type[language.Pointer | language.Record]) -> None:
+        self.target: Any = target
+        super().__init__(f"{target.__module__}.{target.__name__}")
+
+
+def llvm_type(kind: Any) -> Any:
+    if isinstance(kind, VectorType):
+        return ir.VectorType(ir.IntType(kind.bits), kind.lanes)
+    if isinstance(kind, PointerType):
+        return POINTER
+    return ir.IntType(1) if kind == TRUTH else I64
+
+
+@register_default(VectorType)
+@register_default(PointerType)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, llvm_type(kind))
+
+
+def annotated(annotation: type) -> Any:
+    """The type of a record's field, or of an export's parameter."""
+    return NUMBER if annotation is int else PointerType(annotation)
+
+
+class Value(NamedTuple):
+    type: Any
+    llvm: Any
+
+
+def number(value: int) -> Value:
+    return Value(NUMBER, I64(value))
+
+
+def is_signed(kind: Any) -> bool:
+    return kind == NUMBER or (isinstance(kind, VectorType) and kind.signed)
+
+
+def _bits(kind: Any) -> int:
+    return kind.bits if isinstance(kind, VectorType) else llvm_type(kind).width
+
+
+def convert(builder: Any, value: Value, kind: Any) -> Any:
+    """`value` as `kind`: resized, and repeated in every lane if it is not yet a vector."""
+    if value.type == kind:
+        return value.llvm
+    if isinstance(value.type, PointerType):
+        return value.llvm if isinstance(kind, PointerType) else builder.ptrtoint(value.llvm, I64)
+    if isinstance(kind, PointerType):
+        return builder.inttoptr(value.llvm, POINTER)
+    wanted = llvm_type(kind)
+    spread = isinstance(kind, VectorType) and not isinstance(value.type, VectorType)
+    result, resized = value.llvm, wanted.element if spread else wanted
+    if _bits(value.type) > _bits(kind):
+        result = builder.trunc(result, resized)
+    elif _bits(value.type) < _bits(kind):
+        result = (builder.sext if is_signed(value.type) else builder.zext)(result, resized)
+    if not spread:
+        return result
+    first = builder.insert_element(wanted(ir.Undefined), result, I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(I32, kind.lanes)(None))
+
+
+def unify(builder: Any, left: Value, right: Value) -> tuple[Any, Any, Any]:
+    """The type that two operands share, and both as that type."""
+    vectors = {side.type for side in (left, right) if isinstance(side.type, VectorType)}
+    if len(vectors) > 1:
+        raise TypingError(f"{left.type} and {right.type} do not mix")
+    kind = vectors.pop() if vectors else left.type if left.type == right.type else NUMBER
+    return kind, convert(builder, left, kind), convert(builder, right, kind)
+
+
+def llvm_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's own functions."""
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    module = builder.module
+    return builder.call(module.globals.get(name) or ir.Function(module, signature, name), arguments)
+
+
+def llvm_suffix(kind: Any) -> str:
+    return f"v{kind.lanes}i{kind.bits}" if isinstance(kind, VectorType) else "i64"
