@@ -1,0 +1,78 @@
+"""Giving a checked program another size, other edges or another conflict policy."""
+
+from dataclasses import replace
+from operator import index
+from unicodedata import normalize
+
+from rulec import ir
+from rulec.check.conservation import broken_by_policy
+from rulec.check.empty_space import leaks
+from rulec.check.settings import size_problem
+from rulec.diagnostics.record import Diagnostic
+from rulec.diagnostics.report import Report, quoted
+from rulec.errors import RulecError, unknown
+
+
+def override(
+    program: ir.Program,
+    *,
+    size: tuple[int, int] | None = None,
+    edges: str | None = None,
+    conflicts: str | None = None,
+) -> tuple[ir.Program, list[Diagnostic]]:
+    """The program under these settings, and warnings. Its tests keep their own."""
+    report = Report(program.path)
+    if size is not None:
+        program = replace(program, size=_size(size))
+    if edges is not None:
+        program = replace(program, edges=_edges(program, edges))
+    if conflicts is not None:
+        program = replace(program, conflicts=_policy(conflicts))
+        if breach := broken_by_policy(program, program.conflicts):
+            report.warning("not-conserved", *breach)
+    return program, report.diagnostics
+
+
+def _size(size: tuple[int, int]) -> tuple[int, int]:
+    try:
+        width, height = map(index, size)
+    except (TypeError, ValueError):
+        raise RulecError(f"a size is two whole numbers, (width, height), not {size!r}") from None
+    if max(abs(width), abs(height)) >= 2**63:
+        raise RulecError("this size is past the limit of 2^32 cells")
+    if problem := size_problem(width, height):
+        raise RulecError(problem[1])
+    return width, height
+
+
+def _policy(name: str) -> ir.Policy:
+    for policy in ir.POLICIES:
+        if policy == name:
+            return policy
+    raise unknown("conflict policy", str(name), ir.POLICIES)
+
+
+def _edges(program: ir.Program, text: str) -> ir.Edges:
+    sides = [side.split() for side in normalize("NFC", str(text)).split(",")]
+    if sides == [["infinite"]]:
+        for leak in leaks(program):
+            raise RulecError(f"{program.path}:{leak.span.line}:{leak.span.column}: {leak.cause}")
+        return ir.Edges(infinite=True)
+    numbers = {state.name: number for number, state in enumerate(program.states)}
+    walls: list[int | None] = []
+    for side in sides:
+        match side:
+            case ["wrap"]:
+                walls.append(None)
+            case ["wall"]:
+                walls.append(ir.EMPTY)
+            case ["wall", name]:
+                if name not in numbers:
+                    raise unknown("state", name, numbers)
+                walls.append(numbers[name])
+    if len(walls) != len(sides) or len(sides) > 2:
+        raise RulecError(
+            f"{quoted(str(text))} is not a kind of edge; write `wrap`, `wall`, `wall STATE`, "
+            "two of those with a comma between them, or `infinite`"
+        )
+    return ir.Edges(walls[0], walls[-1])

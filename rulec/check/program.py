@@ -1,0 +1,72 @@
+"""Checking a whole file."""
+
+from rulec import ir
+from rulec.check.conservation import broken_by_changes, broken_by_policy
+from rulec.check.declarations import declare_all
+from rulec.check.defines import Defines
+from rulec.check.empty_space import leaks
+from rulec.check.expressions import Expressions
+from rulec.check.rules import check_passes
+from rulec.check.scenes import Scenes
+from rulec.check.scope import Scope
+from rulec.check.settings import Settings, check_settings
+from rulec.diagnostics.report import Report
+from rulec.syntax import tree
+
+
+def check(file: tree.File, scope: Scope, defines: Defines) -> ir.Program:
+    """The program. If there are errors, it lacks the parts that have them, and must not be run."""
+    statements = file.statements
+    declare_all(scope, statements, defines)
+    settings = check_settings(scope, statements, Settings())
+    passes = check_passes(scope, statements)
+    scenes = Scenes(scope, statements)
+    tests = [scenes.test(node, settings) for node in statements if isinstance(node, tree.Test)]
+    values = [symbol.value for symbol in scope.symbols]
+    program = ir.Program(
+        path=scope.report.path,
+        text=file.text,
+        size=settings.size or (2**16, 2**16),
+        edges=settings.edges or ir.Edges(),
+        conflicts=settings.conflicts or "flow",
+        states=tuple(scope.states),
+        families=tuple(value for value in values if isinstance(value, ir.Family)),
+        params=tuple(value for value in values if isinstance(value, ir.Param)),
+        passes=passes,
+        scenes=scenes.all,
+        conserved=_promises(scope, statements),
+        tests=tuple(test for test in tests if test),
+    )
+    scope.report_unknown_names()
+    if not scope.states_in_doubt:
+        _prove(program, scope.report)
+    return program
+
+
+def _promises(scope: Scope, statements: tuple[tree.Statement, ...]) -> tuple[ir.Conserved, ...]:
+    checker = Expressions(scope, "constant")
+    return tuple(
+        ir.Conserved(states, written.span)
+        for node in statements
+        if isinstance(node, tree.Conserve)
+        for written in node.sets
+        if (states := checker.states(written)) is not None
+    )
+
+
+def _prove(program: ir.Program, report: Report) -> None:
+    # A rule that is in error might have kept the later ones away from empty space.
+    if not report.errors:
+        infinite_tests = [test for test in program.tests if test.edges.infinite]
+        if program.edges.infinite or infinite_tests:
+            fix = "make it need a particle nearby, as with `if count(...) > 0`"
+            for leak in leaks(program):
+                cause = leak.cause
+                if not program.edges.infinite:
+                    cause += f" (in the test on line {infinite_tests[0].span.line})"
+                report.error("fills-the-plane", leak.span, cause, fix)
+    breaches = broken_by_changes(program)
+    if by_policy := broken_by_policy(program, program.conflicts):
+        breaches.append(by_policy)
+    for breach in breaches:
+        report.error("not-conserved", *breach)

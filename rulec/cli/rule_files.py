@@ -1,0 +1,63 @@
+"""Finding and reading the rule files that a command is given."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from rulec.errors import RulecError
+from rulec.files import locate
+from rulec.syntax.limits import SOURCE_BYTES
+
+_SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
+
+
+def expand(arguments: Iterable[str], *, bundled: bool = True) -> list[Path]:
+    """Each file, and the `.rules` files under each folder, once. No arguments means `.`.
+
+    With `bundled`, a name such as `life` stands for that ruleset where no such file exists.
+    A file that is absent stays in the list, so that `read` can say so and the rest still run.
+    """
+    found: dict[str, Path] = {}
+    for argument in list(arguments) or ["."]:
+        paths = list(_under(argument)) if os.path.isdir(argument) else [Path(argument)]
+        if bundled and not any(map(os.path.lexists, paths)):
+            paths = _bundled(argument) or paths
+        if not paths:
+            raise RulecError(f"{argument}: there is no .rules file in this folder")
+        for path in paths:
+            found.setdefault(os.path.realpath(path), path)
+    return list(found.values())
+
+
+def read(path: Path) -> bytes:
+    """The file's bytes. Of an endless or oversized one, just enough for the compiler to refuse."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(SOURCE_BYTES + 1)
+    except FileNotFoundError:
+        locate(path)  # which suggests a bundled ruleset, if one has a similar name
+        raise RulecError(f"{path}: no such file") from None
+    except OSError as error:
+        raise RulecError(f"{path}: {(error.strerror or str(error)).lower()}") from error
+
+
+def _bundled(name: str) -> list[Path]:
+    try:
+        return [locate(name)]
+    except RulecError:
+        return []
+
+
+def _under(folder: str) -> Iterator[Path]:
+    """Hidden files and folders are left out, and so are pipes and devices."""
+
+    def refuse(error: OSError) -> None:
+        raise RulecError(f"{error.filename}: {(error.strerror or str(error)).lower()}")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _SKIPPED_FOLDERS)
+        for name in sorted(names):
+            path = Path(parent, name)
+            wanted = name.lower().endswith(".rules") and name[0] != "."
+            if wanted and (os.path.isfile(path) or not os.path.exists(path)):
+                yield path

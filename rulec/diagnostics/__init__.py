@@ -1,0 +1,1 @@
+"""What is wrong with a rule file, and the ways to show it."""

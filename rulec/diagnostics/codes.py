@@ -1,0 +1,51 @@
+"""Every diagnostic's code. Codes are public: one is never renamed, or reused for something else."""
+
+ERRORS = {
+    "unreadable-file": "The file cannot be read.",
+    "encoding": "The file is not UTF-8 or UTF-16 text.",
+    "bad-character": "A character that has no meaning in a rule file.",
+    "bad-comment": "A comment that does not start with //.",
+    "bad-quotes": "Quotes that are curly, of the wrong kind, or not closed.",
+    "unknown-keyword": "A word that starts no statement, or a misspelt keyword.",
+    "unclosed": "A brace or a bracket that is never closed.",
+    "syntax": "Something is missing or out of place.",
+    "limit": "One of the limits of the language is passed.",
+    "no-states": "The file declares no state.",
+    "reserved-name": "A reserved word is used as a name.",
+    "duplicate": "A name, a setting or an offset is given twice.",
+    "unknown-name": "A name that is not declared.",
+    "wrong-kind": "A name of one kind stands where another is needed.",
+    "class-order": "A class uses itself, or a class declared below it.",
+    "bad-setting": "A size, an edge or a conflict policy that does not exist.",
+    "bad-glyph": "A glyph that is not allowed, or is taken.",
+    "bad-colour": "A colour that is missing or not valid.",
+    "bad-index": "A family's bounds or an index that name no member.",
+    "not-constant": "A value that must be a constant is not one.",
+    "type-mismatch": "A number stands where a condition is needed, or the reverse.",
+    "division-by-zero": "A divisor is 0.",
+    "not-available": "A value is used where it has no meaning.",
+    "bad-probability": "A probability outside 0 to 100%.",
+    "bad-weight": "Weights that do not fit together.",
+    "ragged": "The rows of a picture or a drawing differ in length.",
+    "own-cell": "A picture does not have exactly one cell in square brackets.",
+    "bad-change": "A change that cannot be carried out.",
+    "rule-outside-pass": "Some rules are in passes and others are not.",
+    "unknown-glyph": "A drawing uses a glyph that no state has.",
+    "bad-scene": "A fill with no state to choose, or a drawing that does not fit.",
+    "bad-test": "A test whose lines do not fit together.",
+    "fills-the-plane": "Under edges infinite, a rule can change a wholly empty region.",
+    "not-conserved": "A change or the conflict policy can break a conserve promise.",
+}
+
+WARNINGS = {
+    "shadowed-rule": "Earlier rules take every cell that this rule could match.",
+    "never-true": "A condition or a picture that can never match.",
+    "no-effect": "A change that changes nothing.",
+    "unused-state": "A state that nothing uses.",
+    "unused-class": "A class that nothing uses.",
+    "unused-param": "A param that nothing uses.",
+    "unused-neighbourhood": "A neighbourhood that nothing uses.",
+    "unknown-allow": "An allow comment that names no warning.",
+}
+
+SUMMARIES = ERRORS | WARNINGS

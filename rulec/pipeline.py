@@ -1,0 +1,61 @@
+"""From the text of a rule file to the checked program."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from rulec.check.defines import Defines
+from rulec.check.overrides import override
+from rulec.check.program import check
+from rulec.check.scope import Scope, Symbol
+from rulec.diagnostics.record import Diagnostic, RulesError
+from rulec.diagnostics.report import Report, TooManyErrors
+from rulec.ir import Program
+from rulec.syntax.parser import parse
+from rulec.syntax.source import decode
+from rulec.syntax.tree import File
+
+__all__ = ["Analysis", "analyse", "compile_source", "override"]
+
+
+class Analysis(NamedTuple):
+    program: Program | None  # None if there is an error
+    diagnostics: list[Diagnostic]  # errors and warnings, in file order
+    text: str  # what spans point into; empty if the source could not be decoded
+    tree: File | None  # there even if the file has errors, unless it could not be read at all
+    symbols: list[Symbol]
+
+
+def compile_source(
+    source: str | bytes, path: str = "<string>", defines: Defines | None = None
+) -> Program:
+    """The program, with `defines` in place of its params' values. Raises RulesError."""
+    analysis = _run(source, path, defines or {}, lint=None)
+    if analysis.program is None:
+        raise RulesError(analysis.diagnostics, analysis.text)
+    return analysis.program
+
+
+def analyse(source: str | bytes, path: str = "<string>") -> Analysis:
+    """Everything that can be said about a file without running it. Never raises."""
+    return _run(source, path, {}, None)
+
+
+def _run(
+    source: str | bytes,
+    path: str,
+    defines: Defines,
+    lint: Callable[[File, Scope, Program], None] | None,
+) -> Analysis:
+    report = Report(path)
+    text = decode(source, report)
+    scope = Scope(text or "", report)
+    file = program = None
+    if text is not None:
+        with suppress(TooManyErrors):
+            file = parse(text, report)
+            program = check(file, scope, defines)
+            if lint:
+                lint(file, scope, program)
+    program = None if report.errors else program
+    return Analysis(program, report.diagnostics, text or "", file, scope.symbols)

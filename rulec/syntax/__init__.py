@@ -1,0 +1,1 @@
+"""From the bytes of a rule file to its syntax tree."""

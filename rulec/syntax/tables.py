@@ -1,0 +1,115 @@
+"""The LALR tables that lark builds from grammars/rules.lark, kept on disk between runs.
+
+Importing lark and building the tables takes many times longer than checking a file. They are
+stored as plain JSON behind a checksum, so loading them needs no lark and can run no code.
+"""
+
+import json
+import os
+import zlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rulec.errors import RulecError
+from rulec.files import bundled, replacing
+
+END = "$END"
+_LAYOUT = b"1"  # changes whenever what `_build` returns does
+
+
+class Production(NamedTuple):
+    origin: str
+    length: int
+    builder: str  # empty for a production that only hands on its children
+    kept: list[int]  # the children that are not mere punctuation
+    spliced: bool  # its children become children of its parent
+
+
+class Tables(NamedTuple):
+    """A keyword or a mark is named by its own text, and any other terminal in capitals."""
+
+    actions: list[dict[str, int]]  # the state to go to, or ~n to reduce by production n
+    productions: list[Production]
+    start: int
+    accept: int
+    literals: list[str]
+    patterns: dict[str, str]  # by priority
+
+
+@cache
+def tables() -> Tables:
+    grammar = (bundled("grammars") / "rules.lark").read_bytes()
+    key = zlib.crc32(_LAYOUT + grammar)
+    path = _cache_folder() / f"tables-{key:08x}.json"
+    try:
+        return _load(path.read_bytes(), key)
+    except (OSError, ValueError):
+        body = json.dumps(_build(grammar.decode()), separators=(",", ":")).encode()
+    stored = _checksum(body, key) + b"\n" + body
+    with suppress(OSError, RulecError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            draft.write_bytes(stored)
+    return _load(stored, key)
+
+
+def _cache_folder() -> Path:
+    if chosen := os.environ.get("RULEC_CACHE_DIR"):
+        return Path(chosen, "parser")
+    from platformdirs import user_cache_dir
+
+    return Path(user_cache_dir("rulec"), "parser")
+
+
+def _checksum(body: bytes, key: int) -> bytes:
+    return b"%08x" % zlib.crc32(body, key)
+
+
+def _load(stored: bytes, key: int) -> Tables:
+    checksum, _, body = stored.partition(b"\n")
+    if checksum != _checksum(body, key):
+        raise ValueError("damaged tables")
+    loaded = Tables(*json.loads(body))
+    return loaded._replace(productions=[Production(*fields) for fields in loaded.productions])
+
+
+def _build(grammar: str) -> Tables:
+    from lark import Lark
+    from lark.parsers.lalr_analysis import Shift
+
+    parser = Lark(grammar, parser="lalr", start="statement", maybe_placeholders=False)
+    table = parser.parse_interactive("").parser_state.parse_conf.parse_table
+    literals = {t.name: t.pattern.value for t in parser.terminals if t.pattern.type == "str"}
+    by_priority = sorted(parser.terminals, key=lambda terminal: -terminal.priority)
+    numbers = {rule: number for number, rule in enumerate(parser.rules)}
+    actions = [
+        {
+            literals.get(symbol, symbol if symbol.isupper() else f"<{symbol}>"): (
+                argument if action is Shift else ~numbers[argument]
+            )
+            for symbol, (action, argument) in table.states[state].items()
+        }
+        for state in range(len(table.states))
+    ]
+    return Tables(
+        actions,
+        [_production(rule) for rule in parser.rules],
+        table.start_states["statement"],
+        table.end_states["statement"],
+        list(literals.values()),
+        {t.name: t.pattern.to_regexp() for t in by_priority if t.name not in literals},
+    )
+
+
+def _production(rule: Any) -> Production:
+    origin = str(rule.origin.name)
+    kept = [
+        place
+        for place, symbol in enumerate(rule.expansion)
+        if rule.options.keep_all_tokens or not (symbol.is_term and symbol.filter_out)
+    ]
+    spliced = origin.startswith("_")
+    builder = rule.alias or ("" if spliced or rule.options.expand1 else origin)
+    return Production(f"<{origin}>", len(rule.expansion), str(builder), kept, spliced)

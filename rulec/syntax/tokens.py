@@ -1,0 +1,163 @@
+"""Cutting text into the grammar's terminals.
+
+Habits from other languages and from word processors (`#` comments, curly quotes) are reported
+here and then read as they were meant, so that they cause no further errors.
+"""
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+from rulec.diagnostics.report import Report
+from rulec.span import Span
+from rulec.syntax import limits
+from rulec.syntax.tables import END, tables
+
+DECLARING = frozenset({"state", "param", "class", "neighbourhood", "neighborhood"})
+SETTINGS = frozenset({"size", "edges", "conflicts"})
+STATEMENTS = DECLARING | SETTINGS | {"conserve", "rule", "pass", "init", "test"}
+
+_NAMING = DECLARING | {"rule", "pass", "init"}
+_SLIPS = {
+    "CURLY_GLYPHS": "[‘’`´][^\\s'‘’`´]*['‘’`´]|'[^\\s'‘’]+[‘’](?![^\\s']*')",
+    "CURLY_STRING": '[“”„][^\\n"“”]*["“”]|"[^\\n"“”]*[“”](?![^\\n"]*")',
+    "BLOCK_COMMENT": r"/\*(?s:.*?)(?:\*/|\Z)",
+    "FOREIGN_COMMENT": r"\#(?!\w)[^\n]*",
+    "DIGIT_WORD": r"[0-9]+(?!x[0-9]+\b|x\b)[^\W\d]\w*",
+}
+
+
+class Token(NamedTuple):
+    kind: str  # a keyword's or a mark's own text, or else a terminal such as NAME
+    text: str  # as written
+    line: int
+    column: int
+    starts_line: bool
+
+    @property
+    def span(self) -> Span:
+        return Span(self.line, self.column, self.line, self.column + len(self.text))
+
+
+@cache
+def reserved_words() -> frozenset[str]:
+    return frozenset(literal for literal in tables().literals if literal.isalpha())
+
+
+@cache
+def _scanner() -> re.Pattern[str]:
+    marks = sorted(set(tables().literals) - reserved_words(), key=len, reverse=True)
+    patterns = _SLIPS | tables().patterns | {"MARK": "|".join(map(re.escape, marks))}
+    del patterns["SPACE"]
+    patterns |= {"NEWLINE": r"\n", "OPEN_QUOTE": "[\"'][^\\n]*", "STRAY": r"\S"}
+    choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
+    return re.compile(rf"[^\S\n]*+(?:{choices})")
+
+
+def tokenise(text: str, report: Report) -> tuple[list[Token], list[Token]]:
+    """The tokens, ending with one of kind END, and the comments."""
+    scan, reserved = _scanner().match, reserved_words()
+    tokens: list[Token] = []
+    comments: list[Token] = []
+    position, line, line_start, leader = 0, 1, 0, ""
+    while found := scan(text, position):
+        kind = found.lastgroup or ""
+        start, position = found.span(kind)
+        if kind == "NEWLINE":
+            line, line_start, leader = line + 1, position, ""
+            continue
+        word = text[start:position]
+        if kind == "MARK":
+            kind = word
+        elif kind in ("NAME", "INDEXED_NAME"):
+            if word in reserved:
+                kind = _reserved_kind(word, kind, tokens, bool(leader), text, position)
+            elif not word.isascii():
+                kind, word = _sifted(kind, word)
+        elif kind == "DIGIT_WORD" and word.lstrip("0123456789") in reserved:
+            kind, word = "INTEGER", word.rstrip("abcdefghijklmnopqrstuvwxyz")
+        elif kind == "HEX_COLOUR" and _is_prose(word, leader, tokens):
+            kind, word = "FOREIGN_COMMENT", _rest_of_line(text, start)
+        position = start + len(word)
+        token = Token(kind, word, line, start - line_start + 1, not leader)
+        if kind in _SLIPS:
+            token = _repaired(token, comments, report)
+        if token.kind != "COMMENT":
+            tokens.append(token)
+            leader = leader or kind
+            continue
+        comments.append(token)
+        if "\n" in word:
+            line, line_start, leader = line + word.count("\n"), start + word.rfind("\n") + 1, ""
+    tokens.append(Token(END, "", line, len(text) - line_start + 1, True))
+    return tokens, comments
+
+
+def is_huge(token: Token) -> bool:
+    """Whether a number is past the limits. Python itself refuses to read thousands of digits."""
+    whole, _, places = token.text.partition(".")
+    whole = whole.lstrip("0")
+    too_large = len(whole) > 19 or int(whole or 0) >= limits.LITERAL
+    return too_large or len(places) > limits.DECIMAL_PLACES
+
+
+def _reserved_kind(
+    word: str, kind: str, before: list[Token], mid_line: bool, text: str, end: int
+) -> str:
+    """A reserved word is a name where only a name can stand. The checker says if it may be one."""
+    previous = before[-1].kind if before else ""
+    if previous in _NAMING and mid_line:
+        return kind
+    if previous in ("rule", "pass") and (
+        word not in STATEMENTS
+        or re.match(r"\s*(\{|mirror|flip|rotate|repeat)", text[end : end + 99])
+    ):
+        return kind
+    if previous == "(" and len(before) > 1 and before[-2].kind == "moved":
+        return kind
+    return word
+
+
+def _sifted(kind: str, word: str) -> tuple[str, str]:
+    """A name ends at the first character that is not a letter, an accent, a digit or `_`."""
+    for place, character in enumerate(word):
+        category = unicodedata.category(character)
+        if category[0] not in "LM" and category != "Nd" and character != "_":
+            name = word[:place]
+            if not name:
+                return "STRAY", character
+            return (name if name in reserved_words() else "NAME"), name
+    return kind, word
+
+
+def _rest_of_line(text: str, start: int) -> str:
+    end = text.find("\n", start)
+    return text[start : end if end >= 0 else len(text)]
+
+
+def _is_prose(word: str, leader: str, before: list[Token]) -> bool:
+    """Whether `#word` starts a comment, and is not an attempt at a colour."""
+    if re.fullmatch("#[0-9a-fA-F]{3,}", word) or any(c.isdigit() for c in word):
+        return False
+    return not leader or (leader != "state" and before[-1].kind != "HEX_COLOUR")
+
+
+def _repaired(token: Token, comments: list[Token], report: Report) -> Token:
+    if token.kind == "DIGIT_WORD":
+        return token
+    if token.kind.endswith("COMMENT"):
+        opener = "/*" if token.kind == "BLOCK_COMMENT" else "#"
+        # A block of such lines is one mistake.
+        above = comments[-1] if comments else None
+        in_block = above and above.line == token.line - 1 and above.text.startswith(opener)
+        if not (in_block and token.starts_line):
+            cause = f"`{opener}` does not start a comment"
+            report.error("bad-comment", token._replace(text=opener).span, cause, "write `//`")
+        return token._replace(kind="COMMENT")
+    kind, quote = ("GLYPHS", "'") if token.kind == "CURLY_GLYPHS" else ("STRING", '"')
+    straight = quote + token.text[1:-1] + quote
+    shape = "slanted" if token.text[0] in "`´" else "curly"
+    fix = f"use straight ones: {straight if len(straight) < 40 else quote}"
+    report.error("bad-quotes", token.span, f"these quotes are {shape}", fix)
+    return token._replace(kind=kind, text=straight)
