@@ -1,0 +1,29 @@
+"""`rulec export`: a `.rules` file, as a rule that Golly loads."""
+
+from pathlib import Path
+
+import click
+
+from rulec.cli.import_rule import write_text
+from rulec.files import locate
+
+
+@click.command("export")
+@click.argument("file")
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help="Write to this file."
+)
+def command(file: str, output: Path | None) -> None:
+    """Turn a .rules file into a .rule file that Golly loads.
+
+    The rule takes the name of the output file, or else of FILE. Golly finds it only in a file
+    of that name.
+    """
+    from rulec.formats.golly.export import exported, rule_name
+    from rulec.formats.text import read_file
+    from rulec.pipeline import compile_source
+
+    path = locate(file)
+    program = compile_source(read_file(path), str(path))
+    named = output if output and output.suffix == ".rule" else path
+    write_text(exported(program, rule_name(named.stem)), output)

@@ -1,0 +1,1 @@
+"""The frame stream, and other programs' files."""

@@ -1,0 +1,1 @@
+"""Golly's rule strings and rule files, to and from `.rules` programs."""

@@ -1,0 +1,120 @@
+"""From a decision diagram to a short list of transitions that mean the same."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache, partial
+from operator import add, eq, ne
+
+from rulec import ir
+from rulec.formats.golly import lines
+from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node
+from rulec.formats.golly.lines import Line
+
+
+def cover(diagrams: Diagrams, root: Node) -> Iterator[Line]:
+    """Each state's commonest result goes last, and the exceptions, grown greedily, before it."""
+    every = (1 << diagrams.states) - 1
+    usual = [_commonest(diagrams, root, own) for own in range(diagrams.states)]
+    by_default = diagrams.apply(usual.__getitem__, diagrams.cell(ir.HERE))
+    left = diagrams.apply(ne, root, by_default)
+    read = diagrams.cells_read(root) - {ir.HERE}
+    area: ir.Area = next((area for area in lines.AREA_NAMES if set(area) == read), ())
+    gives = cache(lambda result: diagrams.apply(partial(eq, result), root))
+    counts = cache(partial(_count, diagrams))
+    while left != diagrams.false:
+        point = _some_point(diagrams, left)
+        result = diagrams.value(root, point)
+        cube = _grown(diagrams, gives(result), tuple(1 << state for state in point))
+        if area:
+            line = Line(cube, result, shuffled=area)
+            covered = diagrams.cube((*[every] * 8, cube[-1]))
+            for states, least, most in lines.demands(line, every):
+                enough = diagrams.apply(range(least, most + 1).__contains__, counts(states, area))
+                covered = diagrams.both(covered, enough)
+            if diagrams.both(covered, gives(result)) == covered:
+                left = diagrams.choose(covered, diagrams.false, left)
+                yield line
+                continue
+            area = ()  # the rule minds where its neighbours are
+        line = Line(cube, result, _widest_symmetry(diagrams, gives(result), cube))
+        for image in lines.images(cube, line.symmetry):
+            left = diagrams.choose(diagrams.cube(image), diagrams.false, left)
+        yield line
+    for result in sorted(set(usual)):
+        if own := sum(1 << s for s, to in enumerate(usual) if to == result != s):
+            yield Line((*[every] * 8, own), result)
+
+
+def _commonest(diagrams: Diagrams, root: Node, own: int) -> int:
+    shares: Counter[Node] = Counter({root: 1})
+    for depth in range(LEAF - 1):
+        above, shares = shares, Counter()
+        for node, share in above.items():
+            for branch, times in Counter(diagrams.row(node, depth)).items():
+                shares[branch] += share * times
+    results: Counter[int] = Counter()
+    for node, share in shares.items():
+        results[diagrams.value(node, [own] * LEAF)] += share
+    return max(results, key=lambda result: (results[result], result == own))
+
+
+def _count(diagrams: Diagrams, states: ir.StateSet, area: ir.Area) -> Node:
+    total = diagrams.false
+    for offset in area:
+        held = diagrams.apply(lambda state: states >> state & 1, diagrams.cell(offset))
+        total = diagrams.apply(add, total, held)
+    return total
+
+
+def _some_point(diagrams: Diagrams, node: Node) -> list[int]:
+    point = []
+    for depth in range(LEAF):
+        row = diagrams.row(node, depth)
+        point.append(next(s for s, branch in enumerate(row) if branch != diagrams.false))
+        node = row[point[-1]]
+    return point
+
+
+def _reached(diagrams: Diagrams, nodes: set[Node], cube: Cube, depths: range) -> set[Node]:
+    """Where `nodes` lead, over the cube's states at these depths; it gives up at `false`."""
+    for depth in depths:
+        if diagrams.false in nodes:
+            break
+        states = _members(cube[depth])
+        rows = [diagrams.row(node, depth) for node in nodes]
+        nodes = {row[state] for row in rows for state in states}
+    return nodes
+
+
+@cache
+def _members(states: ir.StateSet) -> list[int]:
+    return ir.members(states)
+
+
+def _grown(diagrams: Diagrams, region: Node, cube: Cube) -> Cube:
+    """`cube`, widened a cell at a time for as long as it stays inside `region`."""
+    nodes = {region}
+    for depth in range(LEAF):
+        rows = [diagrams.row(node, depth) for node in nodes]
+        below = range(depth + 1, LEAF)
+        columns = [frozenset(column) for column in zip(*rows, strict=True)]
+        inside = {
+            column: diagrams.false not in _reached(diagrams, set(column), cube, below)
+            for column in set(columns)
+        }
+        states = sum(inside[column] << state for state, column in enumerate(columns))
+        cube = (*cube[:depth], states, *cube[depth + 1 :])
+        nodes = _reached(diagrams, nodes, cube, range(depth, depth + 1))
+    return cube
+
+
+def _widest_symmetry(diagrams: Diagrams, region: Node, cube: Cube) -> str:
+    @cache
+    def inside(image: Cube) -> bool:
+        return diagrams.false not in _reached(diagrams, {region}, image, range(len(ORDER)))
+
+    choices = {symmetry: lines.images(cube, symmetry) for symmetry in lines.SYMMETRIES}
+    valid = [symmetry for symmetry, images in choices.items() if all(map(inside, images))]
+    return max(valid, key=lambda symmetry: len(choices[symmetry]))

@@ -1,0 +1,123 @@
+"""What Golly would call a program, for the header of a saved world."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rulec import ir
+from rulec.errors import RulecError
+from rulec.formats.bounded import Grid, split_rule
+from rulec.formats.golly import larger, lifelike, rulestrings
+from rulec.formats.golly.diagrams import LEAF, Diagrams, TooIntricate
+from rulec.formats.golly.evaluation import Evaluator, Inexpressible, transition
+from rulec.formats.golly.larger import Larger
+from rulec.formats.golly.lifelike import LifeLike
+from rulec.formats.golly.source import HEADING, TUBE_RULES
+
+_BUDGET = 1_500_000  # enough for any rule string; saving must not wait on an intricate table
+
+
+@dataclass(frozen=True)
+class Naming:
+    rule: str | None = None  # imports as this program
+    header: str | None = None  # makes Golly run this program on these cells, grid included
+
+
+def naming(program: ir.Program, generation: int = 0) -> Naming:
+    grid = grid_of(program)
+    if found := _from_heading(program, grid):
+        return found
+    rule = recognised(program)
+    if rule is None:
+        return Naming()
+    text = rulestrings.spelling(rule)
+    if isinstance(rule, Larger):
+        restless = 0 in rule.birth
+        if grid is None:
+            return Naming(None if restless else text)
+        # Golly enlarges a grid that is narrower than the neighbourhood.
+        roomy = grid.infinite or min(grid.width, grid.height) >= 2 * rule.radius
+        return Naming(text + grid.suffix, text + grid.suffix if roomy else None)
+    if not rule.table[0]:
+        return Naming(text + grid.suffix, text + grid.suffix) if grid else Naming(text)
+    if grid and rulestrings.runs_literally(rule, grid):
+        agrees = rule.states == 2 and generation % 2 == 0
+        return Naming(text + grid.suffix, text + grid.suffix if agrees else None)
+    return Naming()
+
+
+def grid_of(program: ir.Program) -> Grid | None:
+    """None for edges that Golly has no word for."""
+    edges = program.edges
+    if edges.infinite:
+        return Grid()
+    if edges.left_right == edges.top_bottom and edges.left_right in (None, ir.EMPTY):
+        return Grid(edges.left_right is None, *program.size)
+    return None
+
+
+def _from_heading(program: ir.Program, grid: Grid | None) -> Naming | None:
+    """Imports that cannot be told from their rules: named ones, tubes, and B0 shown inverted."""
+    heading = HEADING.match(program.text)
+    if not heading or int(heading[2]) != len(program.states):
+        return None
+    try:
+        name, written = split_rule(heading[1])
+        rule = rulestrings.parse(name)
+    except RulecError:
+        return None
+    tube = not (written.finite or written.infinite)
+    header = heading[1] if tube else name + grid.suffix if grid else None
+    if rule is None:
+        may_be_edited = program.path.endswith(".rules")
+        return Naming(None if may_be_edited else heading[1], header)
+    inverted = (
+        isinstance(rule, LifeLike)
+        and rule.table[0]
+        and not rulestrings.runs_literally(rule, written)
+    )
+    if not (tube or inverted):
+        return None
+    quoted = [program.quote(each.span) for each in program.rules[TUBE_RULES * tube :]]
+    unedited = quoted == rulestrings.automaton(rule, written).rules
+    return Naming(heading[1], header) if unedited else None
+
+
+def recognised(program: ir.Program) -> LifeLike | Larger | None:
+    """The rule string's rule that the program is, however it is written."""
+    if len(program.states) >= 2:
+        with suppress(Inexpressible, TooIntricate):
+            diagrams = Diagrams(len(program.states), _BUDGET)
+            return _larger(program, diagrams) or lifelike.recognised(
+                diagrams, transition(program, diagrams)
+            )
+    return None
+
+
+def _larger(program: ir.Program, diagrams: Diagrams) -> Larger | None:
+    """If all that is read is the count of state 1 in one wide area, try every count."""
+    images = [image for rule in program.rules for image in rule.images]
+    counts = {n for image in images for n in ir.image_nodes(image) if isinstance(n, ir.Count)}
+    if len(counts) != 1 or [one_pass.repeat for one_pass in program.passes] != [1]:
+        return None
+    (count,) = counts
+    around = tuple(offset for offset in count.area if offset != ir.HERE)
+    radius = max((abs(step) for offset in around for step in offset), default=0)
+    shapes = (s for s in larger.SHAPES if radius > 1 and larger.area(s, radius) == around)
+    if count.states != 0b10 or not (shape := next(shapes, None)):
+        return None
+    own, states = diagrams.cell(ir.HERE), diagrams.states
+    itself = [ir.HERE in count.area and state == 1 for state in range(states)]
+    ageing = [(state + 1) % states for state in range(2, states)]
+    birth, survival = [], []
+    for number in range(len(around) + 1):
+        counted = diagrams.branch(LEAF - 1, (diagrams.constant(number + one) for one in itself))
+        evaluator = Evaluator(program, diagrams, {ir.HERE: own}, known={count: counted})
+        row = diagrams.row(evaluator.run(program.passes[0].rules), LEAF - 1)
+        dead, alive, *dying = (diagrams.branches[node][0] for node in row)
+        if dead > 1 or alive not in (1, 2 % states) or dying != ageing:
+            return None
+        birth += [number] * dead
+        survival += [number] * (alive == 1)
+    return Larger(radius, shape, states, tuple(birth), tuple(survival))

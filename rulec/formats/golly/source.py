@@ -1,0 +1,92 @@
+"""An imported rule, put in a world and written out as a whole `.rules` file."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from rulec.errors import RulecError, printable
+from rulec.formats.bounded import Grid
+from rulec.formats.golly.vocabulary import Vocabulary
+
+MOST_RULES = 4096
+MOST_REACH = 64
+WINDOW = (128, 96)
+TUBE_RULES = 3  # that guard the ends of a tube, before the rule's own
+_MOST_BYTES = 4 << 20
+_TUBE_ROOM = 1024
+# Saving reads this line back, to name the rule in the header.
+HEADING = re.compile(r"// Golly's rule (\S+), with ([0-9]+) states\.\n")
+
+
+@dataclass(frozen=True)
+class Automaton:
+    name: str
+    words: Vocabulary
+    rules: list[str]
+    reach: int = 1
+    note: str = ""
+    scene: str = ""
+    restless: bool = False  # it changes a wholly empty region
+
+
+def source(automaton: Automaton, grid: Grid, window: tuple[int, int] = WINDOW) -> str:
+    """`window` is what is shown along a side that the grid leaves infinite."""
+    name = printable(automaton.name).replace("\n", " ")
+    if automaton.restless and not grid.finite:
+        raise RulecError(
+            f"`{name}` brings empty space to life, so it needs a bounded grid, "
+            f"as in `{name}:T100,100`"
+        )
+    guards = [] if grid.finite or grid.infinite else _tube_guards(automaton, grid)
+    if len(automaton.rules) + TUBE_RULES * bool(guards) > MOST_RULES:
+        raise too_many_rules(name)
+    states = len(automaton.words.states) + bool(guards)
+    heading = f"// Golly's rule {name}{grid.suffix}, with {states} states."
+    paragraphs = [
+        "\n".join([heading, *automaton.note.splitlines()]),
+        "\n".join(settings(grid, window)),
+        *automaton.words.paragraphs(),
+        *guards,
+        _joined(automaton.rules),
+        automaton.scene,
+    ]
+    text = "\n\n".join(filter(None, paragraphs)) + "\n"
+    if len(text.encode()) > _MOST_BYTES:
+        raise RulecError(f"`{name}` would be past the limit of 4 MiB for a .rules file")
+    return text
+
+
+def too_many_rules(name: str) -> RulecError:
+    return RulecError(f"`{name}` would be past the limit of {MOST_RULES:,} rules")
+
+
+def settings(grid: Grid, window: tuple[int, int]) -> list[str]:
+    if grid.infinite:
+        return [f"size {window[0]} x {window[1]}", "edges infinite"]
+    sides = ["wrap" if grid.wraps and side else "wall" for side in (grid.width, grid.height)]
+    width, height = grid.width or window[0] + _TUBE_ROOM, grid.height or window[1] + _TUBE_ROOM
+    return [f"size {width} x {height}", "edges " + ", ".join(dict.fromkeys(sides))]
+
+
+def _tube_guards(automaton: Automaton, grid: Grid) -> list[str]:
+    """No world is infinite one way only. A long one is exact wherever its ends are not felt."""
+    if len(automaton.words.states) == 256:
+        raise RulecError(f"the grid `{grid.suffix}` needs a state of its own, and all 256 are used")
+    axis, length = ("y", "height") if grid.width else ("x", "width")
+    reach, empty = automaton.reach, automaton.words.states[0]
+    near, area = f"({axis} < {reach} or {axis} >= {length} - {reach})", f"moore({reach})"
+    return [
+        "// Golly's grid is endless, and this one is only long. Every cell that its ends could\n"
+        "// have affected turns `unknown`; if you see any, make the world longer.\n"
+        "state unknown '?' magenta",
+        "rule stay_unknown { [unknown] -> stay }\n"
+        f"rule reach_an_end {{ [*] if {near} and count(!{empty}, {area}) > 0 -> unknown }}\n"
+        f"rule spread_doubt {{ [*] if count(unknown, {area}) > 0 -> unknown }}",
+    ]
+
+
+def _joined(rules: list[str]) -> str:
+    """One-line rules stand together; the others have an empty line around them."""
+    text = "\n".join(f"\n{rule}\n" if "\n" in rule else rule for rule in rules)
+    return text.replace("\n\n\n", "\n\n").strip()

@@ -1,0 +1,149 @@
+"""Worlds held as a dense rectangle: PNG pictures and NumPy's `.npy`."""
+
+from __future__ import annotations
+
+import io
+import math
+import tokenize
+import warnings
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulec import ir
+from rulec.errors import RulecError
+from rulec.formats.record import Pattern
+from rulec.grid import Block, Cells
+
+PNG = b"\x89PNG\r\n\x1a\n"
+NPY = b"\x93NUMPY"
+_MOST_PIXELS = 1 << 26
+_CLEAR = 1 << 24  # stands for every transparent pixel
+
+
+def dense_pattern(
+    cells: Cells, name: str, *, whole_world: bool = False, colours: tuple[int, ...] = ()
+) -> Pattern:
+    block = Block(0, 0, cells)
+    live = block.trimmed()
+    box = live.box if live else None
+    return Pattern(name, [block], box, block.box, whole_world=whole_world, colours=colours)
+
+
+def read_npy(data: bytes, name: str) -> Cells:
+    """The header is checked against the file's length before anything is allocated."""
+    if not data.startswith(NPY):
+        raise RulecError(f"{name}: this is not a .npy file; write one with `numpy.save`")
+    file = io.BytesIO(data)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if np.lib.format.read_magic(file) == (1, 0):
+                shape, by_column, dtype = np.lib.format.read_array_header_1_0(file)
+            else:
+                shape, by_column, dtype = np.lib.format.read_array_header_2_0(file)
+    except (ValueError, TypeError, SyntaxError, tokenize.TokenError) as error:
+        raise RulecError(f"{name}: the header of this .npy file is damaged") from error
+    if dtype.kind not in "buif":
+        held = "Python objects, which rulec never unpickles" if dtype.hasobject else str(dtype)
+        raise RulecError(f"{name}: a world is an array of state numbers, and this holds {held}")
+    if len(shape) != 2 or min(shape) < 1:
+        raise RulecError(f"{name}: a world has the shape (height, width), and this has {shape}")
+    if math.prod(shape) * dtype.itemsize > len(data) - file.tell():
+        raise RulecError(f"{name}: the file is cut short: it is too small for the shape {shape}")
+    values = np.frombuffer(data, dtype, math.prod(shape), file.tell())
+    values = values.reshape(shape, order="F" if by_column else "C")
+    with np.errstate(invalid="ignore"):
+        cells = values.astype(np.uint8, order="C")
+        wrong = cells != values
+    if wrong.any():
+        y, x = np.unravel_index(np.argmax(wrong), shape)
+        raise RulecError(
+            f"{name}: the cell at ({x}, {y}) is {values[y, x]}, "
+            "and a state is a whole number from 0 to 255"
+        )
+    return cells
+
+
+def read_png(data: bytes, name: str, program: ir.Program | None) -> Pattern:
+    """A cell for each pixel, in the state that has the nearest colour."""
+    pixels = _pixels(data, name)
+    used, counts = np.unique(pixels, return_counts=True)
+    if program:
+        palettes = [state.colours for state in program.states]
+    else:
+        palettes = [(colour,) for colour in _paper_and_ink(used, counts)]
+    colours = np.array([colour for palette in palettes for colour in palette])
+    owners = np.repeat(np.arange(len(palettes)), [len(palette) for palette in palettes])
+    state_of = np.zeros(_CLEAR + 1, np.uint8)
+    step = max(1, (1 << 20) // len(colours))
+    for start in range(0, len(used), step):
+        some = used[start : start + step]
+        state_of[some] = owners[_distances(some, colours).argmin(axis=1)]
+    state_of[_CLEAR] = ir.EMPTY
+    return dense_pattern(state_of[pixels], name, colours=tuple(p[0] for p in palettes))
+
+
+def _pixels(data: bytes, name: str) -> NDArray[np.uint32]:
+    """Each pixel as R + 256*G + 65536*B."""
+    from PIL import Image, UnidentifiedImageError
+
+    too_large = RulecError(f"{name}: the picture is past the limit of {_MOST_PIXELS:,} pixels")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image: Image.Image = Image.open(io.BytesIO(data), formats=["PNG"])
+            if image.width * image.height > _MOST_PIXELS:
+                raise too_large
+            if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
+                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+            packed = np.asarray(image.convert("RGBA")).view("<u4")[..., 0]
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError as error:
+        raise RulecError(f"{name}: this PNG is damaged: its header cannot be read") from error
+    except (OSError, SyntaxError, ValueError) as error:
+        raise RulecError(f"{name}: this PNG is damaged: {error}") from error
+    return np.where(packed >> 31, packed & 0xFFFFFF, np.uint32(_CLEAR))
+
+
+def _distances(some: NDArray[np.integer], others: NDArray[np.integer]) -> NDArray[np.int64]:
+    a, b = some.astype(np.int64)[:, None], others.astype(np.int64)
+    red, green, blue = (((a >> shift & 255) - (b >> shift & 255)) ** 2 for shift in (0, 8, 16))
+    distances: NDArray[np.int64] = red + green + blue
+    return distances
+
+
+def _paper_and_ink(used: NDArray[np.uint32], counts: NDArray[np.intp]) -> tuple[int, int]:
+    """With no palette to match: the commonest colour, and the one least like it."""
+    if used[-1] == _CLEAR:
+        ink = int(used[np.argmax(counts[:-1])]) if len(used) > 1 else 0xFFFFFF
+        return ink ^ 0xFFFFFF, ink
+    paper = int(used[np.argmax(counts)])
+    ink = int(used[np.argmax(_distances(used, np.array([paper])))])
+    return paper, ink if ink != paper else paper ^ 0xFFFFFF
+
+
+def shrunk(cells: Cells, width: int, height: int) -> Cells | None:
+    """The world of this size that `cells` shows enlarged, with or without lines between cells."""
+    rows, columns = cells.shape
+    for gap, border in ((0, 0), (1, 0), (1, 1)):
+        pitch, spare = divmod(columns + gap - 2 * border, width)
+        side = pitch - gap
+        if spare or side < 2 or rows + gap - 2 * border != pitch * height:
+            continue
+        squares = np.pad(cells[border:, border:], (0, gap - border))
+        squares = squares.reshape(height, pitch, width, pitch)[:, :side, :, :side]
+        if (squares == squares[:, :1, :, :1]).all():
+            return squares[:, 0, :, 0].copy()
+    return None
+
+
+def smallest_world(cells: Cells) -> tuple[int, int]:
+    """The size of the smallest world that `cells` is an enlargement of."""
+    rows, columns = cells.shape
+    for pitch in range(min(rows, columns, 64), 1, -1):
+        for extra in (0, 1, -1):
+            if (columns + extra) % pitch == 0 == (rows + extra) % pitch:
+                width, height = (columns + extra) // pitch, (rows + extra) // pitch
+                if min(width, height) >= 3 and shrunk(cells, width, height) is not None:
+                    return width, height
+    return columns, rows

@@ -1,0 +1,153 @@
+"""Run-length encoded patterns: Golly's RLE, and MCell, which it grew from."""
+
+import re
+
+from rulec.errors import RulecError
+from rulec.formats import saved
+from rulec.formats.readers.canvas import Canvas
+from rulec.formats.readers.runs import Decoder
+from rulec.formats.record import Pattern
+from rulec.formats.text import decoded, excerpt, generation_number, numbered_lines
+from rulec.grid import Box
+
+HEADER_START = re.compile(rb"[xX][ \t]*=")
+_HEADER = re.compile(
+    r"x\s*=\s*([0-9]{1,19})[\s,]*y\s*=\s*([0-9]{1,19})(.*)", re.IGNORECASE | re.DOTALL
+)
+_RULE = re.compile(r"\brule\s*=\s*(.*)", re.IGNORECASE)
+_FURTHER_FIELD = re.compile(r",\s*[a-z]+\s*=", re.IGNORECASE)
+_PREAMBLE_LINE = re.compile(rb"\s*+(#[^\n]*|[xX][ \t]*=[^\n]*)")
+_COMMENT = re.compile(rb"^[ \t]*+#[^\n]*", re.MULTILINE)
+_EMBEDDED = re.compile(rb"^[ \t]*+@RULE\b", re.MULTILINE)
+_MCELL_PREFIXES = bytes.maketrans(b"abcdefghij", b"pqrstuvwxy")
+
+
+def read_rle(data: bytes, name: str) -> Pattern:
+    comments: list[tuple[int, str]] = []
+    frame, rule, start, number = None, None, 0, 1
+    while match := _PREAMBLE_LINE.match(data, start):
+        number += data.count(b"\n", start, match.end())
+        start, line = match.end(), decoded(match[1]).strip()
+        if not line.startswith("#"):
+            frame, named = _header(line, f"{name}:{number}")
+            rule = named or rule
+        elif line.startswith(("#r ", "#r\t")):
+            rule = line[2:].strip()
+        elif line.startswith(("#CXRLE", "#C rulec:")):
+            comments.append((number, line))
+        elif not comments:
+            comments.append((number, ""))  # what follows is not at the very start
+    record = saved.from_comments(comments, name)
+    position, generation = _extensions(comments, name)
+
+    stop = _body_end(data, start)
+    closed = data[stop : stop + 1] == b"!"
+    body = data[start:stop]
+    canvas = Canvas(len(data), record.size) if record else Canvas(len(data))
+    decoder = Decoder(_COMMENT.sub(b"", body) if b"#" in body else body, name, number, canvas)
+    decoder.decode()
+    if not closed and (record or (frame and decoder.y + 1 < frame.height)):
+        last = number + body.rstrip().count(b"\n")
+        rows = f" in row {decoder.y + 1} of {frame.height}" if frame else ""
+        raise RulecError(f"{name}:{last}: the file is cut short: it ends{rows}, with no `!`")
+
+    dx, dy = position or (0, 0)
+    blocks, box = canvas.blocks, canvas.box
+    if position:
+        blocks = [block._replace(x=block.x + dx, y=block.y + dy) for block in blocks]
+    embedded = _EMBEDDED.search(data, stop)
+    return Pattern(
+        name,
+        blocks,
+        box and box._replace(x=box.x + dx, y=box.y + dy),
+        frame and frame._replace(x=dx, y=dy),
+        positioned=position is not None,
+        rule=rule,
+        generation=generation,
+        saved=record,
+        embedded=_from_line(data, embedded.start()) if embedded else "",
+    )
+
+
+def _from_line(data: bytes, start: int) -> str:
+    """The text from `start`, under as many empty lines as keep its line numbers."""
+    return "\n" * data.count(b"\n", 0, start) + decoded(data[start:])
+
+
+def _header(line: str, place: str) -> tuple[Box, str | None]:
+    header = _HEADER.fullmatch(line)
+    rule = header and _RULE.search(header[3])
+    if not header or not (rule or _FURTHER_FIELD.match(header[3]) or not header[3].strip(" \t,")):
+        raise RulecError(
+            f"{place}: expected a header like `x = 3, y = 3, rule = B3/S23`, not {excerpt(line)}"
+        )
+    named = _FURTHER_FIELD.split(rule[1])[0].strip().rstrip(",") if rule else None
+    return Box(0, 0, int(header[1]), int(header[2])), named or None
+
+
+def _extensions(comments: list[tuple[int, str]], name: str) -> tuple[tuple[int, int] | None, int]:
+    """The position and the generation, from the `#CXRLE` lines that open the file."""
+    position, generation = None, 0
+    for number, line in comments:
+        if not line.startswith("#CXRLE"):
+            break
+        if re.search(r"\bPos\b", line):
+            pos = re.search(r"\bPos\s*=\s*([-+]?[0-9]{1,1000})\s*,\s*([-+]?[0-9]{1,1000})\b", line)
+            if not pos:
+                raise RulecError(f"{name}:{number}: expected two whole numbers, as in `Pos=-3,5`")
+            position = int(pos[1]), int(pos[2])
+        if gen := re.search(r"\bGen\s*=\s*(\S*)", line):
+            generation = generation_number(gen[1], f"{name}:{number}")
+    return position, generation
+
+
+def _body_end(data: bytes, start: int) -> int:
+    """At the first `!` outside a comment, or else at an embedded rule or the end of the file."""
+    at = start
+    while (stop := data.find(b"!", at)) >= 0:
+        if not _COMMENT.match(data, data.rfind(b"\n", 0, stop) + 1):
+            break
+        at = data.find(b"\n", stop) + 1 or len(data)
+    else:
+        stop = len(data)
+    embedded = data.find(b"@RULE", start, stop) >= 0 and _EMBEDDED.search(data, start, stop)
+    return embedded.start() if embedded else stop
+
+
+def read_mcell(data: bytes, name: str) -> Pattern:
+    fields: dict[bytes, tuple[int, str]] = {}
+    body = bytearray()  # line for line with the file, so that errors have the right numbers
+    for number, line in numbered_lines(data):
+        if line and not line.startswith(b"#"):
+            raise RulecError(
+                f"{name}:{number}: each line of an MCell file starts with `#`, not {excerpt(line)}"
+            )
+        key, _, value = line.replace(b"\t", b" ").partition(b" ")
+        if key == b"#L":
+            body += value.translate(_MCELL_PREFIXES)
+        elif key in (b"#GAME", b"#RULE", b"#GOLLY", b"#BOARD", b"#WRAP"):
+            fields.setdefault(key, (number, decoded(value).strip()))
+        body += b"\n"
+    decoder = Decoder(bytes(body), name, 1, Canvas(len(data)))
+    decoder.decode()
+    box = decoder.canvas.box
+    frame = box and box.union(Box(0, 0, 1, 1))
+    return Pattern(name, decoder.canvas.blocks, box, frame, rule=_mcell_rule(fields, name))
+
+
+def _mcell_rule(fields: dict[bytes, tuple[int, str]], name: str) -> str:
+    said = {key: value for key, (_, value) in fields.items()}
+    game = said.get(b"#GAME") or "Life"
+    if said.get(b"#GOLLY"):
+        rule = said[b"#GOLLY"]
+    elif game.lower() in ("life", "generations", "larger than life"):
+        rule = said.get(b"#RULE") or "B3/S23"
+    else:
+        return f"MCell game {game}"  # whose rules may look like Life's, and are not
+    if b"#BOARD" not in fields or ":" in rule:
+        return rule
+    number, board = fields[b"#BOARD"]
+    sides = re.fullmatch(r"([0-9]{1,10})\s*x\s*([0-9]{1,10})", board)
+    if not sides:
+        raise RulecError(f"{name}:{number}: expected a board like `60x60`, not {excerpt(board)}")
+    return f"{rule}:{'T' if said.get(b'#WRAP') == '1' else 'P'}{sides[1]},{sides[2]}"

@@ -1,0 +1,26 @@
+"""What a pattern file holds, whatever its format."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rulec.formats.saved import Saved
+from rulec.grid import Block, Box, Quadtree
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Cells in the file's own coordinates, which are Golly's if `positioned`."""
+
+    name: str  # as shown in messages
+    content: Sequence[Block] | Quadtree  # blocks do not overlap
+    box: Box | None  # the smallest that holds every live cell
+    frame: Box | None = None  # the rectangle that the file draws or declares, dead border included
+    positioned: bool = False
+    rule: str | None = None
+    generation: int = 0
+    saved: Saved | None = None
+    embedded: str = ""  # the `@RULE` sections that follow the cells
+    whole_world: bool = False  # the frame is the size of the world, unless one is asked for
+    colours: tuple[int, ...] = ()  # of each state, if the file is a picture

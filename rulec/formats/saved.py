@@ -1,0 +1,114 @@
+"""What rulec notes in the comments of a saved world, so that the run can continue.
+
+This is stored data: docs/files.md describes it, and every later release must read it.
+"""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
+
+from rulec import ir
+from rulec.errors import RulecError
+
+VERSION = 1
+_NOTE = re.compile(r"#C rulec:(\S+) *(.*)")
+_VALUES = {
+    "size": r"[1-9][0-9]{0,9}x[1-9][0-9]{0,9}",
+    "seed": r"-?[0-9]{1,100}",
+    "edges": r"infinite|(wrap|wall:[0-9]{1,3}) (wrap|wall:[0-9]{1,3})",
+    "states": r"\S+( \S+)*",
+    "conflicts": "|".join(ir.POLICIES),
+    "param": r"[^\s=]+=\S+",
+    "rules": r"\S+",
+    "bundled": r"\S+",
+    "rule": r"\S+",
+}
+_REQUIRED = ("size", "seed", "edges", "states")
+
+
+@dataclass(frozen=True)
+class Saved:
+    size: tuple[int, int]
+    seed: int
+    edges: ir.Edges
+    states: tuple[str, ...]
+    rule: str | None = None  # Golly's name for the program; the header's may be only a stand-in
+    rules: str | None = None  # the name of the `.rules` file, without its folder
+    bundled: str | None = None  # the bundled ruleset that the program is
+    # Only where the run overrode its file, so that later edits to the file take effect.
+    conflicts: ir.Policy | None = None
+    params: dict[str, str] = field(default_factory=dict)  # values as `-D` takes them
+
+
+def notes(saved: Saved) -> Iterator[str]:
+    """The comment lines that hold `saved`."""
+    walls = (saved.edges.left_right, saved.edges.top_bottom)
+    sides = " ".join("wrap" if wall is None else f"wall:{wall}" for wall in walls)
+    names = textwrap.wrap(" ".join(saved.states), 54, break_long_words=False)
+    entries = [
+        ("format", VERSION),
+        ("size", "{}x{}".format(*saved.size)),
+        ("seed", saved.seed),
+        ("edges", "infinite" if saved.edges.infinite else sides),
+        *(("states", line) for line in names),
+        ("conflicts", saved.conflicts),
+        *(("param", f"{name}={value}") for name, value in saved.params.items()),
+        ("rules", saved.rules and quote(saved.rules, safe="", errors="replace")),
+        ("bundled", saved.bundled),
+        ("rule", saved.rule),
+    ]
+    return (f"#C rulec:{key} {value}" for key, value in entries if value is not None)
+
+
+def from_comments(comments: Iterable[tuple[int, str]], name: str) -> Saved | None:
+    """What numbered comment lines record; None if rulec did not write them."""
+    found = [(n, m[1], m[2]) for n, line in comments if (m := _NOTE.fullmatch(line.strip()))]
+    if not found or found[0][1] != "format":
+        return None
+    first, _, version = found[0]
+    if version != str(VERSION):
+        raise RulecError(
+            f"{name}:{first}: this world was saved in format `{version[:20]}`, and this rulec "
+            f"reads format {VERSION}; upgrade rulec"
+        )
+    values: dict[str, list[str]] = {key: [] for key in _VALUES}
+    for number, key, value in found:
+        if key in _VALUES:  # a later release may add notes that do not change the meaning
+            value = " ".join(value.split())
+            if not re.fullmatch(_VALUES[key], value):
+                raise RulecError(f"{name}:{number}: the saved `{key}` is damaged: `{value[:40]}`")
+            values[key].append(value)
+    for key in _REQUIRED:
+        if not values[key]:
+            raise RulecError(f"{name}:{first}: this saved world has lost its `rulec:{key}` line")
+    return _assemble(values, f"{name}:{first}")
+
+
+def _assemble(values: dict[str, list[str]], place: str) -> Saved:
+    last = {key: found[-1] for key, found in values.items() if found}
+    width, height = map(int, last["size"].split("x"))
+    states = tuple(" ".join(values["states"]).split())
+    if last["edges"] == "infinite":
+        edges = ir.Edges(infinite=True)
+    else:
+        walls = [None if side == "wrap" else int(side[5:]) for side in last["edges"].split()]
+        if any(wall is not None and wall >= len(states) for wall in walls):
+            raise RulecError(f"{place}: the saved wall is a state that the file does not name")
+        edges = ir.Edges(walls[0], walls[1])
+    if width * height > ir.MAX_CELLS or len(states) > 256:
+        raise RulecError(f"{place}: the saved world is past the limit of 2^32 cells or 256 states")
+    return Saved(
+        size=(width, height),
+        seed=int(last["seed"]),
+        edges=edges,
+        states=states,
+        rule=last.get("rule"),
+        rules=unquote(last["rules"]) if "rules" in last else None,
+        bundled=last.get("bundled"),
+        conflicts=next((policy for policy in ir.POLICIES if policy == last.get("conflicts")), None),
+        params=dict(entry.split("=", 1) for entry in values["param"]),
+    )

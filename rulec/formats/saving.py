@@ -1,0 +1,209 @@
+"""Saving a world, in the format that the file's suffix names."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from decimal import Decimal, localcontext
+from itertools import islice
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from rulec import ir
+from rulec.engines.canvas import bounding_box
+from rulec.errors import RulecError
+from rulec.files import bundled_rulesets, replacing
+from rulec.formats import saved
+from rulec.formats.bounded import Grid
+from rulec.formats.golly import rulestrings
+from rulec.formats.golly.lifelike import LifeLike
+from rulec.formats.golly.naming import grid_of, naming
+from rulec.formats.patterns import load_npy
+from rulec.formats.readers.canvas import MOST_BLOCKS
+from rulec.formats.writers import macrocell, rle
+from rulec.grid import Block, Box
+from rulec.pipeline import compile_source
+from rulec.runtime.simulation import Simulation
+
+__all__ = ["check_savable", "load_npy", "save_world"]
+
+_Writer: TypeAlias = Callable[[Simulation], Iterator[bytes]]
+
+_MOST_DRAWN = 1 << 28
+_STAND_IN = "#C Golly has no name for this world's rules: the one given only lets it be opened."
+
+
+def check_savable(path: str | os.PathLike[str], program: ir.Program) -> None:
+    """Raise what can be known before a run about saving it, so that the run is not lost."""
+    if _writer(path) is _plaintext and len(program.states) > 2:
+        raise RulecError(
+            f"cannot save {os.fspath(path)}: a .cells file holds two states, and this world has "
+            f"{len(program.states)}; save it as .rle"
+        )
+    if os.path.isdir(path):
+        raise RulecError(f"cannot write {os.fspath(path)}: it is a folder")
+    if not os.path.isdir(Path(path).parent):
+        raise RulecError(f"cannot write {os.fspath(path)}: no such folder, {Path(path).parent}")
+
+
+def save_world(path: str | os.PathLike[str], simulation: Simulation) -> None:
+    """The file is replaced whole, or not at all."""
+    check_savable(path, simulation.program)
+    with replacing(path) as draft, draft.open("wb") as file:
+        try:
+            if os.fspath(path).lower().endswith(".gz"):
+                with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                    packed.writelines(_writer(path)(simulation))
+            else:
+                file.writelines(_writer(path)(simulation))
+        except RulecError as error:
+            raise RulecError(f"cannot save {os.fspath(path)}: {error}") from None
+
+
+def _writer(path: str | os.PathLike[str]) -> _Writer:
+    writers = {".rle": _run_length, ".mc": _macrocell, ".cells": _plaintext, ".npy": _array}
+    name = os.fspath(path).lower().removesuffix(".gz")
+    for suffix, writer in writers.items():
+        if name.endswith(suffix):
+            return writer
+    raise RulecError(
+        f"cannot save {os.fspath(path)}: its name must end in .rle, .mc, .cells or .npy"
+    )
+
+
+def _run_length(simulation: Simulation) -> Iterator[bytes]:
+    program = simulation.program
+    blocks = _listed(simulation)
+    frame = _frame(simulation, blocks)
+    if max(frame.width, frame.height) >= 10**18:
+        raise RulecError("the pattern is too wide for RLE; save it as .mc")
+    rule, comments = _described(simulation)
+    dx, dy = _golly_shift(program)
+    yield _lines(
+        f"#CXRLE Pos={frame.x + dx},{frame.y + dy} Gen={simulation.generation}",
+        *comments,
+        f"x = {frame.width}, y = {frame.height}, rule = {rule}",
+    )
+    placed = [Block(x - frame.x, y - frame.y, cells) for x, y, cells in blocks]
+    yield from rle.body(placed, len(program.states))
+
+
+def _macrocell(simulation: Simulation) -> Iterator[bytes]:
+    rule, comments = _described(simulation)
+    yield _lines("[M2] (rulec)", f"#R {rule}", f"#G {simulation.generation}", *comments)
+    tree, (dx, dy) = simulation.quadtree(), _golly_shift(simulation.program)
+    parsed = rulestrings.parse(rule.partition(":")[0])
+    nodes = macrocell.node_lines(
+        replace(tree, x=tree.x + dx, y=tree.y + dy),
+        drawn_leaves=isinstance(parsed, LifeLike) and parsed.states == 2,
+    )
+    while some := list(islice(nodes, 1 << 16)):
+        yield _lines(*some)
+
+
+def _plaintext(simulation: Simulation) -> Iterator[bytes]:
+    frame = _frame(simulation, _listed(simulation))
+    if simulation.program.edges.infinite and frame.width * frame.height > _MOST_DRAWN:
+        raise RulecError(
+            f"the pattern is {frame.width}x{frame.height}, too large to draw cell by cell; "
+            "save it as .rle or .mc"
+        )
+    yield _lines(f"!Generation {simulation.generation}")
+    for band in (frame if frame.width else Box(0, 0, 1, 1)).bands():
+        text = np.full((band.height, band.width + 1), ord("\n"), np.uint8)
+        text[:, :-1] = np.frombuffer(b".O", np.uint8)[simulation.read(band)]
+        yield text.tobytes()
+
+
+def _array(simulation: Simulation) -> Iterator[bytes]:
+    """On the infinite plane, the window."""
+    window, header = simulation.window, io.BytesIO()
+    layout = {"descr": "|u1", "fortran_order": False, "shape": (window.height, window.width)}
+    np.lib.format.write_array_header_1_0(header, layout)
+    yield header.getvalue()
+    yield from (simulation.read(band).tobytes() for band in window.bands(1 << 22))
+
+
+def _lines(*lines: str) -> bytes:
+    return "\n".join([*lines, ""]).encode()
+
+
+def _listed(simulation: Simulation) -> list[Block]:
+    if not simulation.program.edges.infinite:
+        return list(simulation.blocks())
+    if sum(simulation.counts()) <= ir.MAX_CELLS:
+        blocks = list(islice(simulation.blocks(), MOST_BLOCKS + 1))
+        if len(blocks) <= MOST_BLOCKS:
+            return [live for block in blocks if (live := block.trimmed())]
+    raise RulecError("the pattern has too many cells to list; save it as .mc")
+
+
+def _frame(simulation: Simulation, blocks: list[Block]) -> Box:
+    if simulation.program.edges.infinite:
+        return bounding_box(blocks) or Box(0, 0, 0, 0)
+    return simulation.window
+
+
+def _golly_shift(program: ir.Program) -> tuple[int, int]:
+    width, height = program.size
+    return (0, 0) if program.edges.infinite else (-(width // 2), -(height // 2))
+
+
+def _described(simulation: Simulation) -> tuple[str, list[str]]:
+    """The rule for the header, and the comments that let the run continue."""
+    program = simulation.program
+    names, file = naming(program, simulation.generation), Path(program.path).name
+    conflicts, params = _overrides(program)
+    record = saved.Saved(
+        size=program.size,
+        seed=simulation.seed,
+        edges=program.edges,
+        states=tuple(state.name for state in program.states),
+        rule=names.rule,
+        rules=file if file.endswith(".rules") else None,
+        bundled=_bundled_name(program),
+        conflicts=conflicts,
+        params=params,
+    )
+    comments = list(saved.notes(record))
+    # A tube has one state more than Golly's rule, for the cells that its ends affected.
+    if names.header and not (record.states[-1] == "unknown" and simulation.counts()[-1]):
+        return names.header, comments
+    states = len(program.states)
+    stand_in = "B/S012345678" if states <= 2 else f"012345678//{states}"
+    return stand_in + (grid_of(program) or Grid(False, *program.size)).suffix, [
+        *comments,
+        _STAND_IN,
+    ]
+
+
+def _bundled_name(program: ir.Program) -> str | None:
+    rulesets = bundled_rulesets().items()
+    return next((name for name, path in rulesets if path.read_text("utf-8") == program.text), None)
+
+
+def _overrides(program: ir.Program) -> tuple[ir.Policy | None, dict[str, str]]:
+    """The policy and the params, where they are not those that the file itself gives."""
+    changes = (change for rule in program.rules for change in rule.images[0].changes)
+    if not program.params and all(change.kind == "become" for change in changes):
+        return None, {}
+    try:
+        written = compile_source(program.text, program.path)
+    except RulecError:  # it is only sound with the values that it was given
+        return program.conflicts, {param.name: _literal(param) for param in program.params}
+    return (
+        None if program.conflicts == written.conflicts else program.conflicts,
+        {param.name: _literal(param) for param in program.params if param not in written.params},
+    )
+
+
+def _literal(param: ir.Param) -> str:
+    value = param.value * (100 if param.kind == "percentage" else 1)
+    with localcontext(prec=400):
+        digits = f"{Decimal(value.numerator) / value.denominator:f}"
+    return digits + "%" * (param.kind == "percentage")

@@ -1,0 +1,218 @@
+"""From a pattern to the start of a world: its place, its states, and what a saved run had set."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rulec import ir
+from rulec.engines import quadtrees
+from rulec.errors import RulecError
+from rulec.formats.bounded import Grid, split_rule
+from rulec.formats.golly import lifelike, rulestrings
+from rulec.formats.golly.naming import naming
+from rulec.formats.readers.arrays import dense_pattern, shrunk
+from rulec.formats.record import Pattern
+from rulec.grid import Block, Box, Cells, Quadtree
+from rulec.runtime.start import Start
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a saved run had. Apply these to the program, and the user's own choices over them."""
+
+    params: dict[str, str] = field(default_factory=dict)  # as `compile_source` takes defines
+    edges: ir.Edges | None = None
+    conflicts: ir.Policy | None = None
+
+
+def saved_settings(pattern: Pattern, program: ir.Program) -> Settings:
+    saved = pattern.saved
+    if not saved:
+        return Settings()
+    walls = (saved.edges.left_right, saved.edges.top_bottom)
+    numbers = _by_name(pattern, program, [wall for wall in walls if wall is not None])
+    sides = [None if wall is None else int(numbers[wall]) for wall in walls]
+    known = {param.name for param in program.params}
+    return Settings(
+        {name: value for name, value in saved.params.items() if name in known},
+        ir.Edges(sides[0], sides[1], saved.edges.infinite),
+        saved.conflicts,
+    )
+
+
+def start_from(pattern: Pattern, program: ir.Program, size_given: bool) -> Start:
+    """`program` has the size and the edges that the user asked for, if any."""
+    pattern, size = _sized(pattern, program, size_given)
+    world = None if program.edges.infinite else Box(0, 0, *size)
+    content = _moved(pattern.content, *_shift(pattern, size, finite=world is not None))
+    numbers = _numbers(pattern, program)
+    if numbers[ir.EMPTY] != ir.EMPTY:
+        if world is None:
+            raise RulecError(
+                f"{pattern.name}: on the infinite plane, the saved empty state must be the first"
+            )
+        content = [Block(0, 0, numbers[_whole(content, world)])]
+    elif (numbers != np.arange(256)).any():
+        if isinstance(content, Quadtree):
+            content = replace(content, leaves=numbers[content.leaves])
+        else:
+            content = [block._replace(cells=numbers[block.cells]) for block in content]
+    if world and not isinstance(content, Quadtree):
+        content = [inner for block in content if (inner := _clipped(block, world))]
+    seed = pattern.saved.seed if pattern.saved else None
+    return Start(content, pattern.generation, None if size == program.size else size, seed)
+
+
+def window_origin(pattern: Pattern, program: ir.Program) -> tuple[int, int]:
+    """Where a window on the infinite plane shows the pattern, if the user names no place.
+
+    A pattern that keeps its own position may be far from (0, 0). A saved run's window is there.
+    """
+    if not (program.edges.infinite and pattern.positioned and pattern.box) or pattern.saved:
+        return 0, 0
+    window = Box(0, 0, *program.size)
+    if window.union(pattern.box) == window:
+        return 0, 0
+    dx, dy = _centring(pattern.box, program.size)
+    return -dx, -dy
+
+
+def _sized(
+    pattern: Pattern, program: ir.Program, size_given: bool
+) -> tuple[Pattern, tuple[int, int]]:
+    if not size_given and pattern.saved:
+        return pattern, pattern.saved.size
+    if not size_given and pattern.whole_world and pattern.frame:
+        return pattern, (pattern.frame.width, pattern.frame.height)
+    if pattern.colours and not isinstance(pattern.content, Quadtree):
+        cells = shrunk(pattern.content[0].cells, *program.size)
+        pattern = pattern if cells is None else dense_pattern(cells, pattern.name)
+    return pattern, program.size
+
+
+def _grid(pattern: Pattern) -> Grid:
+    """A grid that rulec cannot run says nothing about where the cells go in another world."""
+    with suppress(RulecError):
+        return split_rule(pattern.rule or "")[1]
+    return Grid()
+
+
+def _centring(box: Box, size: tuple[int, int]) -> tuple[int, int]:
+    return (size[0] - box.width) // 2 - box.x, (size[1] - box.height) // 2 - box.y
+
+
+def _shift(pattern: Pattern, size: tuple[int, int], *, finite: bool) -> tuple[int, int]:
+    """From the file's coordinates to the world's."""
+    box, saved, grid = pattern.box, pattern.saved, _grid(pattern)
+    if box is None:
+        return 0, 0
+    frame = pattern.frame if pattern.frame and all(pattern.frame[2:]) else box
+    dx, dy = _centring(frame.union(box), size)
+    if saved:
+        middle = (0, 0) if saved.edges.infinite else size if finite else saved.size
+        dx, dy = middle[0] // 2, middle[1] // 2
+    elif not finite:
+        return (0, 0) if pattern.positioned else (dx, dy)
+    else:
+        # Golly's origin is the middle of a bounded grid, where it also puts a pattern's middle.
+        x, y = frame.x + frame.width // 2, frame.y + frame.height // 2
+        x, y = (0, 0) if pattern.positioned else (x, y)
+        dx, dy = size[0] // 2 - x if grid.width else dx, size[1] // 2 - y if grid.height else dy
+    world = Box(0, 0, *size)
+    if not finite or world.union(box._replace(x=box.x + dx, y=box.y + dy)) == world:
+        return dx, dy
+    if box.width > world.width or box.height > world.height:
+        raise RulecError(
+            f"{pattern.name}: the pattern is {box.width}x{box.height}, and does not fit the "
+            f"{world.width}x{world.height} world; give a larger size, or infinite edges"
+        )
+    if pattern.positioned and (grid.width, grid.height) == size:
+        raise RulecError(
+            f"{pattern.name}: the {box.width}x{box.height} pattern at ({box.x}, {box.y}) lies "
+            f"outside its {world.width}x{world.height} grid, whose top-left cell is "
+            f"({-(world.width // 2)}, {-(world.height // 2)})"
+        )
+    return _centring(box, size)
+
+
+def _moved(content: Sequence[Block] | Quadtree, dx: int, dy: int) -> Sequence[Block] | Quadtree:
+    if isinstance(content, Quadtree):
+        return replace(content, x=content.x + dx, y=content.y + dy)
+    return [Block(x + dx, y + dy, cells) for x, y, cells in content]
+
+
+def _clipped(block: Block, world: Box) -> Block | None:
+    """What is cut off is empty, as the fit has been checked."""
+    inner = block.box.overlap(world)
+    return Block(inner.x, inner.y, block.cells[inner.within(block.box)]) if inner else None
+
+
+def _whole(content: Sequence[Block] | Quadtree, world: Box) -> Cells:
+    cells = np.zeros((world.height, world.width), np.uint8)
+    for block in quadtrees.expand(content) if isinstance(content, Quadtree) else content:
+        if inner := _clipped(block, world):
+            cells[inner.box.within(world)] = inner.cells
+    return cells
+
+
+def _arrays(pattern: Pattern) -> list[Cells]:
+    content = pattern.content
+    return [content.leaves] if isinstance(content, Quadtree) else [b.cells for b in content]
+
+
+def _numbers(pattern: Pattern, program: ir.Program) -> Cells:
+    """For each state of the file, the program's."""
+    numbers = np.arange(256, dtype=np.uint8)
+    highest = max((int(cells.max()) for cells in _arrays(pattern)), default=0)
+    if saved := pattern.saved:
+        if highest >= len(saved.states):
+            raise RulecError(
+                f"{pattern.name}: a cell holds state {highest}, "
+                f"and the file names only {len(saved.states)} states"
+            )
+        if saved.states == tuple(state.name for state in program.states):
+            return numbers
+        used = {int(state) for cells in _arrays(pattern) for state in np.unique(cells)}
+        return _by_name(pattern, program, sorted(used))
+    if highest >= len(program.states):
+        whose = "its rule" if program.path == pattern.name else program.path
+        raise RulecError(
+            f"{pattern.name}: a cell holds state {highest}, and {whose} has only "
+            f"{len(program.states)} states, numbered from 0"
+        )
+    if pattern.generation % 2 and _stored_inverted(pattern, program):
+        numbers[:2] = 1, 0
+    return numbers
+
+
+def _by_name(pattern: Pattern, program: ir.Program, needed: list[int]) -> Cells:
+    assert pattern.saved
+    names, rule = pattern.saved.states, pattern.saved.rule
+    known = {state.name: number for number, state in enumerate(program.states)}
+    numbers = np.arange(256, dtype=np.uint8)
+    missing = [names[state] for state in needed if state and names[state] not in known]
+    if rule and not set(names) <= set(known):
+        ours = naming(program).rule
+        if ours and ours.partition(":")[0] == rule.partition(":")[0]:
+            return numbers  # one rule, under other names
+    if missing:
+        raise RulecError(
+            f"{pattern.name}: this world was saved with the state `{missing[0]}`, "
+            f"which {program.path} does not have"
+        )
+    numbers[: len(names)] = [known.get(name, ir.EMPTY) for name in names]
+    return numbers
+
+
+def _stored_inverted(pattern: Pattern, program: ir.Program) -> bool:
+    """Golly inverts the odd generations of a strobing B0 rule, which on a torus we run as is."""
+    with suppress(RulecError):
+        name, grid = split_rule(pattern.rule or "")
+        rule = lifelike.parse(name)
+        if rule and rule.states == 2 and rulestrings.runs_literally(rule, grid):
+            return (naming(program).rule or "").startswith(lifelike.spelling(rule) + ":T")
+    return False

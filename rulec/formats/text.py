@@ -1,0 +1,109 @@
+"""Bytes as people's editors save them, made plain enough for the readers."""
+
+import codecs
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from rulec.errors import RulecError
+
+GZIP = b"\x1f\x8b"
+_ALWAYS_UNPACKED = 64 << 20
+_MOST_UNPACKED = 512 << 20
+_MOST_READ = 2 << 30
+_MOST_DIGITS = 4000  # Python converts no longer number
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    pieces: list[bytes] = []
+    try:
+        with Path(path).open("rb") as file:
+            while piece := file.read(1 << 26):
+                pieces.append(piece)
+                if len(pieces) << 26 > _MOST_READ:
+                    raise RulecError(f"{os.fspath(path)}: this file is past the limit of 2 GiB")
+                if not piece.strip(b"\0"):  # nothing but zeros, which a device gives for ever
+                    break
+    except OSError as error:
+        raise RulecError(f"cannot read {os.fspath(path)}: {error.strerror or error}") from error
+    return b"".join(pieces)
+
+
+def unpacked(data: bytes, name: str) -> bytes:
+    """`data` without its gzip wrapping, if it has one."""
+    if not data.startswith(GZIP):
+        return data
+    limit = min(max(_ALWAYS_UNPACKED, 100 * len(data)), _MOST_UNPACKED)
+    whole = bytearray()
+    stream = zlib.decompressobj(wbits=31)
+    try:
+        for start in range(0, len(data), 4096):  # a piece swells to 4 MiB at most
+            piece = data[start : start + 4096]
+            while piece := piece.lstrip(b"\0") if stream.eof else piece:
+                if stream.eof:
+                    stream = zlib.decompressobj(wbits=31)
+                whole += stream.decompress(piece)
+                piece = stream.unused_data
+            if len(whole) > limit:
+                raise RulecError(
+                    f"{name}: this gzip file unpacks to more than {limit >> 20} MiB, the limit "
+                    "for one of its size; if you trust it, unpack it first"
+                )
+    except zlib.error as error:
+        raise RulecError(f"{name}: this gzip file is damaged ({error})") from error
+    if not stream.eof:
+        line = whole.count(b"\n") + 1
+        raise RulecError(f"{name}:{line}: this gzip file is cut short")
+    return bytes(whole)
+
+
+def normalised(data: bytes) -> bytes:
+    """UTF-8 or Latin-1 with LF line ends, no byte-order mark and only ordinary spaces."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+    if b"\r" in data:
+        data = re.sub(rb"\r\r?\n?", _line_ends, data) if b"\r\r\n" in data else data
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data if data.isascii() else data.replace(b"\xc2\xa0", b" ")
+
+
+def _line_ends(ends: re.Match[bytes]) -> bytes:
+    """A CRLF file that was converted once more has CR CR LF, which is still one line end."""
+    return b"\n\n" if ends[0] == b"\r\r" else b"\n"
+
+
+def decoded(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
+
+
+def numbered_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each line's number and its stripped text, without holding them all at once."""
+    start, number = 0, 1
+    while start < len(data):
+        end = data.find(b"\n", start + (1 << 16))
+        end = len(data) - data.endswith(b"\n") if end < 0 else end
+        for line in data[start:end].split(b"\n"):
+            yield number, line.strip()
+            number += 1
+        start = end + 1
+
+
+def excerpt(text: bytes | str) -> str:
+    """The start of some input, quoted for a message."""
+    shown = decoded(text[:200]) if isinstance(text, bytes) else text
+    return f"`{shown[:40]}...`" if len(shown) > 40 else f"`{shown}`"
+
+
+def generation_number(text: str, place: str) -> int:
+    digits = text.replace(",", "")
+    if not re.fullmatch(r"[0-9]+", digits):
+        raise RulecError(f"{place}: the generation must be a whole number, not {excerpt(text)}")
+    if len(digits) > _MOST_DIGITS:
+        raise RulecError(f"{place}: the generation is past the limit of {_MOST_DIGITS} digits")
+    return int(digits)
