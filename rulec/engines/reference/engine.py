@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rulec.engines.canvas import blank_canvas, count_states
-from rulec.engines.reference.generation import Run, Stepper
+from rulec.engines.reference.generation import Run, Stepper, require_room
 from rulec.grid import Block, Box, Cells
 from rulec.ir import Program
 
@@ -12,6 +12,8 @@ class ReferenceEngine:
     name = "reference"
 
     def __init__(self, program: Program, seed: int) -> None:
+        if not program.edges.infinite:
+            require_room(Box(0, 0, *program.size))
         self.generation = 0
         self.observer: Callable[[Run], None] | None = None  # sees every run of a pass
         self._program = program

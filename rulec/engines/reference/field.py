@@ -77,6 +77,15 @@ class Field:
             self._draws[purpose] = self.dice.draws(purpose, self.box)
         return self._draws[purpose]
 
+    def ranks(self) -> Numbers:
+        self._draws[draws.RANK] = self.dice.ranks(self.box)
+        return self._draws[draws.RANK].astype(np.int64)
+
+    @property
+    def has_drawn(self) -> bool:
+        """Whether the seed has had a say in anything."""
+        return bool(self._draws)
+
     def number(self, node: ir.Number) -> Numbers:
         match node:
             case ir.Constant(value):

@@ -9,6 +9,9 @@ from rulec.engines.reference.field import Field
 from rulec.engines.reference.propose import Proposals, propose
 from rulec.engines.reference.settle import Outcome, settle
 from rulec.grid import Block, Box
+from rulec.memory import require_memory
+
+_BYTES_A_CELL = 150
 
 
 @dataclass(frozen=True)
@@ -22,15 +25,31 @@ class Run:
     outcome: Outcome
 
 
+def require_room(box: Box) -> None:
+    work = f"the reference engine, for {box.width}x{box.height} cells,"
+    require_memory(_BYTES_A_CELL * box.width * box.height, work)
+
+
+def dependence(one_pass: ir.Pass) -> tuple[int, int]:
+    """How far away a cell can have a say in what one run of the pass leaves, chains aside.
+
+    It alters a proposal, which displaces a rival move, which refuses a swap, which frees another.
+    """
+    seen = facts.sight(facts.nodes(one_pass.rules))
+    aimed = facts.extent(change.offset for change in facts.changes(one_pass.rules))
+    return seen[0] + 4 * aimed[0], seen[1] + 4 * aimed[1]
+
+
 class Stepper:
     def __init__(self, program: ir.Program, seed: int) -> None:
         self._program, self._seed = program, seed
         self._sight = [facts.sight(facts.nodes(each.rules)) for each in program.passes]
-        self._spread = sum(max(facts.influence(each)) * each.repeat for each in program.passes)
+        self._spread = sum(max(dependence(each)) * each.repeat for each in program.passes)
 
     def runs(self, region: Block, generation: int) -> Iterator[Run]:
         """The runs that take a whole finite world, or one island, to the next generation."""
         program, cells, marks = self._program, region.cells, None
+        require_room(region.box)
         edges = ir.Edges(ir.EMPTY, ir.EMPTY) if program.edges.infinite else program.edges
         canvas = FiniteCanvas((region.box.width, region.box.height), edges)
         for number, one_pass in enumerate(program.passes):

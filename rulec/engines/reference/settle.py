@@ -88,9 +88,10 @@ class _Settlement:
         targets, first, count = np.unique(
             self.target[lined_up], return_index=True, return_counts=True
         )
-        nth = draws.choose(self.field.draws(draws.ADMIT).ravel()[targets], count)
+        if len(targets) < len(movers):
+            first += draws.choose(self.field.draws(draws.ADMIT).ravel()[targets], count)
         entrant = np.full(len(self.cells), -1)
-        entrant[targets] = lined_up[first + nth]
+        entrant[targets] = lined_up[first]
         return entrant
 
     def _measure_chains(self, movers: Numbers) -> tuple[Numbers, Truths]:
@@ -119,7 +120,7 @@ class _Settlement:
         if not rivals.size:
             return
         # Of equal ranks the later offset wins, and then a cell's own proposal.
-        rank = self.field.dice.ranks(self.field.box).ravel().astype(np.int64)
+        rank = self.field.ranks().ravel()
         standing = (rank << 17 | (self.dy + 64) << 9 | (self.dx + 64) << 1)[rivals]
         best = np.full(len(self.cells), -1)
         best[rivals] = standing + 1
