@@ -1,0 +1,166 @@
+"""`rulec test`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulec.errors import RulecError, printable
+from rulec.files import replacing
+
+if TYPE_CHECKING:
+    from rulec import ir
+    from rulec.runtime.testing_coverage import Coverage
+    from rulec.runtime.testing_report import Result
+
+
+@click.command("test")
+@click.argument("paths", nargs=-1, metavar="[FILE|FOLDER]...")
+@click.option("-k", "keyword", metavar="TEXT", help="Run only the tests whose names contain TEXT.")
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, 2**32),
+    metavar="N",
+    help="Try each test with the seeds 0 to N - 1.  [default: 16]",
+)
+@click.option(
+    "-s", "--seed", type=click.IntRange(0, 2**64 - 1), metavar="SEED", help="Try only this seed."
+)
+@click.option(
+    "--engine",
+    type=click.Choice(["auto", "reference", "bytes", "bits", "hashlife"]),
+    default="reference",
+    show_default=True,
+    help="The engine that runs the tests.",
+)
+@click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, readable=False),
+    help="Also write the results as JUnit XML.",
+)
+@click.option("--coverage", is_flag=True, help="List the rules and changes that no test fired.")
+def command(
+    paths: tuple[str, ...],
+    keyword: str | None,
+    seeds: int | None,
+    seed: int | None,
+    engine: str,
+    junit: str | None,
+    coverage: bool,
+) -> None:
+    """Run the `test` blocks of rule files.
+
+    With no FILE or FOLDER, runs those of every .rules file under the current folder.
+    """
+    if seed is not None and seeds is not None:
+        raise click.UsageError("give either --seed or --seeds, not both")
+    if coverage and engine != "reference":
+        raise click.UsageError("--coverage needs the reference engine")
+    if junit and junit.lower().endswith(".rules"):
+        raise click.UsageError(f"--junit names the report to write, not a rule file: {junit}")
+
+    from rulec.cli.rule_files import expand
+    from rulec.runtime import testing, testing_report
+
+    tried = [seed] if seed is not None else range(seeds) if seeds else testing.SEEDS
+    session = _Session(keyword or "", tried, engine, coverage)
+    results = [result for path in expand(paths) for result in session.run_file(path)]
+    if junit:
+        with replacing(junit) as draft:
+            draft.write_bytes(testing_report.junit(results))
+    if keyword and not results:
+        raise RulecError(f"no test has `{keyword}` in its name")
+    if len({result.path for result in results}) > 1:
+        _say(f"in all: {_tally(results)}")
+    if any(result.status != "passed" for result in results):
+        raise click.exceptions.Exit(1)
+
+
+@dataclass(frozen=True)
+class _Session:
+    keyword: str
+    seeds: Sequence[int]
+    engine: str
+    coverage: bool
+
+    def run_file(self, path: Path) -> Iterator[Result]:
+        from rulec.cli.rule_files import read
+        from rulec.diagnostics.record import RulesError
+        from rulec.pipeline import compile_source
+        from rulec.runtime.testing_coverage import Coverage
+        from rulec.runtime.testing_report import Result
+
+        try:
+            program = compile_source(read(path), str(path))
+        except RulecError as error:
+            faulty = isinstance(error, RulesError)
+            message = str(error) if faulty else f"error: {printable(str(error))}"
+            _say(error.render(colour=True) if isinstance(error, RulesError) else message)
+            yield Result(str(path), "the file compiles", 1, "error", message=message)
+            return
+        coverage = Coverage(program) if self.coverage else None
+        tests = [test for test in program.tests if _folded(self.keyword) in _folded(test.name)]
+        results = [self._run_test(program, test, coverage) for test in tests]
+        if results or not self.keyword:
+            _say(f"{printable(str(path))}: {_tally(results)}")
+            if coverage:
+                _say(printable("\n".join(coverage.report())))
+        yield from results
+
+    def _run_test(self, program: ir.Program, test: ir.Test, coverage: Coverage | None) -> Result:
+        from rulec.runtime.testing import run_test
+        from rulec.runtime.testing_report import Result, describe
+
+        path, began = program.path, time.perf_counter()
+        observer = coverage.observe if coverage else None
+        try:
+            failure = run_test(
+                program, test, engine=self.engine, seeds=self.seeds, observer=observer
+            )
+        except RulecError as error:
+            _announce("ERROR", f"{path}:{test.span.line}", test, printable(str(error)))
+            return Result(path, test.name, test.span.line, "error", message=str(error))
+        seconds = time.perf_counter() - began
+        if failure is None:
+            return Result(path, test.name, test.span.line, "passed", seconds)
+        again = ["rulec", "test", path, "-k", test.name, "-s", str(failure.seed)]
+        again += ["--engine", self.engine] if self.engine != "reference" else []
+        advice = f"\n\nto repeat it: {printable(shlex.join(again))}"
+        line = failure.expectation.span.line
+        _announce("FAILED", f"{path}:{line}", test, describe(failure, _red) + advice)
+        return Result(path, test.name, line, "failure", seconds, describe(failure) + advice)
+
+
+def _folded(text: str) -> str:
+    from unicodedata import normalize
+
+    return normalize("NFC", text.casefold())
+
+
+def _announce(verdict: str, place: str, test: ir.Test, details: str) -> None:
+    from textwrap import indent
+
+    heading = printable(f'{place}: "{test.name}"')
+    _say(f"{_red(verdict)} {heading}\n{indent(details, '  ')}\n")
+
+
+def _tally(results: Sequence[Result]) -> str:
+    words = {"passed": "passed", "failure": "failed", "error": "could not run"}
+    numbers = {word: sum(r.status == status for r in results) for status, word in words.items()}
+    return ", ".join(f"{number} {word}" for word, number in numbers.items() if number) or "no tests"
+
+
+def _red(text: str) -> str:
+    return click.style(text, fg="red", bold=True)
+
+
+def _say(text: str) -> None:
+    click.echo(text, color=sys.stdout.isatty() and "NO_COLOR" not in os.environ)
