@@ -145,7 +145,7 @@ class _Printer:
             self._places[place] = (line, len(line.fields) - 1, part.width)
         part.add(token.text)
 
-    def _open_row(self, slot: Slot, table: blank_above: bool) -> Field:
+    def _open_row(self, slot: Slot, table: object, blank_above: bool) -> Field:
         part = Field(None, slot.indent)
         self._rows.append(_Row(Line([part]), slot, table, blank_above))
         return part
