@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial, reduce
 from operator import add, eq, ne
 
 from rulec import ir
 from rulec.formats.golly import lines
-from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node
+from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node, TooIntricate
 from rulec.formats.golly.lines import Line
 
 
@@ -29,22 +30,58 @@ def cover(diagrams: Diagrams, root: Node) -> Iterator[Line]:
         cube = _grown(diagrams, gives(result), tuple(1 << state for state in point))
         if area:
             line = Line(cube, result, shuffled=area)
-            covered = diagrams.cube((*[every] * 8, cube[-1]))
-            for states, least, most in lines.demands(line, every):
-                enough = diagrams.apply(range(least, most + 1).__contains__, counts(states, area))
-                covered = diagrams.both(covered, enough)
+            covered = _matching(diagrams, line, counts)
             if diagrams.both(covered, gives(result)) == covered:
                 left = diagrams.choose(covered, diagrams.false, left)
                 yield line
                 continue
             area = ()  # the rule minds where its neighbours are
         line = Line(cube, result, _widest_symmetry(diagrams, gives(result), cube))
-        for image in lines.images(cube, line.symmetry):
-            left = diagrams.choose(diagrams.cube(image), diagrams.false, left)
+        left = diagrams.choose(_matching(diagrams, line, counts), diagrams.false, left)
         yield line
     for result in sorted(set(usual)):
         if own := sum(1 << s for s, to in enumerate(usual) if to == result != s):
             yield Line((*[every] * 8, own), result)
+
+
+def by_counts(found: Sequence[Line], states: int) -> list[Line] | None:
+    """A small table that spells out arrangements, as fewer lines that only count neighbours."""
+    if len(found) > 200 or any(line.shuffled for line in found):
+        return None
+    diagrams = Diagrams(states, budget=300_000)
+    counted: list[Line] = []
+    with suppress(TooIntricate):
+        for line in cover(diagrams, table_diagram(diagrams, found)):
+            pictured = not line.shuffled and set(line.cube[:-1]) != {(1 << states) - 1}
+            counted.append(line)
+            if pictured or len(counted) >= len(found):
+                return None
+        return counted
+    return None
+
+
+def table_diagram(diagrams: Diagrams, found: Sequence[Line]) -> Node:
+    counts = cache(partial(_count, diagrams))
+    root = diagrams.cell(ir.HERE)
+    for line in reversed(found):
+        to = line.result
+        result = diagrams.constant(to) if isinstance(to, int) else diagrams.cell(to)
+        root = diagrams.choose(_matching(diagrams, line, counts), result, root)
+    return root
+
+
+def _matching(
+    diagrams: Diagrams, line: Line, counts: Callable[[ir.StateSet, ir.Area], Node]
+) -> Node:
+    if not line.shuffled:
+        cubes = map(diagrams.cube, lines.images(line.cube, line.symmetry))
+        return reduce(lambda either, cube: diagrams.choose(cube, diagrams.true, either), cubes)
+    every = (1 << diagrams.states) - 1
+    matches = diagrams.cube((*[every] * 8, line.cube[-1]))
+    for states, least, most in lines.demands(line, every):
+        enough = diagrams.apply(range(least, most + 1).__contains__, counts(states, line.shuffled))
+        matches = diagrams.both(matches, enough)
+    return matches
 
 
 def _commonest(diagrams: Diagrams, root: Node, own: int) -> int:

@@ -49,7 +49,7 @@ _SPELLINGS = [  # each with whether birth comes first
 _MAP = re.compile(
     r"(?i:MAP)([A-Za-z0-9+/]{86}|[A-Za-z0-9+/]{22}|[A-Za-z0-9+/]{6})(?:==)?(?:/([0-9]{1,9}))?"
 )
-_MAP_AREAS = {86: lines.MOORE, 22: lines.HEX, 6: lines.VON_NEUMANN}
+_MAP_AREAS = {86: lines.MOORE, 6: lines.VON_NEUMANN}
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,8 @@ def _listed(text: str, area: ir.Area, rule: str) -> set[int]:
 
 
 def _map_table(code: str) -> tuple[bool, ...]:
+    if len(code) not in _MAP_AREAS:  # Golly's algorithms do not agree on the order of its bits
+        raise RulecError(f"`MAP{code}` is a hexagonal MAP rule; rulec does not support it")
     bits = "".join(f"{byte:08b}" for byte in base64.b64decode(code + "=="))
     read = [bit for at, bit in BIT.items() if at in (*_MAP_AREAS[len(code)], ir.HERE)]
     indices = (sum(bool(i & bit) << n for n, bit in enumerate(read[::-1])) for i in range(512))
@@ -181,6 +183,9 @@ def spelling(rule: LifeLike) -> str:
     """The rule string, as every Golly since 3.0 reads it."""
     area = totalistic_area(rule)
     if area is None and not is_isotropic(rule):
+        number = sum(rule.table[above << 6] << above for above in range(8))
+        if number % 2 == 0 and rule == _wolfram(number):
+            return f"W{number}"
         bits = sum(alive << 511 - index for index, alive in enumerate(rule.table))
         code = base64.b64encode(bits.to_bytes(64)).decode().rstrip("=")
         return f"MAP{code}" + (f"/{rule.states}" if rule.states > 2 else "")

@@ -12,8 +12,8 @@ from typing import TypeAlias
 
 from rulec.errors import RulecError
 from rulec.formats.golly import lines, vocabulary
-from rulec.formats.golly.cover import cover
-from rulec.formats.golly.diagrams import LEAF, TooIntricate
+from rulec.formats.golly.cover import by_counts, cover
+from rulec.formats.golly.diagrams import TooIntricate
 from rulec.formats.golly.lines import Line
 from rulec.formats.golly.source import MOST_RULES, Automaton, too_many_rules
 from rulec.formats.golly.tables import read_table
@@ -57,18 +57,22 @@ def automaton(file: RuleFile, find: Callable[[str], RuleFile | None]) -> Automat
     kind = next((kind for kind in file.sections if kind in ("TABLE", "TREE")), None)
     if kind is None:
         raise RulecError(f"{file.path}: there is no `@TABLE` or `@TREE` here, so this is no rule")
-    if kind == "TABLE":
-        states, numbered = read_table(file.sections[kind], file.path)
-        names, found = _line_names(n for n, _ in numbered), [line for _, line in numbered]
-        restless = _wakes_empty_space(found)
-    else:
+    note, names = "// The first rule that matches decides.", []
+    if kind == "TREE":
         try:
             diagrams, root = read_tree(file.sections[kind], file.path)
-            found = list(islice(cover(diagrams, root), MOST_RULES + 1))
+            states, found = diagrams.states, list(islice(cover(diagrams, root), MOST_RULES + 1))
         except TooIntricate:
             raise too_many_rules(file.name) from None
-        states, names = diagrams.states, [f"case{n}" for n in range(1, len(found) + 1)]
-        restless = diagrams.value(root, [0] * LEAF) != 0
+    else:
+        states, numbered = read_table(file.sections[kind], file.path)
+        found = [line for _, line in numbered]
+        if counted := by_counts(found, states):
+            found = counted
+        else:
+            names = _line_names(number for number, _ in numbered)
+            note += " Each is named for its line in the table's file."
+    names = names or [f"case{number}" for number in range(1, len(found) + 1)]
     if len(found) > MOST_RULES:
         raise too_many_rules(file.name)
 
@@ -81,10 +85,7 @@ def automaton(file: RuleFile, find: Callable[[str], RuleFile | None]) -> Automat
         _colours(file if "COLORS" in file.sections else shared, states),
     )
     rules = [lines.rule_text(name, line, words) for name, line in zip(names, found, strict=True)]
-    note = "// The first rule that matches decides."
-    if kind == "TABLE":
-        note += " Each is named for its line in the table's file."
-    return Automaton(file.name, words, rules, note=note, restless=restless)
+    return Automaton(file.name, words, rules, note=note, restless=_wakes_empty_space(found))
 
 
 def _line_names(numbers: Iterable[int]) -> list[str]:

@@ -104,6 +104,8 @@ def _rules(
     elif lifelike.is_isotropic(rule):
         yield from _isotropic_rules(rule, words, prefix, when)
     else:
+        if when:  # or the checker, which knows nothing of `t`, would fear for empty space
+            yield f"rule {prefix}empty_space {{ [dead] if count(alive) == 0 -> stay }}"
         diagrams = Diagrams(rule.states)
         found = cover(diagrams, lifelike.diagram(rule, diagrams, ageing=False))
         for number, line in enumerate(found, 1):
@@ -122,7 +124,7 @@ def _isotropic_rules(
             if len(lives) > len(dies):
                 usual[own].append(count)
             for letter in dies if count in usual[own] else lives:
-                index, others = min(classes[letter]), words.every & ~0b10
+                index, others = max(classes[letter]), words.every & ~0b10
                 ring = [0b10 if index & lifelike.BIT[at] else others for at in ORDER[:-1]]
                 result = 1 if letter in lives else own * 2 % rule.states
                 line = lines.Line((*ring, 1 << own), result, "rotate mirror")
