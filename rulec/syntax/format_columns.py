@@ -79,6 +79,8 @@ def _groups(stop: Stop, entries: list[_Entry]) -> list[list[_Entry]]:
     """The lines that share this column: all of them, unless the author has tidy groups."""
     if stop.strict:
         return [entries]
+    if not any(entry.field.padded for entry in entries):
+        return [[entry] for entry in entries] if stop.on_request else [entries]
     as_written: dict[int, list[_Entry]] = defaultdict(list)
     for entry in entries:
         as_written[entry.field.written_at].append(entry)
