@@ -1,0 +1,77 @@
+"""Checking what Python callers pass, so that a slip gets a message and not a wrong world."""
+
+import operator
+import os
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+
+from rulec import ir
+from rulec.errors import RulecError, unknown
+from rulec.grid import Cells
+
+
+def shown(value: object) -> str:
+    text = repr(value) if not isinstance(value, int) or abs(value) < 10**60 else "a huge number"
+    return text if len(text) <= 60 and "\n" not in text else f"a {type(value).__name__}"
+
+
+def whole(value: Any, what: str, least: int | None = None) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise RulecError(f"{what} must be a whole number, not {shown(value)}") from None
+    if least is not None and number < least:
+        raise RulecError(f"{what} must be at least {least}, not {shown(number)}")
+    return number
+
+
+def defines_of(params: Any) -> dict[str, Any]:
+    if params is not None and not isinstance(params, Mapping):
+        raise RulecError(f"params must be a dict such as {{'density': 0.2}}, not {shown(params)}")
+    return {
+        str(name): value if type(value) in (int, Fraction) else str(value)
+        for name, value in (params or {}).items()
+    }
+
+
+def path_of(value: Any, what: str) -> str:
+    if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
+        raise RulecError(f"{what} takes the name of a file, not {shown(value)}")
+    return os.fsdecode(value)
+
+
+def states_of(value: Any, program: ir.Program) -> Cells:
+    """A state's name or number, or an array of either, as state numbers."""
+    try:
+        given = np.asarray(value)
+    except ValueError:
+        raise RulecError("the rows of an array of cells must all have one length") from None
+    if given.dtype.kind == "U":
+        names, positions = np.unique(given, return_inverse=True)
+        numbers = np.array([_state_named(str(name), program) for name in names], np.uint8)
+        return np.asarray(numbers[positions]).reshape(given.shape)
+    if given.dtype.kind not in "biuf":
+        raise RulecError(f"a cell takes the name or the number of a state, not {shown(value)}")
+    last = len(program.states) - 1
+    if given.dtype.kind == "f":
+        wrong = given[given != np.floor(given)]
+        if wrong.size:
+            raise RulecError(f"the number of a state is a whole number, not {wrong[0]}")
+    if given.size and not 0 <= given.min() <= given.max() <= last:
+        culprit = given.min() if given.min() < 0 else given.max()
+        raise RulecError(f"there is no state {culprit}; the states are numbered 0 to {last}")
+    return given.astype(np.uint8)
+
+
+def _state_named(name: str, program: ir.Program) -> int:
+    names = [state.name for state in program.states]
+    if normalize("NFC", name) in names:
+        return names.index(normalize("NFC", name))
+    for state in program.states:
+        if state.glyph == name:
+            raise RulecError(f"`{name}` is a glyph; give the state's name, `{state.name}`")
+    raise unknown("state", name, names)

@@ -1,0 +1,101 @@
+"""The flags that every command which starts a world shares.
+
+@click.command()
+@world_options(without=["memory"])
+def command(own_flag: int, **flags: Any) -> None:
+    launch = launch_from(**flags)
+    simulation = launch.simulation()
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from rulec.cli import values
+
+if TYPE_CHECKING:
+    from rulec.api.launch import Launch
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+# Spelt out here, because the modules that define them are slow to import.
+ENGINES = ("auto", "reference", "bytes", "bits", "hashlife")
+POLICIES = ("overwrite", "exclusive", "flow", "maxflow")
+
+_FLAGS: dict[str, Callable[[Any], Any]] = {
+    "file": click.argument("file"),
+    "seed": click.option(
+        "-s", "--seed", type=values.SEED, help="Seed of every random draw.  [default: a new one]"
+    ),
+    "size": click.option(
+        "--size",
+        type=values.SIZE,
+        metavar="WxH",
+        help="Size of the world, or of the window on the infinite plane.",
+    ),
+    "edges": click.option(
+        "--edges",
+        metavar="EDGES",
+        help="wrap, wall, 'wall STATE', a pair such as 'wrap, wall', or infinite.",
+    ),
+    "conflicts": click.option(
+        "--conflicts", type=click.Choice(POLICIES), help="How rival moves are settled."
+    ),
+    "defines": click.option(
+        "-D", "defines", type=values.DEFINE, multiple=True, help="Give a param another value."
+    ),
+    "init": click.option(
+        "--init", metavar="SCENE|FILE", help="Start from this scene, pattern or saved world."
+    ),
+    "rule_dirs": click.option(
+        "--rule-dir",
+        "rule_dirs",
+        metavar="DIR",
+        multiple=True,
+        help="Also look here for the rule that a pattern names.",
+    ),
+    "engine": click.option(
+        "--engine",
+        type=click.Choice(ENGINES),
+        default="auto",
+        help="All give the same frames; auto, the default, picks the fastest.",
+    ),
+    "threads": click.option(
+        "--threads",
+        type=values.whole_number(1, 1024),
+        help="Use at most this many threads.  [default: every core]",
+    ),
+    "memory": click.option(
+        "--memory", type=values.BYTES, help="Cap on HashLife's node table, such as 500M or 4G."
+    ),
+}
+
+
+def world_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Adds FILE and the shared flags, except those named."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(_FLAGS):
+            command = command if name in without else _FLAGS[name](command)
+        return command
+
+    return decorate
+
+
+def launch_from(file: str, **flags: Any) -> Launch:
+    """Read and check what the shared flags name. Warnings go to stderr."""
+    from rulec.api.launch import Launch
+
+    flags["defines"] = dict(flags.get("defines", ()))
+    launch = Launch.open(file, **flags)
+    if launch.warnings:
+        from rulec.diagnostics.text import render
+
+        colour = sys.stderr.isatty() and "NO_COLOR" not in os.environ
+        click.echo(render(launch.warnings, launch.program.text, colour), err=True)
+    return launch

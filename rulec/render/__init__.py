@@ -1,0 +1,1 @@
+"""Cells as colours, as text and as picture files."""

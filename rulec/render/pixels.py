@@ -1,0 +1,75 @@
+"""Cells to colours. This file fixes which colour a seed gives a cell: never change that.
+
+A cell draws the 32-bit hash of its position under the colour dice of its generation, or of
+generation 0 if its state is `steady`. The top 24 bits choose among the state's colours.
+"""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulec import ir
+from rulec.draws import COLOUR_OCCASION, Dice
+from rulec.grid import Block, Box, Cells
+
+Entries: TypeAlias = NDArray[np.uint8] | NDArray[np.uint16]  # indices into `Palette.colours`
+Packed: TypeAlias = NDArray[np.uint32]  # R + 256*G + 65536*B, indexed [y, x]
+Rgb: TypeAlias = NDArray[np.uint8]  # indexed [y, x, channel]
+
+_BAND = 1 << 15  # cells; small enough that the intermediate arrays stay in the processor's cache
+
+
+def unpack(packed: Packed) -> Rgb:
+    channels = np.ascontiguousarray(packed, "<u4").view(np.uint8).reshape(*packed.shape, 4)
+    return np.stack([channels[..., channel] for channel in range(3)], axis=-1)
+
+
+class Palette:
+    """Draws blocks of one world. A block's position counts, so a view can pan without flicker."""
+
+    def __init__(self, states: Sequence[ir.State], seed: int) -> None:
+        self.seed = seed
+        self.colours: Packed = np.array([c for state in states for c in state.colours], np.uint32)
+        sizes = np.array([len(state.colours) for state in states], np.uint32)
+        steady = np.array([state.steady for state in states], np.uint32)
+        # For each state: its first entry, then 9 bits for its number of colours, then `steady`.
+        self.layout: Packed = sizes.cumsum(dtype=np.uint32) - sizes << 16 | sizes << 1 | steady
+        self._kinds = {state.steady for state in states if len(state.colours) > 1}
+
+    @property
+    def plain(self) -> bool:
+        """Whether every state has one colour, so that a state is its own entry."""
+        return not self._kinds
+
+    def dice(self, generation: int) -> Dice:
+        return Dice.of(self.seed, generation, COLOUR_OCCASION)
+
+    def entries(self, block: Block, generation: int) -> Entries:
+        if self.plain:
+            return block.cells
+        entries = np.empty(block.cells.shape, np.uint16)
+        for band in block.box.bands(_BAND):
+            rows = band.within(block.box)
+            entries[rows] = self._choose(block.cells[rows], band, generation)
+        return entries
+
+    def _choose(self, cells: Cells, box: Box, generation: int) -> Packed:
+        layout = self.layout.take(cells)
+        hashes = self.dice(0 if True in self._kinds else generation).ranks(box)
+        if len(self._kinds) == 2:
+            hashes ^= (hashes ^ self.dice(generation).ranks(box)) & (layout & 1) - 1
+        return (layout >> 16) + ((hashes >> 8) * (layout >> 1 & 511) >> 24)
+
+    def packed(self, block: Block, generation: int) -> Packed:
+        """The quickest form: its bytes are what pygame and Pillow call RGBX."""
+        packed = np.empty(block.cells.shape, np.uint32)
+        for band in block.box.bands(_BAND):
+            rows = band.within(block.box)
+            entries = self.entries(Block(band.x, band.y, block.cells[rows]), generation)
+            self.colours.take(entries, out=packed[rows], mode="wrap")
+        return packed
+
+    def rgb(self, block: Block, generation: int) -> Rgb:
+        return unpack(self.packed(block, generation))
