@@ -38,7 +38,9 @@ def compile_source(
 
 def analyse(source: str | bytes, path: str = "<string>") -> Analysis:
     """Everything that can be said about a file without running it. Never raises."""
-    return _run(source, path, {}, None)
+    from rulec.check.lints import lint  # which a run need not wait for
+
+    return _run(source, path, {}, lint)
 
 
 def _run(
@@ -55,7 +57,7 @@ def _run(
         with suppress(TooManyErrors):
             file = parse(text, report)
             program = check(file, scope, defines)
-            if lint:
+            if lint and not report.errors:
                 lint(file, scope, program)
     program = None if report.errors else program
     return Analysis(program, report.diagnostics, text or "", file, scope.symbols)

@@ -35,8 +35,10 @@ def declare_all(scope: Scope, statements: Sequence[tree.Statement], defines: Def
     for node, symbol in declared:
         if isinstance(node, tree.Class | tree.Neighbourhood) and symbol:
             with scope.watching_params() as tuned:
-                is_class = isinstance(node, tree.Class)
-                symbol.value = _class(scope, node) if is_class else _area(scope, node)  # type: ignore[arg-type]
+                if isinstance(node, tree.Class):
+                    symbol.value = _class(scope, node)
+                else:
+                    symbol.value = _area(scope, node)
             symbol.tunable = bool(tuned)
 
 
@@ -59,6 +61,8 @@ def _declare(scope: Scope, node: tree.Statement) -> Symbol | None:
             return scope.declare(name, "scene", span)
         case tree.Broken():
             scope.excused.update(_names_at_stake(node))
+            named = any(token.kind.endswith("NAME") for token in node.tokens[1:2])
+            scope.nameless += node.tokens[0].kind in DECLARING | {"pass"} and not named
             return None
         case _:
             return None
@@ -79,7 +83,7 @@ def _names_at_stake(node: tree.Broken) -> Iterator[str]:
     """The names that a statement might have declared, had it parsed."""
     first = node.tokens[0].kind
     if first in ("pass", "init"):
-        tokens = node.tokens[:2]
+        tokens = node.tokens[:3]
     elif first in DECLARING or first not in STATEMENTS:
         tokens = node.tokens
     else:

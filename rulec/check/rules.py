@@ -74,7 +74,7 @@ def _rule(checker: Expressions, node: tree.Rule) -> ir.Rule | None:
         conditions = complete([checker.condition(condition) for condition in node.conditions])
         changes = complete([_change(checker, change) for change in node.changes])
     if tuned:
-        checker.scope.tunable_rules.add(node.name.text)
+        checker.scope.tunable.add(node.span)
     weights = _weights(checker, node.changes)
     if picture is None or not _can_move(checker.scope, node, picture[0]):
         return None

@@ -86,7 +86,10 @@ class Scenes:
             return None
         probability = checker.probability(node.probability) if node.probability else Fraction(1)
         states = checker.states(node.states)
-        condition = checker.condition(node.condition) if node.condition else None
+        with self._scope.watching_params() as tuned:
+            condition = checker.condition(node.condition) if node.condition else None
+        if tuned:
+            self._scope.tunable.add(node.span)
         if states == 0 and not self._scope.states_in_doubt:
             cause = f"{self._scope.quote(node.states.span)} holds no state to fill with"
             self._error("bad-scene", node.states.span, cause)
@@ -97,11 +100,14 @@ class Scenes:
     def _rows(self, node: tree.Rows) -> ir.Rows | None:
         texts = ["".join(glyphs_of(row.text).split()) for row in node.rows]
         known: dict[str, int | None] = {"*": None, **self._scope.glyphs}
-        unknown = False
-        for row, text in zip(node.rows, texts, strict=True):
-            for glyph in sorted(set(text) - known.keys()):
-                unknown = True
-                self._report_glyph(glyph, row)
+        unknown = set("".join(texts)) - known.keys()
+        if (fresh := unknown - self._unknown_glyphs) and not self._scope.states_in_doubt:
+            self._unknown_glyphs |= fresh
+            row, text = next(
+                pair for pair in zip(node.rows, texts, strict=True) if fresh & set(pair[1])
+            )
+            glyph = next(glyph for glyph in text if glyph in fresh)
+            self._report_glyph(glyph, row, sorted(fresh - {glyph}))
         lengths = [(row.span, len(text)) for row, text in zip(node.rows, texts, strict=True)]
         if not rectangular(self._scope, lengths, "spaces in a row are ignored, and do not count"):
             return None
@@ -111,10 +117,7 @@ class Scenes:
             return None
         return tuple(tuple(map(known.__getitem__, text)) for text in texts)
 
-    def _report_glyph(self, glyph: str, row: tree.Quoted) -> None:
-        if self._scope.states_in_doubt or glyph in self._unknown_glyphs:
-            return
-        self._unknown_glyphs.add(glyph)
+    def _report_glyph(self, glyph: str, row: tree.Quoted, others: list[str]) -> None:
         span, glyphs = row.span, list(self._scope.glyphs)
         if glyph in row.text:
             column = span.column + 1 + row.text.index(glyph)
@@ -125,7 +128,8 @@ class Scenes:
             fix = "the glyphs are " + listed([f"`{known}`" for known in glyphs], "and")
         else:
             fix = f"a state's glyph follows its name, as in `state sand '{glyph}' yellow`"
-        self._error("unknown-glyph", span, f"no state has the glyph `{glyph}`", fix)
+        missing = listed([f"`{one}`" for one in (glyph, *others[:9])], "or")
+        self._error("unknown-glyph", span, f"no state has the glyph {missing}", fix)
 
     def test(self, node: tree.Test, outer: Settings) -> ir.Test | None:
         size, edges, conflicts = check_settings(self._scope, node.lines, outer)

@@ -15,7 +15,6 @@ from rulec import ir
 from rulec.diagnostics.report import Report, listed, quoted, suggestion
 from rulec.span import Span
 from rulec.syntax import tree
-from rulec.syntax.tokens import reserved_words
 
 Kind: TypeAlias = Literal[
     "state", "family", "class", "param", "neighbourhood", "rule", "pass", "scene"
@@ -59,7 +58,8 @@ class Scope:
         self.marks: dict[str, int] = {}  # of the passes that `moved` names
         self.states_in_doubt = False  # a declaration failed, so sets and glyphs may lack some
         self.excused: set[str] = set()  # names that a broken statement may have declared
-        self.tunable_rules: set[str] = set()
+        self.nameless = 0  # broken declarations whose name is missing
+        self.tunable: set[Span] = set()  # the rules and fills that `-D` can change
         self._lines = text.split("\n")
         self._names: dict[tuple[str, str], Symbol] = {}
         self._unknown: dict[tuple[str, str], tuple[str, str, list[Span]]] = {}
@@ -83,15 +83,12 @@ class Scope:
     def declare(self, name: tree.Name, kind: Kind, statement: Span) -> Symbol:
         symbol = Symbol(name.text, kind, name.span, statement)
         key = (_namespace(kind), name.text)
-        if name.text in reserved_words() and kind not in ("rule", "pass"):
-            cause = f"`{name.text}` is a reserved word, so it cannot name a {kind}"
-            self.report.error("reserved-name", name.span, cause, "choose another name")
-        elif name.text in BUILT_IN_AREAS and kind not in _OWN_NAMESPACE:
+        if name.text in BUILT_IN_AREAS and kind not in _OWN_NAMESPACE:
             cause = f"`{name.text}` is already the name of a built-in neighbourhood"
             self.report.error("duplicate", name.span, cause, "choose another name")
             self.excused.add(name.text)
             return symbol
-        elif first := self._names.get(key):
+        if first := self._names.get(key):
             cause = f"{quoted(name.text)} is already the {first.kind} on line {first.span.line}"
             self.report.error("duplicate", name.span, cause, "give one of them another name")
             self.excused.add(name.text)
@@ -139,7 +136,8 @@ class Scope:
 
     def report_unknown_names(self) -> None:
         """A name that is missing is one mistake, however often it is used."""
-        for cause, fix, spans in self._unknown.values():
+        most_used_first = sorted(self._unknown.values(), key=lambda entry: -len(entry[2]))
+        for cause, fix, spans in most_used_first[self.nameless :]:
             first, *others = sorted(spans)
             lines = [str(line) for line in sorted({s.line for s in others} - {first.line})]
             if lines:

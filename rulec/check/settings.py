@@ -92,7 +92,7 @@ def _edges(scope: Scope, node: tree.Edges) -> ir.Edges | None:
             scope.report.error("bad-setting", side.kind.span, cause, fix)
         elif kind != "wall" and side.state:
             cause = f"only a wall is made of a state, and `{kind}` takes nothing after it"
-            fix = "two kinds of edge are parted by a comma, as in `edges wrap, wall`"
+            fix = "two kinds of edge are separated by a comma, as in `edges wrap, wall`"
             scope.report.error("bad-setting", side.state.span, cause, fix)
         elif kind == "infinite" and len(node.sides) > 1:
             cause = "`infinite` holds for all four sides, so it stands alone"

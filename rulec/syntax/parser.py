@@ -1,5 +1,7 @@
 """From text to a tree, statement by statement, so that one mistake does not hide the next."""
 
+from itertools import pairwise
+
 from rulec.diagnostics.report import Report, closest, quoted
 from rulec.syntax import tree
 from rulec.syntax.automaton import Automaton, span_of
@@ -27,14 +29,21 @@ class _Parser:
         self._tokens = tokens
         self._report = report
         self._place = 0
-        # The checker refuses these names where they are declared; their uses are no new mistake.
-        self._misnamed = {
-            tokens[place + 1].text
-            for place, token in enumerate(tokens)
-            if token.kind in DECLARING | {"init"}
-            and tokens[place + 1].kind.endswith("NAME")
-            and tokens[place + 1].text in reserved_words()
-        }
+        self._resumed = 0  # where parsing last went on, after a mistake inside a block
+        self._abandoned = 0  # blocks that a mistake has left open, with their rest still to come
+        self._misnamed = self._report_reserved_names()
+
+    def _report_reserved_names(self) -> set[str]:
+        """Such a name is one mistake, and the syntax errors that its uses cause are no others."""
+        words = set()
+        for keyword, name in pairwise(self._tokens):
+            named = keyword.starts_line and (keyword.kind in DECLARING or keyword.kind == "init")
+            if named and name.kind.endswith("NAME") and name.text in reserved_words():
+                kind = "scene" if keyword.kind == "init" else keyword.kind
+                cause = f"`{name.text}` is a reserved word, so it cannot name a {kind}"
+                self._report.error("reserved-name", name.span, cause, "choose another name")
+                words.add(name.text)
+        return words
 
     def statements(self) -> list[tree.Statement]:
         found = []
@@ -62,6 +71,9 @@ class _Parser:
             if automaton.accepts(END):
                 return automaton.finish(self._place)
         self._place = self._next_statement(max(self._place, start + 1), start)
+        if tokens[start].kind not in STATEMENTS:
+            kinds = [token.kind for token in tokens[start : self._place]]
+            self._abandoned = max(0, self._abandoned + kinds.count("{") - kinds.count("}"))
         return self._broken(start, self._place)
 
     def _advance(self, automaton: Automaton, start: int) -> None:
@@ -97,19 +109,41 @@ class _Parser:
     def _mend_keyword(self) -> None:
         """Report a misspelt keyword, and read the statement as it was meant."""
         token = self._tokens[self._place]
-        if token.kind == "NAME" and (meant := closest(token.text, sorted(STATEMENTS))):
+        if meant := self._meant_keyword(self._place):
             cause = f"no statement starts with {quoted(token.text)}"
             self._report.error("unknown-keyword", token.span, cause, f"did you mean `{meant}`?")
             self._tokens[self._place] = token._replace(kind=meant)
 
-    def _explain(self, automaton: Automaton, start: int) -> None:
-        from rulec.syntax.mistakes import explain
+    def _meant_keyword(self, place: int) -> str | None:
+        token = self._tokens[place]
+        if token.kind != "NAME" or self._tokens[place + 1].kind in ("GLYPHS", "HEX_COLOUR", "="):
+            return None
+        from rulec.syntax.mistakes.wording import SYNONYMS
 
-        first = self._tokens[start]
-        mended = first.kind in STATEMENTS and first.kind != first.text
-        nearby = self._tokens[max(start, self._place - 1) : self._place + 1]
-        if not mended and not any(token.kind in self._misnamed for token in nearby):
-            self._report.error(*explain(self._tokens, start, self._place, automaton))
+        meant = SYNONYMS.get(token.text.lower()) or closest(token.text, sorted(STATEMENTS))
+        fits = meant == "init" or self._tokens[place + 1].kind != "{"
+        return meant if meant in STATEMENTS and fits else None
+
+    def _explain(self, automaton: Automaton, start: int) -> None:
+        from rulec.syntax.mistakes.explain import explain
+        from rulec.syntax.mistakes.stop import Stop
+
+        tokens, place = self._tokens, self._place
+        first = tokens[start]
+        if first.kind in STATEMENTS and first.kind != first.text:
+            return  # its keyword was guessed, perhaps wrongly
+        if any(token.text in self._misnamed for token in tokens[max(start, place - 1) : place + 1]):
+            return
+        if place == start and self._abandoned:
+            return  # the rest of a block whose mistake is already reported
+        read = tokens[start:place]
+        if self._resumed > start:
+            brace = next(at for at, token in enumerate(read) if token.kind == "{")
+            read = read[: brace + 1] + tokens[self._resumed : place]
+        stop = Stop(read, tokens, place, automaton)
+        mistake = explain(stop)
+        self._report.error(*mistake)
+        self._abandoned += stop.at_next_statement and bool(stop.unclosed) and stop.closed_later
 
     def _resume(self, automaton: Automaton, start: int, whole_lines: bool) -> bool:
         """After a mistake inside a block, go on at its next line, or else close it."""
@@ -126,12 +160,14 @@ class _Parser:
         if began is None:
             return False
         began = min(began, self._place)
-        place = self._place if began < self._place else self._place + self._is_junk(self._place)
-        while self._tokens[place].kind not in keywords and self._is_junk(place):
-            place += 1
-        automaton.insert(line, self._broken(min(began, place - 1), place), min(began, place - 1))
-        self._place = place
-        if self._tokens[place].kind not in keywords:
+        place = self._place
+        if began == place or not self._tokens[place].starts_line:
+            place += self._is_junk(place)
+        place = self._skip(place, start, keywords)
+        began = min(began, place - 1)
+        automaton.insert(line, self._broken(began, place), began)
+        self._place = self._resumed = place
+        if not self._is_line(place, keywords):
             automaton.feed("}", place - 1)
         return True
 
@@ -139,10 +175,26 @@ class _Parser:
         token = self._tokens[place]
         return token.kind != END and not (token.starts_line and token.kind in STATEMENTS)
 
+    def _is_line(self, place: int, keywords: frozenset[str]) -> bool:
+        """Whether a line of the block starts here. A setting after a `}` is the file's own."""
+        kind = self._tokens[place].kind
+        return kind in keywords and not (kind in SETTINGS and self._tokens[place - 1].kind == "}")
+
+    def _skip(self, place: int, start: int, keywords: frozenset[str] = frozenset()) -> int:
+        """The next line of a block, or the next statement, even one with a misspelt keyword."""
+        tokens = self._tokens
+        braced = tokens[start].kind not in DECLARING | SETTINGS | {"conserve"}
+        while self._is_junk(place) and not self._is_line(place, keywords):
+            may_start = tokens[place].starts_line and (not braced or tokens[place - 1].kind == "}")
+            if may_start and self._meant_keyword(place) not in (None, *keywords):
+                break
+            place += 1
+        return place
+
     def _next_statement(self, place: int, start: int) -> int:
         """The lines of a block whose heading is broken are not statements of their own."""
         _, inner = _BLOCKS.get(self._tokens[start].kind, ("", frozenset()))
-        while self._is_junk(place) or self._tokens[place].kind in inner:
+        while self._is_line(place := self._skip(place, start, inner), inner):
             place += 1
         return place
 

@@ -17,8 +17,8 @@ from rulec.syntax.tables import END, tables
 DECLARING = frozenset({"state", "param", "class", "neighbourhood", "neighborhood"})
 SETTINGS = frozenset({"size", "edges", "conflicts"})
 STATEMENTS = DECLARING | SETTINGS | {"conserve", "rule", "pass", "init", "test"}
+NAMING = DECLARING | {"rule", "pass", "init"}
 
-_NAMING = DECLARING | {"rule", "pass", "init"}
 _SLIPS = {
     "CURLY_GLYPHS": "[‘’`´][^\\s'‘’`´]*['‘’`´]|'[^\\s'‘’]+[‘’](?![^\\s']*')",
     "CURLY_STRING": '[“”„][^\\n"“”]*["“”]|"[^\\n"“”]*[“”](?![^\\n"]*")',
@@ -79,6 +79,8 @@ def tokenise(text: str, report: Report) -> tuple[list[Token], list[Token]]:
             kind, word = "INTEGER", word.rstrip("abcdefghijklmnopqrstuvwxyz")
         elif kind == "HEX_COLOUR" and _is_prose(word, leader, tokens):
             kind, word = "FOREIGN_COMMENT", _rest_of_line(text, start)
+        elif kind == "FOREIGN_COMMENT" and leader == "state" and _awaits_colour(tokens):
+            kind, word = "STRAY", "#"
         position = start + len(word)
         token = Token(kind, word, line, start - line_start + 1, not leader)
         if kind in _SLIPS:
@@ -107,7 +109,7 @@ def _reserved_kind(
 ) -> str:
     """A reserved word is a name where only a name can stand. The checker says if it may be one."""
     previous = before[-1].kind if before else ""
-    if previous in _NAMING and mid_line:
+    if previous in NAMING and mid_line:
         return kind
     if previous in ("rule", "pass") and (
         word not in STATEMENTS
@@ -141,6 +143,11 @@ def _is_prose(word: str, leader: str, before: list[Token]) -> bool:
     if re.fullmatch("#[0-9a-fA-F]{3,}", word) or any(c.isdigit() for c in word):
         return False
     return not leader or (leader != "state" and before[-1].kind != "HEX_COLOUR")
+
+
+def _awaits_colour(before: list[Token]) -> bool:
+    """Then a lone `#` is more likely a glyph, or the start of a colour, than a comment."""
+    return before[-1].kind in ("GLYPHS", "steady", "]") or before[-2:][0].kind == "state"
 
 
 def _repaired(token: Token, comments: list[Token], report: Report) -> Token:

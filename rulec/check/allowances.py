@@ -1,0 +1,50 @@
+"""`// allow: CODE` comments, which silence warnings."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+
+from rulec.diagnostics.codes import ERRORS, WARNINGS
+from rulec.diagnostics.report import Report, quoted, suggestion
+from rulec.span import Span
+from rulec.syntax import tree
+
+# Codes are separated by commas, and whatever follows them is the author's reason.
+_ALLOW = re.compile(r"//\s*allow:\s*([\w-]+(?:\s*,\s*[\w-]+)*)")
+
+
+class Allowances:
+    """A comment covers its own line or, alone on a line, the next line of code.
+
+    If a statement starts on that line, it covers the whole statement.
+    """
+
+    def __init__(self, file: tree.File, report: Report) -> None:
+        self._covered: dict[str, set[int]] = defaultdict(set)
+        self._report = report
+        comments = [(c, found) for c in file.comments if (found := _ALLOW.search(c.text))]
+        if not comments:
+            return
+        lines = [token.line for token in file.tokens if token.starts_line]
+        inner = [r for node in file.statements if isinstance(node, tree.Pass) for r in node.rules]
+        ends = {node.span.line: node.span.end_line for node in (*inner, *file.statements)}
+        for comment, found in comments:
+            line = comment.line
+            if comment.starts_line:
+                line = lines[min(bisect_right(lines, line), len(lines) - 1)]
+            for code in re.split(r"\s*,\s*", found[1]):
+                if code not in WARNINGS:
+                    self._report_unknown(code, comment.span)
+                elif not {line, ends.get(line, line)} <= self._covered[code]:
+                    self._covered[code].update(range(line, ends.get(line, line) + 1))
+
+    def warn(self, code: str, span: Span, cause: str, fix: str = "") -> None:
+        if span.line not in self._covered[code]:
+            self._report.warning(code, span, cause, fix)
+
+    def _report_unknown(self, code: str, span: Span) -> None:
+        if code in ERRORS:
+            cause, fix = f"`{code}` is an error, and only warnings can be allowed", ""
+        else:
+            cause, fix = f"no warning has the code {quoted(code)}", suggestion(code, WARNINGS)
+        self._report.warning("unknown-allow", span, cause, fix)

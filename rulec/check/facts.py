@@ -1,0 +1,114 @@
+"""Reasoning from conditions that are known to hold, for the warnings."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from rulec import ir
+from rulec.check.arithmetic import HIGHEST, LOWEST
+from rulec.check.bounds import Bounds, Knowledge, Truth
+
+Values: TypeAlias = list[Bounds]  # sorted ranges that do not overlap
+
+_MOST_RANGES = 16  # a finer fact is forgotten, which keeps long conditions linear
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+
+
+class Facts:
+    """What the cells may hold, what values some numbers may take, and conditions taken as true."""
+
+    def __init__(self, cells: Knowledge) -> None:
+        self.cells = cells
+        self._values: dict[ir.Number, Values] = {}
+        self._assumed: set[ir.Condition] = set()
+
+    def assume(self, condition: ir.Condition) -> None:
+        self._assumed.add(condition)
+        match condition:
+            case ir.Is(offset, states):
+                self.cells = self.cells.narrowed([(offset, states)])
+            case ir.Not(ir.Is(offset, states)):
+                self.cells = self.cells.narrowed([(offset, ~states)])
+            case ir.Not(ir.Not(inner)):
+                self.assume(inner)
+            case _:
+                if test := _as_values(condition):
+                    values = _shared(self._possible(test[0]), test[1])
+                    if len(values) <= _MOST_RANGES:
+                        self._values[test[0]] = values
+
+    def truth(self, condition: ir.Condition) -> Truth:
+        truth = self.cells.truth(condition)
+        if truth is not None:
+            return truth
+        if condition in self._assumed:
+            return True
+        if opposite(condition) in self._assumed:
+            return False
+        if test := _as_values(condition):
+            possible = self._possible(test[0])
+            if not _shared(possible, test[1]):
+                return False
+            if not _shared(possible, _others(test[1])):
+                return True
+        return None
+
+    def _possible(self, number: ir.Number) -> Values:
+        return _shared(self._values.get(number, [(LOWEST, HIGHEST)]), [self.cells.bounds(number)])
+
+
+def opposite(condition: ir.Condition) -> ir.Condition:
+    return condition.operand if isinstance(condition, ir.Not) else ir.Not(condition)
+
+
+def _as_values(condition: ir.Condition) -> tuple[ir.Number, Values] | None:
+    """If the condition only tests one number against constants: the values that pass."""
+    match condition:
+        case ir.Compare(operator, number, ir.Constant(value)):
+            return number, _passing(operator, value)
+        case ir.Compare(operator, ir.Constant(value), number):
+            return number, _passing(_MIRRORED[operator], value)
+        case ir.Within(number, ranges):
+            ends = [
+                (low.value, high.value)
+                for low, high in ranges
+                if isinstance(low, ir.Constant) and isinstance(high, ir.Constant)
+            ]
+            return (number, _merged(ends)) if len(ends) == len(ranges) else None
+        case ir.Not(operand):
+            inner = _as_values(operand)
+            return (inner[0], _others(inner[1])) if inner else None
+        case ir.AnyOf(operands):
+            tests = [test for operand in operands if (test := _as_values(operand))]
+            if len(tests) == len(operands) and all(test[0] == tests[0][0] for test in tests):
+                return tests[0][0], _merged([ends for _, values in tests for ends in values])
+    return None
+
+
+def _passing(operator: str, value: int) -> Values:
+    below, equal, above = (LOWEST, value - 1), (value, value), (value + 1, HIGHEST)
+    if operator == "!=":
+        return _merged([below, above])
+    return _merged(
+        [ends for sign, ends in zip("<=>", (below, equal, above), strict=True) if sign in operator]
+    )
+
+
+def _merged(ranges: list[Bounds]) -> Values:
+    merged: Values = []
+    for low, high in sorted(ends for ends in ranges if ends[0] <= ends[1]):
+        if merged and low <= merged[-1][1] + 1:
+            merged[-1] = (merged[-1][0], max(high, merged[-1][1]))
+        else:
+            merged.append((low, high))
+    return merged
+
+
+def _others(values: Values) -> Values:
+    starts = [LOWEST, *(high + 1 for _, high in values)]
+    ends = [*(low - 1 for low, _ in values), HIGHEST]
+    return _merged(list(zip(starts, ends, strict=True)))
+
+
+def _shared(first: Values, second: Values) -> Values:
+    return _others(_merged(_others(first) + _others(second)))

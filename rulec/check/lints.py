@@ -1,0 +1,231 @@
+"""What `rulec check` says of a file that compiles. A warning is given only when it is certain.
+
+So none rests on a probability, or on anything else that `-D` can change.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from rulec import ir
+from rulec.check.allowances import Allowances
+from rulec.check.bounds import Knowledge, conjuncts
+from rulec.check.facts import Facts
+from rulec.check.scenes import report_misfits
+from rulec.check.scope import Scope, Symbol, family_states
+from rulec.check.shadows import shadowed
+from rulec.diagnostics.report import listed, quoted
+from rulec.span import Span
+from rulec.syntax import tree
+
+
+def lint(file: tree.File, scope: Scope, program: ir.Program) -> None:
+    _check_drawings(program, scope)
+    linter = _Linter(file, scope, program)
+    linter.check_rules()
+    linter.check_fills()
+    linter.check_unused()
+
+
+def _check_drawings(program: ir.Program, scope: Scope) -> None:
+    """A run may be given a larger `--size`, so it checks this for itself."""
+    tested = {id(test.given) for test in program.tests}
+    for scene in program.scenes:
+        if id(scene) not in tested and not program.edges.infinite:
+            report_misfits(scene, program.size, scope.report, "the world")
+
+
+class _Linter:
+    def __init__(self, file: tree.File, scope: Scope, program: ir.Program) -> None:
+        self._scope, self._program = scope, program
+        self._warn = Allowances(file, scope.report).warn
+        self._anything = Knowledge(program.states)
+        self._has_scenes = any(isinstance(node, tree.Scene) for node in file.statements)
+        self._written: dict[Span, tree.Rule | tree.Fill] = {
+            part.span: part
+            for node in file.statements
+            for part in _parts(node)
+            if isinstance(part, tree.Rule | tree.Fill)
+        }
+        self._levels_tunable = any(s.tunable and s.kind == "family" for s in scope.symbols)
+
+    def _is_tunable(self, span: Span, nodes: Iterator[ir.Node]) -> bool:
+        return span in self._scope.tunable or (
+            self._levels_tunable and any(isinstance(node, ir.Level) for node in nodes)
+        )
+
+    def check_rules(self) -> None:
+        skipped = set()
+        for one_pass in self._program.passes:
+            for rule in one_pass.rules:
+                tunable = self._is_tunable(rule.span, ir.image_nodes(rule.images[0]))
+                if tunable or not self._can_match(rule):
+                    skipped.add(rule.name)
+                else:
+                    self._check_changes(rule, marked=one_pass.mark is not None)
+        for rule, takers in shadowed(self._program, skipped):
+            names = [f"{quoted(taker.name)} (line {taker.span.line})" for taker in takers[:4]]
+            others = listed(names + ["others"] * (len(takers) > 4), "and")
+            verb = "comes first and takes" if len(takers) == 1 else "come first and take"
+            cause = f"the rule {quoted(rule.name)} never fires: {others} {verb} all its cells"
+            fix = "the first rule that matches wins, so move this one up, or into a later pass"
+            self._warn("shadowed-rule", self._rule(rule).name.span, cause, fix)
+
+    def check_fills(self) -> None:
+        for scene in self._program.scenes:
+            for line in scene.lines:
+                node = self._written.get(line.span)
+                if not (isinstance(line, ir.Fill) and isinstance(node, tree.Fill)):
+                    continue
+                if (
+                    line.condition
+                    and node.condition
+                    and not self._is_tunable(line.span, ir.walk(line.condition))
+                ):
+                    self._can_hold(Facts(self._anything), line.condition, node.condition)
+
+    def _rule(self, rule: ir.Rule) -> tree.Rule:
+        node = self._written[rule.span]
+        assert isinstance(node, tree.Rule)
+        return node
+
+    def _can_match(self, rule: ir.Rule) -> bool:
+        """The other images are this one turned, so they can match if it can."""
+        image, node = rule.images[0], self._rule(rule)
+        cells = self._anything.narrowed([(ir.HERE, image.own)])
+        cells = cells.narrowed((cell.offset, cell.states) for cell in image.picture)
+        for (dx, dy), states in cells.cells.items():
+            if not states:
+                x, y = next(
+                    (x, y)
+                    for y, row in enumerate(node.picture.rows)
+                    for x, cell in enumerate(row)
+                    if cell.own
+                )
+                span = node.picture.rows[y + dy][x + dx].states.span
+                cause = f"no state is in {self._scope.quote(span)}, so this rule never matches"
+                self._warn("never-true", span, cause, "`&` means both at once, and `|` either")
+                return False
+        facts = Facts(cells)
+        return all(
+            self._can_hold(facts, condition, written)
+            for condition, written in zip(image.conditions, node.conditions, strict=True)
+        )
+
+    def _can_hold(self, facts: Facts, condition: ir.Condition, written: tree.Expression) -> bool:
+        """Warn if it cannot, and otherwise add it to the facts."""
+        for part, node in _paired(conjuncts([condition]), written, "and"):
+            if facts.truth(part) is False:
+                self._warn_never(facts, part, node)
+                return False
+            if isinstance(part, ir.AnyOf):
+                for option, inner in _paired(part.operands, node, "or"):
+                    if inner is not node and facts.cells.truth(option) is False:
+                        self._warn_never(facts, option, inner)
+            facts.assume(part)
+        return True
+
+    def _warn_never(self, facts: Facts, condition: ir.Condition, node: tree.Expression) -> None:
+        cause = f"{self._scope.quote(node.span)} is never true"
+        if Facts(self._anything).truth(condition) is not False:
+            cause += " together with what comes before it"
+        fix = ""
+        match condition, node:
+            case ir.Within(_, ((ir.Constant(low), ir.Constant(high)),)), _ if low > high:
+                fix = f"a range runs upwards: `{high}..{low}`"
+            case (ir.Compare(_, number, _), tree.Compare(_, _, subject)) | (
+                ir.Within(number, _),
+                tree.Within(_, _, subject),
+            ) if facts.cells.truth(condition) is False:
+                low, high = facts.cells.bounds(number)
+                if max(-low, high) < 2**31:
+                    values = f"is always {low}" if low == high else f"runs from {low} to {high}"
+                    fix = f"here {self._scope.quote(subject.span)} {values}"
+        self._warn("never-true", node.span, cause, fix)
+
+    def _check_changes(self, rule: ir.Rule, marked: bool) -> None:
+        image = rule.images[0]
+        known = self._anything.where_matched(image)
+        for change, span in zip(image.changes, rule.change_spans, strict=True):
+            if change == ir.Change("become") or not _keeps(known, change.result, ir.HERE):
+                continue
+            if change.kind == "become":
+                reason = "the cell already holds that state"
+            elif change.kind == "set" and _keeps(known, change.other, change.offset):
+                reason = "that cell already holds that state"
+            elif change.kind == "swap" and not marked and _keeps(known, None, change.offset):
+                reason = "both cells hold the same state"
+            else:
+                continue
+            cause = f"{self._scope.quote(span)} changes nothing, as {reason}"
+            self._warn("no-effect", span, cause, "if that is meant, write `stay`")
+
+    def check_unused(self) -> None:
+        in_play = self._states_in_play()
+        for symbol in self._scope.symbols:
+            if symbol.kind in ("rule", "pass", "scene") or symbol.uses or _states(symbol) & in_play:
+                continue
+            code = "unused-state" if symbol.kind == "family" else f"unused-{symbol.kind}"
+            cause = f"the {symbol.kind} {quoted(symbol.name)} is never used"
+            self._warn(code, symbol.span, cause, f"remove it, or add `// allow: {code}`")
+
+    def _states_in_play(self) -> ir.StateSet:
+        """The states that are used without being named."""
+        program = self._program
+        states = 1 << ir.EMPTY
+        scenes = [*program.scenes, *(test.given for test in program.tests)]
+        pictures = [rows for t in program.tests for e in t.expectations for rows in e.alternatives]
+        for line in (line for scene in scenes for line in scene.lines):
+            if isinstance(line, ir.Draw):
+                pictures.append(line.rows)
+            elif self._has_scenes:
+                states |= line.states
+        for state in {state for rows in pictures for row in rows for state in row}:
+            states |= 0 if state is None else 1 << state
+        if not self._has_scenes:
+            # The world starts with every state, so a rule uses all those that it can see.
+            for image in (rule.images[0] for rule in program.rules):
+                states |= image.own
+                for node in ir.image_nodes(image):
+                    if isinstance(node, ir.Is | ir.Count):
+                        states |= node.states
+                    elif isinstance(node, ir.Copy | ir.Level) and node.offset != ir.HERE:
+                        return program.every_state
+        return states
+
+
+def _parts(node: tree.Statement) -> Sequence[object]:
+    if isinstance(node, tree.Pass):
+        return node.rules
+    return node.lines if isinstance(node, tree.Scene) else [node]
+
+
+def _paired(
+    parts: Sequence[ir.Condition], written: tree.Expression, operator: str
+) -> Iterator[tuple[ir.Condition, tree.Expression]]:
+    """Each operand of a flattened `and` or `or`, with the text that it came from."""
+    nodes, pending = [], [written]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, tree.Group):
+            pending.append(node.inner)
+        elif isinstance(node, tree.Logic) and node.operator == operator:
+            pending += reversed(node.operands)
+        else:
+            nodes.append(node)
+    return zip(parts, nodes, strict=True)
+
+
+def _keeps(known: Knowledge, result: ir.Result | None, offset: ir.Offset) -> bool:
+    """Whether the result is surely what the cell at `offset` holds already."""
+    held = known.held(offset)
+    if result == ir.Copy(offset) or (result is None and offset == ir.HERE):
+        return True
+    if isinstance(result, ir.Member) and result.index == ir.Level(offset):
+        return not held & ~family_states(result.family, result.family.low, result.family.high)
+    return held.bit_count() == 1 and known.outcomes(result) == held
+
+
+def _states(symbol: Symbol) -> ir.StateSet:
+    value = symbol.value
+    if isinstance(value, ir.Family):
+        return family_states(value, value.low, value.high)
+    return value if symbol.kind == "state" and isinstance(value, int) else 0

@@ -1,0 +1,79 @@
+"""`rulec check`: find the mistakes in rule files, without running them."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulec.errors import RulecError
+
+if TYPE_CHECKING:
+    from rulec.diagnostics.record import Diagnostic
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, metavar="[FILE|FOLDER]...")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "github", "sarif"]),
+    default="text",
+    show_default=True,
+    help="For people, for scripts, as GitHub annotations, or as SARIF 2.1.0.",
+)
+@click.pass_context
+def command(context: click.Context, paths: tuple[str, ...], strict: bool, form: str) -> None:
+    """Find the mistakes in rule files, without running them.
+
+    A folder stands for every .rules file under it, and the default is the current folder.
+    The exit code is 1 if there is an error, or with --strict a warning.
+    """
+    from rulec.cli.rule_files import expand
+    from rulec.diagnostics.text import render
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    colour = sys.stdout.isatty() and "NO_COLOR" not in os.environ
+    files = expand(paths)
+    everything: list[Diagnostic] = []
+    for path in files:
+        diagnostics, text = _check(path)
+        everything += diagnostics
+        if form == "text" and diagnostics:
+            print(render(diagnostics, text, colour), end="\n\n")
+    errors = sum(found.severity == "error" for found in everything)
+    if form == "text":
+        print(_summary(len(files), errors, len(everything) - errors))
+    else:
+        from rulec.diagnostics.machine import as_github, as_json, as_sarif
+
+        print({"json": as_json, "github": as_github, "sarif": as_sarif}[form](everything), end="")
+    context.exit(1 if errors or (strict and everything) else 0)
+
+
+def _check(path: Path) -> tuple[list[Diagnostic], str]:
+    from rulec.cli.rule_files import read
+    from rulec.diagnostics.report import FILE_START, Report
+    from rulec.pipeline import analyse
+
+    try:
+        source = read(path)
+    except RulecError as error:
+        report = Report(str(path))
+        report.error("unreadable-file", FILE_START, str(error).removeprefix(f"{path}: "))
+        return report.diagnostics, ""
+    analysis = analyse(source, str(path))
+    return analysis.diagnostics, analysis.text
+
+
+def _summary(files: int, errors: int, warnings: int) -> str:
+    from rulec.diagnostics.report import counted
+
+    found = [counted(n, noun) for n, noun in ((errors, "error"), (warnings, "warning")) if n]
+    return f"checked {counted(files, 'file')}: {' and '.join(found) or 'no problems'}"

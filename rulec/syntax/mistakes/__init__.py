@@ -1,0 +1,1 @@
+"""Saying what is wrong where the parser stopped, in the author's words."""

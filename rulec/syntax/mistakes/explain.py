@@ -1,0 +1,62 @@
+"""Each `about_*` function knows one kind of mistake. The first to recognise it has the word."""
+
+from rulec.diagnostics.report import listed, quoted
+from rulec.syntax.mistakes.nesting import about_brackets, about_order
+from rulec.syntax.mistakes.spelling import (
+    about_characters,
+    about_marks,
+    about_spelling,
+    about_the_start,
+)
+from rulec.syntax.mistakes.statements import (
+    about_changes,
+    about_conditions,
+    about_declarations,
+    about_pictures,
+    about_rows,
+    about_settings,
+)
+from rulec.syntax.mistakes.stop import CLOSERS, LINE_WORDS, Mistake, Stop
+from rulec.syntax.mistakes.wording import EXAMPLES, wanted
+from rulec.syntax.tables import END
+from rulec.syntax.tokens import reserved_words
+
+
+def explain(stop: Stop) -> Mistake:
+    for recognise in (
+        about_marks,
+        about_characters,
+        about_the_start,
+        about_spelling,
+        about_settings,
+        about_declarations,
+        about_conditions,
+        about_changes,
+        about_pictures,
+        about_rows,
+        about_brackets,
+        about_order,
+    ):
+        if mistake := recognise(stop):
+            return mistake
+    return _anything_else(stop)
+
+
+def _anything_else(stop: Stop) -> Mistake:
+    found, after = stop.found, quoted(stop.previous.text)
+    example = EXAMPLES.get(stop.part)
+    fix = f"as in `{example}`" if example else ""
+    if found.kind in CLOSERS.values() and found.kind not in [
+        CLOSERS[t.kind] for t in stop.unclosed
+    ]:
+        return stop.here(f"this `{found.kind}` closes nothing", "remove it")
+    if stop.accepts(END):
+        return stop.here(f"{quoted(found.text)} does not belong in this statement", fix)
+    needed = listed(wanted(stop.expected, stop.previous.kind), "or")
+    ends_part = found.kind in LINE_WORDS or found.kind in ("}", END)
+    if found.starts_line and ends_part:
+        return Mistake("syntax", stop.gap, f"{needed} is missing after {after}", fix)
+    wants_name = needed.startswith(("a state", "a name"))
+    if found.kind in reserved_words() and wants_name and not ends_part:
+        return stop.here(f"`{found.text}` is a reserved word, and {needed} is needed here", fix)
+    return stop.here(f"expected {needed} after {after}, not {quoted(found.text)}", fix)
