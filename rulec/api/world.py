@@ -84,7 +84,7 @@ class World:
         """Step `frames` times, by `every` generations, and return a GIF that notebooks play."""
         from rulec.api.notebook import animate
 
-        return animate(self._simulation, self._palette, frames, every, fps, scale)
+        return animate(self._simulation, frames, every, fps, scale)
 
     def __getitem__(self, position: Any) -> Any:
         box, kept = self._locate(position)
@@ -130,7 +130,7 @@ class World:
     def _repr_png_(self) -> bytes:
         from rulec.api.notebook import still
 
-        return still(self._simulation, self._palette)
+        return still(self._simulation)
 
 
 def _extent(index: Any, axis: str, side: int) -> tuple[int, int, int | slice]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulec import ir
-from rulec.draws import COLOUR_OCCASION, Dice
+from rulec.draws import COLOUR_OCCASION, GOLDEN, RANK, Dice, fork
 from rulec.grid import Block, Box, Cells
 
 Entries: TypeAlias = NDArray[np.uint8] | NDArray[np.uint16]  # indices into `Palette.colours`
@@ -26,41 +26,54 @@ def unpack(packed: Packed) -> Rgb:
     return np.stack([channels[..., channel] for channel in range(3)], axis=-1)
 
 
+def enlarged(packed: Packed, scale: int) -> Packed:
+    return packed.repeat(scale, axis=1).repeat(scale, axis=0)
+
+
 class Palette:
     """Draws blocks of one world. A block's position counts, so a view can pan without flicker."""
 
-    def __init__(self, states: Sequence[ir.State], seed: int) -> None:
-        self.seed = seed
+    def __init__(self, states: Sequence[ir.State], seed: int, *, compiled: bool = False) -> None:
+        """`compiled` gives the same colours faster, from a kernel that its first use compiles."""
+        self._seed, self._compiled = seed, compiled
         self.colours: Packed = np.array([c for state in states for c in state.colours], np.uint32)
         sizes = np.array([len(state.colours) for state in states], np.uint32)
         steady = np.array([state.steady for state in states], np.uint32)
         # For each state: its first entry, then 9 bits for its number of colours, then `steady`.
-        self.layout: Packed = sizes.cumsum(dtype=np.uint32) - sizes << 16 | sizes << 1 | steady
+        self._layout: Packed = sizes.cumsum(dtype=np.uint32) - sizes << 16 | sizes << 1 | steady
         self._kinds = {state.steady for state in states if len(state.colours) > 1}
 
-    @property
-    def plain(self) -> bool:
-        """Whether every state has one colour, so that a state is its own entry."""
-        return not self._kinds
-
-    def dice(self, generation: int) -> Dice:
-        return Dice.of(self.seed, generation, COLOUR_OCCASION)
+    def _dice(self, generation: int) -> Dice:
+        return Dice.of(self._seed, generation, COLOUR_OCCASION)
 
     def entries(self, block: Block, generation: int) -> Entries:
-        if self.plain:
-            return block.cells
+        if not self._kinds:
+            return block.cells  # every state has one colour
         entries = np.empty(block.cells.shape, np.uint16)
+        if self._compiled:
+            self._choose_compiled(block, generation, entries)
+            return entries
         for band in block.box.bands(_BAND):
             rows = band.within(block.box)
             entries[rows] = self._choose(block.cells[rows], band, generation)
         return entries
 
     def _choose(self, cells: Cells, box: Box, generation: int) -> Packed:
-        layout = self.layout.take(cells)
-        hashes = self.dice(0 if True in self._kinds else generation).ranks(box)
+        layout = self._layout.take(cells)
+        hashes = self._dice(0 if True in self._kinds else generation).ranks(box)
         if len(self._kinds) == 2:
-            hashes ^= (hashes ^ self.dice(generation).ranks(box)) & (layout & 1) - 1
+            hashes ^= (hashes ^ self._dice(generation).ranks(box)) & (layout & 1) - 1
         return (layout >> 16) + ((hashes >> 8) * (layout >> 1 & 511) >> 24)
+
+    def _choose_compiled(self, block: Block, generation: int, entries: Entries) -> None:
+        from rulec.native.cache import load_module
+
+        x, y, width, height = block.box
+        keys = [(fork(self._dice(g).key, 4 * RANK) + y * GOLDEN) % 2**64 for g in (0, generation)]
+        cells = np.ascontiguousarray(block.cells)
+        load_module("rulec.kernels.frames").call(
+            "choose_entries", cells, width, height, x % 2**32, *keys, self._layout, entries
+        )
 
     def packed(self, block: Block, generation: int) -> Packed:
         """The quickest form: its bytes are what pygame and Pillow call RGBX."""

@@ -1,0 +1,55 @@
+"""Worlds as pictures in a notebook."""
+
+import io
+from base64 import b64encode
+from numbers import Real
+from typing import Any
+
+from rulec.api.arguments import shown, whole
+from rulec.errors import RulecError
+from rulec.render.animations import Gif
+from rulec.render.outputs import Painter
+from rulec.render.pictures import Png, scale_for
+from rulec.runtime.simulation import Simulation
+
+_LONGEST_STILL = 2048  # pixels; a larger world is shrunk, or showing it would bloat the notebook
+
+
+class Animation:
+    """A notebook plays it. `gif` holds the bytes of the file."""
+
+    __slots__ = ("gif",)
+
+    def __init__(self, gif: bytes) -> None:
+        self.gif = gif
+
+    def __repr__(self) -> str:
+        return f"<Animation: a GIF of {len(self.gif):,} bytes>"
+
+    def _repr_html_(self) -> str:
+        source = f"data:image/gif;base64,{b64encode(self.gif).decode()}"
+        return f'<img alt="A world in motion" style="image-rendering: pixelated" src="{source}">'
+
+
+def still(simulation: Simulation) -> bytes:
+    factor = -(-max(simulation.program.size) // _LONGEST_STILL)
+    packed = Painter(simulation, compiled=False).shrunk(simulation.window, factor)
+    file = io.BytesIO()
+    picture = Png(file, scale_for(".png", (packed.shape[1], packed.shape[0]), None))
+    picture.add(packed)
+    picture.finish()
+    return file.getvalue()
+
+
+def animate(simulation: Simulation, frames: Any, every: Any, fps: Any, scale: Any) -> Animation:
+    frames, every = whole(frames, "the number of frames", 1), whole(every, "every", 1)
+    if not isinstance(fps, Real) or not 0.01 <= float(fps) <= 1000:
+        raise RulecError(f"fps must be a number from 0.01 to 1000, not {shown(fps)}")
+    size, file = simulation.program.size, io.BytesIO()
+    scale = scale_for(".gif", size, None if scale is None else whole(scale, "the scale", 1))
+    film, painter = Gif(file, size, scale, float(fps)), Painter(simulation, compiled=False)
+    for _ in range(frames):
+        simulation.step(every)
+        film.add(painter.packed(simulation.window))
+    film.finish()
+    return Animation(file.getvalue())

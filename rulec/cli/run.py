@@ -1,0 +1,137 @@
+"""`rulec run`: its flags, and the checks on them that need no file."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rulec.cli import values
+from rulec.cli.options import launch_from, world_options
+from rulec.errors import printable
+
+_PICTURES = (".gif", ".png", ".webp", ".mp4")
+_OTHER_PICTURES = (".jpg", ".jpeg", ".bmp", ".svg", ".apng", ".tiff", ".webm", ".mov", ".avi")
+_WORLDS = (".rle", ".mc", ".cells", ".npy")
+_POWER = ", such as 100 or 2^40"
+
+
+@click.command("run", short_help="Run a world: frames, counts, pictures or video.")
+@click.option(
+    "-m", "frames", type=values.whole_number(0), help="The number of frames.  [default: 10]"
+)
+@click.option("--forever", is_flag=True, help="Run until Ctrl-C, or until the pipe closes.")
+@click.option(
+    "--every",
+    type=values.whole_number(1, example=_POWER),
+    default=1,
+    metavar="K",
+    help="Generations between frames, such as 10 or 2^40.  [default: 1]",
+)
+@click.option(
+    "--from",
+    "first",
+    type=values.whole_number(0, example=_POWER),
+    metavar="G",
+    help="The first frame's generation; 0 shows the start.  [default: K after the start]",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["stream", "term", "text", "csv", "none"]),
+    help="[default: term on a terminal, otherwise stream]",
+)
+@click.option(
+    "-o",
+    "output",
+    metavar="FILE",
+    help="Write here. A name in .gif, .png, .webp, .mp4 or .csv sets the format.",
+)
+@click.option("--save", metavar="FILE", help="Save the last world as .rle, .mc, .cells or .npy.")
+@click.option(
+    "--fps",
+    type=values.RATE,
+    default=20.0,
+    help="Frames a second, on a terminal and in animations.  [default: 20]",
+)
+@click.option(
+    "--scale",
+    type=values.whole_number(1, 65535),
+    help="Pixels a cell in pictures.  [default: what fits 640 pixels]",
+)
+@click.option("--origin", type=values.POINT, help="The window's top-left cell on the plane.")
+@click.option("--follow", is_flag=True, help="Move the window with the pattern on the plane.")
+@world_options()
+@click.option("-v", "--verbose", is_flag=True, help="Say which engine runs, and why.")
+def command(
+    frames: int | None,
+    forever: bool,
+    every: int,
+    first: int | None,
+    form: str | None,
+    output: str | None,
+    save: str | None,
+    fps: float,
+    scale: int | None,
+    origin: tuple[int, int] | None,
+    follow: bool,
+    verbose: bool,
+    **flags: Any,
+) -> None:
+    """Run FILE: a .rules file, a bundled ruleset, or a pattern such as gun.rle.
+
+    \b
+    Examples:
+      rulec run life -m 300
+      rulec run life --forever | sdl
+      rulec run sand -m 200 -o sand.gif
+      rulec run gun.rle --from 2^40 -m 1 --format csv
+    """
+    if forever and frames is not None:
+        raise click.UsageError("give -m or --forever, not both")
+    output = None if output == "-" else output
+    _check_names(output, save, [flags["file"], flags["init"]])
+    form = _format(form, output)
+    if form == "picture" and frames == 0:
+        raise click.UsageError("a picture needs a frame; for the start, give --from 0 -m 1")
+    if form != "picture" and scale is not None:
+        raise click.UsageError("--scale is for pictures, as in -o out.png")
+    launch = launch_from(**flags)
+
+    from rulec.cli.running import Plan, run
+
+    count = None if forever else 10 if frames is None else frames
+    run(launch, Plan(count, every, first, form, output, save, fps, scale, origin, follow, verbose))
+
+
+def _format(form: str | None, output: str | None) -> str:
+    suffix = Path(output or "").suffix.lower()
+    if suffix in _PICTURES:
+        if form:
+            raise click.UsageError(f"-o writes a {suffix} picture here, so leave --format out")
+        return "picture"
+    if form == "none" and output:
+        raise click.UsageError("--format none writes nothing, so leave -o out")
+    if form:
+        return form
+    if suffix in _OTHER_PICTURES:
+        raise click.UsageError(f"-o cannot write {suffix}; it writes {', '.join(_PICTURES)}")
+    if suffix in _WORLDS:
+        raise click.UsageError(f"-o writes frames; to write a {suffix} file, use --save")
+    if output or not sys.stdout.isatty():
+        return "csv" if suffix == ".csv" else "stream"
+    return "text" if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else "term"
+
+
+def _check_names(output: str | None, save: str | None, inputs: list[str | None]) -> None:
+    if "" in (output, save):
+        raise click.UsageError(f"{'-o' if output == '' else '--save'} needs the name of a file")
+    if output is None:
+        return
+    target, name = os.path.realpath(output), printable(output)
+    if save and os.path.realpath(save) == target:
+        raise click.UsageError(f"-o and --save both name {name}")
+    is_input = os.path.isfile(target) and target in (os.path.realpath(i) for i in inputs if i)
+    if is_input or output.endswith(".rules"):
+        raise click.UsageError(f"-o would write frames over {name}; choose another name")

@@ -1,0 +1,174 @@
+"""The loop of `rulec run`: step, write a frame, and end cleanly whatever ends it."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from dataclasses import dataclass
+from itertools import count
+from typing import IO
+
+import click
+
+from rulec.api.launch import Launch
+from rulec.cli.interrupts import Interrupts
+from rulec.cli.progress import Progress
+from rulec.errors import RulecError, printable
+from rulec.files import replacing
+from rulec.grid import Box
+from rulec.render.outputs import Counts, Output, Stream, Text
+from rulec.render.window import following
+from rulec.runtime.simulation import Simulation
+
+
+@dataclass(frozen=True)
+class Plan:
+    frames: int | None  # None is for ever
+    every: int
+    first: int | None
+    form: str
+    output: str | None
+    save: str | None
+    fps: float
+    scale: int | None
+    origin: tuple[int, int] | None
+    follow: bool
+    verbose: bool
+
+
+def run(launch: Launch, plan: Plan) -> None:
+    if (plan.origin or plan.follow) and not launch.program.edges.infinite:
+        flag = "--follow" if plan.follow else "--origin"
+        raise click.UsageError(f"{flag} moves a window on the infinite plane; add --edges infinite")
+    if plan.save:
+        _check_savable(plan.save, launch)
+    with Interrupts() as interrupts, Progress() as progress:
+        job = _Job(launch, plan, interrupts, progress)
+        try:
+            job.write_frames()
+        except (KeyboardInterrupt, BrokenPipeError) as ending:
+            job.save()
+            if isinstance(ending, BrokenPipeError):
+                raise
+            raise click.exceptions.Exit(128 + (interrupts.received or 2)) from None
+        job.save()
+
+
+def _check_savable(path: str, launch: Launch) -> None:
+    from rulec.formats.saving import check_savable
+
+    check_savable(path, launch.program)
+    target = os.path.realpath(path)
+    if not os.access(os.path.dirname(target), os.W_OK) and not os.access(target, os.W_OK):
+        raise RulecError(f"cannot write {path}: Permission denied")
+
+
+class _Job:
+    def __init__(
+        self, launch: Launch, plan: Plan, interrupts: Interrupts, progress: Progress
+    ) -> None:
+        self._plan, self._interrupts, self._progress = plan, interrupts, progress
+        self._simulation = simulation = launch.simulation()
+        self._window = Box(*(plan.origin or launch.origin), *simulation.program.size)
+        self._first = _first_generation(plan, simulation.generation)
+        self._last = None if plan.frames is None else self._first + (plan.frames - 1) * plan.every
+        self._engine_told = ""
+        self._whole = False  # whether the output so far is one frame or more, and no part of one
+        self._on_terminal = not plan.output and plan.form != "none" and sys.stdout.isatty()
+
+    def write_frames(self) -> None:
+        plan, simulation = self._plan, self._simulation
+        # Half a run never takes the place of a file, but --forever has no other way to end.
+        keeps_part = plan.output and (plan.frames is None or not os.path.exists(plan.output))
+        with ExitStack() as stack:
+            output = _open(plan, simulation, stack)
+            self._say(f"seed: {simulation.seed}")
+            self._progress.follow(lambda: simulation.generation, self._last)
+            try:
+                for generation in self._generations(output):
+                    self._step(generation - simulation.generation)
+                    self._write(output)
+            except KeyboardInterrupt:
+                if keeps_part and plan.frames is None and not output.every_frame:
+                    self._write(output)
+                if keeps_part and self._whole:
+                    with self._interrupts.postponed():
+                        stack.close()
+                    self._say(f"stopped; {plan.output} holds the frames so far")
+                elif plan.output:
+                    self._say(f"stopped; {plan.output} was not written")
+                raise
+
+    def _generations(self, output: Output) -> Iterator[int]:
+        if self._last is None:
+            return count(self._first, self._plan.every)
+        first = self._first if output.every_frame else max(self._first, self._last)
+        return iter(range(first, self._last + 1, self._plan.every))
+
+    def _step(self, generations: int) -> None:
+        simulation = self._simulation
+        if generations:
+            simulation.step(generations)
+        if self._plan.verbose:
+            engine = f"engine: {simulation.engine.name} ({simulation.reason})"
+            if engine != self._engine_told:
+                self._say(engine)
+                self._engine_told = engine
+
+    def _write(self, output: Output) -> None:
+        plan = self._plan
+        if plan.follow and plan.form not in ("csv", "none"):
+            self._window = following(self._window, self._simulation)
+        if plan.frames is None and not output.every_frame and not self._interrupts.received:
+            return  # only the last frame matters, and it is yet to come
+        guard: AbstractContextManager[None] = nullcontext()
+        if plan.output:
+            guard = self._interrupts.postponed()
+        elif self._on_terminal:
+            guard = self._progress.hidden()
+        with guard:
+            self._whole = False
+            output.write(self._window)
+            self._whole = True
+
+    def save(self) -> None:
+        if path := self._plan.save:
+            from rulec.formats.saving import save_world
+
+            self._progress.stop()
+            with self._interrupts.postponed():
+                save_world(path, self._simulation)
+                if self._simulation.generation != self._last and self._plan.frames != 0:
+                    self._say(f"saved generation {self._simulation.generation} as {path}")
+
+    def _say(self, message: str) -> None:
+        with suppress(OSError), self._progress.hidden():  # the terminal may be gone
+            click.echo(printable(message), err=True)
+
+
+def _first_generation(plan: Plan, start: int) -> int:
+    if plan.first is None:
+        return start + plan.every
+    if 0 < plan.first < start:
+        raise click.UsageError(
+            f"--from {plan.first} has passed: this world starts at generation {start}"
+        )
+    return plan.first or start
+
+
+def _open(plan: Plan, simulation: Simulation, stack: ExitStack) -> Output:
+    if plan.form == "none":
+        return Output()
+    if plan.output and plan.form == "picture":
+        from rulec.render.pictures import Pictures, recording
+
+        film = recording(plan.output, simulation.program.size, plan.scale, plan.fps)
+        return Pictures(stack.enter_context(film), simulation)
+    file: IO[bytes] = sys.stdout.buffer
+    if plan.output:
+        file = stack.enter_context(stack.enter_context(replacing(plan.output)).open("wb"))
+    if plan.form == "term":
+        from rulec.render.terminal import Terminal
+
+        return stack.enter_context(Terminal(file, simulation, None if plan.output else plan.fps))
+    return {"stream": Stream, "text": Text, "csv": Counts}[plan.form](file, simulation)

@@ -1,0 +1,62 @@
+"""Drawing large frames: choosing colours, and spelling them for the frame stream."""
+
+from rulec.draws import COLUMN_STEP, GOLDEN, MIX, SCRAMBLE
+from rulec.native.language import Bytes, Ints32, Shorts, Words, export, shift_right, where
+
+ROW_STEP, MIX_A, MIX_B = (constant - 2**64 for constant in (GOLDEN, *MIX))  # as signed numbers
+SCRAMBLE_A, SCRAMBLE_B = SCRAMBLE
+LOW_HALF = 0xFFFFFFFF
+SPACE, NEWLINE = 32, 10
+
+
+def row_key(key: int, row: int) -> int:
+    """`draws.fork`."""
+    value = key + row * ROW_STEP
+    value = (value ^ shift_right(value, 30)) * MIX_A
+    value = (value ^ shift_right(value, 27)) * MIX_B
+    return value ^ shift_right(value, 31)
+
+
+@export
+def choose_entries(
+    cells: Bytes,
+    width: int,
+    height: int,
+    left: int,
+    steady_key: int,
+    flicker_key: int,
+    layout: Ints32,
+    entries: Shorts,
+) -> None:
+    """`render.pixels.Palette.entries`. The keys are those of the first row, before mixing."""
+    for y in range(height):
+        steady, flicker = row_key(steady_key, y), row_key(flicker_key, y)
+        row, chosen = cells + y * width, entries + y * width
+        for x in range(width):
+            palette = layout[row[x]] & LOW_HALF
+            key = where(palette & 1 == 1, steady, flicker)
+            value = ((left + x) * COLUMN_STEP + key) & LOW_HALF
+            value = (value ^ value >> 16) * SCRAMBLE_A & LOW_HALF
+            value = (value ^ value >> 15 ^ shift_right(key, 32)) * SCRAMBLE_B & LOW_HALF
+            value ^= value >> 15
+            chosen[x] = (palette >> 16) + ((value >> 8) * (palette >> 1 & 511) >> 24)
+
+
+@export
+def spell_rows(
+    entries: Shorts, width: int, height: int, digits: Words, lengths: Bytes, text: Bytes
+) -> int:
+    """Gives the length of the text, which needs room for nine bytes a cell and one a row."""
+    end = 0
+    for y in range(height):
+        row = entries + y * width
+        for x in range(width):
+            # Always nine bytes, padded with spaces: the next number overwrites what is too much.
+            entry = row[x]
+            length = lengths[entry]
+            Words(text + end)[0] = digits[entry]
+            text[end + 8] = SPACE
+            end += length
+        text[end] = NEWLINE
+        end += 1
+    return end

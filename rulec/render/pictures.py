@@ -1,0 +1,92 @@
+"""Picture files, in the format that the name's suffix gives."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Protocol
+
+from rulec.errors import RulecError
+from rulec.files import replacing
+from rulec.grid import Box
+from rulec.memory import require_memory
+from rulec.render.outputs import Output, Painter
+from rulec.render.pixels import Packed
+from rulec.runtime.simulation import Simulation
+
+LONGEST_SIDES = {".gif": 65535, ".png": 2**31 - 1, ".webp": 16383, ".mp4": 16384}
+_COMFORTABLE = 640  # pixels along the longer side, when no scale is asked for
+
+
+class Film(Protocol):
+    def add(self, packed: Packed) -> None: ...
+    def finish(self) -> None: ...
+
+
+class Png:
+    """A still of the last frame."""
+
+    def __init__(self, file: IO[bytes], scale: int) -> None:
+        self._file, self._scale = file, scale
+        self._last: Packed | None = None
+
+    def add(self, packed: Packed) -> None:
+        self._last = packed
+
+    def finish(self) -> None:
+        from rulec.render.animations import image_of
+
+        assert self._last is not None, "a picture needs a frame"
+        image_of(self._last, self._scale).save(self._file, "PNG")
+
+
+def scale_for(suffix: str, size: tuple[int, int], scale: int | None) -> int:
+    """The scale given or a comfortable one, if the format and the machine can take it."""
+    if scale is None:
+        scale = max(1, _COMFORTABLE // max(size))
+        if suffix == ".mp4" and max(size) <= 1024:
+            scale += scale % 2  # video shares one hue among 2x2 pixels
+    width, height = size[0] * scale, size[1] * scale
+    if max(width, height) > LONGEST_SIDES[suffix]:
+        raise RulecError(
+            f"a {suffix} picture is at most {LONGEST_SIDES[suffix]} pixels a side, and this "
+            f"would be {width}x{height}; choose a smaller scale or size"
+        )
+    require_memory(16 * width * height, f"a picture of {width}x{height} pixels")
+    return scale
+
+
+@contextmanager
+def recording(
+    path: str | os.PathLike[str], size: tuple[int, int], scale: int | None = None, fps: float = 20
+) -> Iterator[Film]:
+    """Add at least one frame of `size` cells. The file appears if the block ends without error."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in LONGEST_SIDES:
+        raise RulecError(f"{os.fspath(path)}: a picture's name ends in .gif, .png, .webp or .mp4")
+    scale = scale_for(suffix, size, scale)
+    with replacing(path) as draft, ExitStack() as stack:
+        film: Film
+        if suffix == ".mp4":
+            from rulec.render.video import encoding
+
+            film = stack.enter_context(encoding(draft, size, scale, fps))
+        elif suffix == ".png":
+            film = Png(stack.enter_context(draft.open("wb")), scale)
+        else:
+            from rulec.render.animations import Gif, Webp
+
+            kind = Gif if suffix == ".gif" else Webp
+            film = kind(stack.enter_context(draft.open("wb")), size, scale, fps)
+        yield film
+        film.finish()
+
+
+class Pictures(Output):
+    def __init__(self, film: Film, simulation: Simulation) -> None:
+        # Compressing takes far longer than colouring, so a kernel would gain nothing.
+        self._film, self._painter = film, Painter(simulation, compiled=False)
+        self.every_frame = not isinstance(film, Png)
+
+    def write(self, window: Box) -> None:
+        self._film.add(self._painter.packed(window))

@@ -1,0 +1,46 @@
+"""Opening a window, or saying that there is nowhere to open one."""
+
+import os
+import sys
+
+import numpy as np
+import pygame
+
+from rulec.errors import RulecError
+from rulec.render.pixels import Packed
+
+_UNSEEN = ("dummy", "offscreen", "evdev")  # SDL falls back on these, and nobody sees the window
+_SESSION = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER")
+_INSTEAD = (
+    "`rulec run FILE` with no pipe animates in this terminal, "
+    "and `rulec run FILE -o out.gif` writes an animation"
+)
+
+
+def require_display(instead: str = _INSTEAD) -> None:
+    """Start SDL's video. An unseen driver will do only if SDL_VIDEODRIVER asks for it."""
+    if sys.platform == "linux" and not any(map(os.environ.get, _SESSION)):
+        # Asked anyway, Wayland's library would print a complaint of its own.
+        raise RulecError(f"there is no display for a window; {instead}")
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise RulecError(f"there is no display for a window ({error}); {instead}") from None
+    if pygame.display.get_driver() in _UNSEEN and not os.environ.get("SDL_VIDEODRIVER"):
+        pygame.display.quit()
+        raise RulecError(f"there is no display for a window; {instead}")
+
+
+def open_window(size: tuple[int, int], title: str, instead: str = _INSTEAD) -> pygame.Surface:
+    require_display(instead)
+    pygame.display.set_caption(title)
+    try:
+        return pygame.display.set_mode(size, pygame.RESIZABLE)
+    except pygame.error as error:
+        raise RulecError(f"cannot open a {size[0]}x{size[1]} window: {error}") from None
+
+
+def surface_of(packed: Packed) -> pygame.Surface:
+    """A pixel for each cell."""
+    pixels = np.ascontiguousarray(packed, "<u4")
+    return pygame.image.frombuffer(pixels.data, (pixels.shape[1], pixels.shape[0]), "RGBX")
