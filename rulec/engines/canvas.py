@@ -1,8 +1,10 @@
 """Plain NumPy stores of cells, for scenes and for the reference engine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rulec.grid import Block, Box, Cells
 from rulec.ir import Edges, Program
@@ -56,6 +58,19 @@ class InfiniteCanvas:
 
     def blocks(self) -> Iterator[Block]:
         return (Block(square.x, square.y, cells) for square, cells in self._patches.items())
+
+
+def read_wrapped(read: Callable[[Box], NDArray[Any]], box: Box, program: Program) -> NDArray[Any]:
+    """What `read` gives for a box that may lie across the seams of a torus."""
+    world = Box(0, 0, *program.size)
+    if program.edges.infinite or world.overlap(box) == box:
+        return read(box)
+    rows: dict[int, list[NDArray[Any]]] = {}
+    for copy in box.tiles(*program.size):
+        if part := copy.overlap(box):
+            inside = part._replace(x=part.x - copy.x, y=part.y - copy.y)
+            rows.setdefault(copy.y, []).append(read(inside))
+    return np.block(list(rows.values()))
 
 
 def blank_canvas(program: Program) -> FiniteCanvas | InfiniteCanvas:

@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from typing import TypeAlias, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulec import draws, ir
+from rulec.engines.canvas import read_wrapped
 from rulec.grid import Box, Cells
 
 Numbers: TypeAlias = NDArray[np.int64]
@@ -40,7 +41,7 @@ def _uniform(value: int) -> Numbers:
 class Field:
     """A box of the world as one run of a pass, or one line of a scene, finds it.
 
-    Values are arrays that broadcast to the box's shape.
+    Values are arrays that broadcast to the box's shape. The box may lie across a torus's seams.
     """
 
     program: ir.Program
@@ -74,11 +75,12 @@ class Field:
 
     def draws(self, purpose: int) -> draws.Draws:
         if purpose not in self._draws:
-            self._draws[purpose] = self.dice.draws(purpose, self.box)
+            roll = partial(self.dice.draws, purpose)
+            self._draws[purpose] = read_wrapped(roll, self.box, self.program)
         return self._draws[purpose]
 
     def ranks(self) -> Numbers:
-        self._draws[draws.RANK] = self.dice.ranks(self.box)
+        self._draws[draws.RANK] = read_wrapped(self.dice.ranks, self.box, self.program)
         return self._draws[draws.RANK].astype(np.int64)
 
     @property
@@ -112,11 +114,13 @@ class Field:
         assert_never(node)
 
     def _variable(self, name: str) -> Numbers:
+        (width, height), infinite = self.program.size, self.program.edges.infinite
         if name == "x":
-            return _uniform(self.box.x) + np.arange(self.box.width)
+            x = _uniform(self.box.x) + np.arange(self.box.width)
+            return x if infinite else x % width
         if name == "y":
-            return _uniform(self.box.y) + np.arange(self.box.height)[:, None]
-        width, height = self.program.size
+            y = _uniform(self.box.y) + np.arange(self.box.height)[:, None]
+            return y if infinite else y % height
         return _uniform({"t": self.generation, "width": width, "height": height}[name])
 
     def _member(self, family: ir.Family, index: ir.Number) -> Numbers:
@@ -167,13 +171,13 @@ class Field:
         assert_never(node)
 
     def beyond_wall(self, offset: ir.Offset) -> Truths:
-        """Where the cell at `offset` lies outside a walled world."""
-        edges, (width, height) = self.program.edges, self.program.size
+        """Where the cell at `offset` lies outside the box, on a side that does not wrap."""
+        edges, (height, width) = self.program.edges, self.shape
         beyond = np.full((1, 1), False)
         if edges.left_right is not None:
-            x = self._variable("x") + offset[0]
+            x = np.arange(width) + offset[0]
             beyond = beyond | (x < 0) | (x >= width)
         if edges.top_bottom is not None:
-            y = self._variable("y") + offset[1]
+            y = np.arange(height)[:, None] + offset[1]
             beyond = beyond | (y < 0) | (y >= height)
         return beyond

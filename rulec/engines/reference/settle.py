@@ -1,6 +1,6 @@
 """Stages 2 and 3 of a pass: which proposals go ahead, and the world that they leave.
 
-Cells are numbered in queue order, by row and then by column.
+Cells are numbered by row and then by column.
 """
 
 from dataclasses import dataclass
@@ -51,7 +51,9 @@ class _Settlement:
 
     def overwrite(self) -> None:
         marks = self.marks.copy()
-        for cell in np.flatnonzero((self.kind == BECOME) | (self.kind == MOVE)):
+        x, y = np.broadcast_arrays(*(self.field.number(ir.Variable(name)) for name in ("x", "y")))
+        queue = np.lexsort((x.ravel(), y.ravel()))
+        for cell in queue[(self.kind[queue] == BECOME) | (self.kind[queue] == MOVE)]:
             target = self.target[cell]
             self.cells[cell], self.marks[cell] = ir.EMPTY, 0
             self.cells[target] = self.result[cell]

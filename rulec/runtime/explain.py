@@ -1,0 +1,102 @@
+"""Why a cell does what it does, and what every cell is about to ask for, as plain text."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from rulec import facts, ir
+from rulec.errors import printable
+from rulec.grid import Box
+from rulec.runtime.explain_closeup import SHOWN, Closeup, closeups, wrapped
+from rulec.runtime.explain_conflicts import explain_conflicts, request
+from rulec.runtime.explain_rules import explain_rules
+from rulec.runtime.queue import queue
+from rulec.runtime.simulation import Simulation
+from rulec.runtime.sketch import Glyphs, counted
+
+
+class _Account(NamedTuple):
+    """Of one run of a pass."""
+
+    one_pass: ir.Pass
+    repeat: int
+    picture: list[str]
+    story: list[str]
+    state: int  # what the cell holds afterwards
+
+
+def explain_cell(simulation: Simulation, x: int, y: int) -> str:
+    """What the next generation does at (x, y), and why. Changes nothing."""
+    states = simulation.program.states
+    state = simulation.read(Box(x, y, 1, 1)).item()
+    lines = [f"({x}, {y}) is {states[state].name} in {_moment(simulation)}"]
+    picture: list[str] = []
+    accounts = closeups(simulation, x, y, _account)
+    for _, group in groupby(accounts, lambda a: (a.one_pass.name, a.story, a.state)):
+        alike = list(group)
+        first = alike[0]
+        lines += ["", _title(first.one_pass, first.repeat, alike[-1].repeat)]
+        if first.picture != picture:
+            picture = first.picture
+            lines += [f"  {line}" for line in (*picture, "")]
+        lines += [f"  {line}" for line in first.story]
+        state = first.state
+    lines += ["", f"({x}, {y}) is {states[state].name} in generation {simulation.generation + 1}"]
+    return printable("\n".join(line.rstrip() for line in lines))
+
+
+def explain_queue(simulation: Simulation) -> Iterator[str]:
+    """The lines that list the next generation's proposals. Changes nothing."""
+    program, proposals = simulation.program, queue(simulation)
+    refused = sum(not proposal.granted for proposal in proposals)
+    yield f"{_moment(simulation)}: {counted(len(proposals), 'proposal')}, {refused:,} refused"
+    passes = {each.name: each for each in program.passes}
+    places = max((len(str((p.x, p.y))) for p in proposals), default=0)
+    names = max((len(p.rule) for p in proposals), default=0)
+    for (name, repeat), group in groupby(proposals, lambda p: (p.pass_name, p.repeat)):
+        yield from ("", _title(passes[name], repeat, repeat))
+        for p in group:
+            target = wrapped(program, p.x + p.dx, p.y + p.dy)
+            wish = request(p.kind, target, p.to, p.other)
+            fate = "" if p.granted else "  (refused)"
+            yield f"  {(p.x, p.y)!s:{places}}  {p.rule:{names}}  {wish}{fate}"
+
+
+def _moment(simulation: Simulation) -> str:
+    return f"generation {simulation.generation}, seed {simulation.seed}"
+
+
+def _title(one_pass: ir.Pass, first: int, last: int) -> str:
+    title = f"pass {one_pass.name}" if one_pass.name else "the rules"
+    if one_pass.repeat == 1:
+        return title
+    runs = f"run {first + 1}" if first == last else f"runs {first + 1} to {last + 1}"
+    return f"{title}, {runs} of {one_pass.repeat}"
+
+
+def _account(closeup: Closeup) -> _Account:
+    run = closeup.run
+    story = [*explain_rules(closeup), *explain_conflicts(closeup)]
+    state = int(run.outcome.cells[closeup.here])
+    return _Account(run.one_pass, run.repeat, list(_picture(closeup)), story, state)
+
+
+def _picture(closeup: Closeup) -> Iterator[str]:
+    """The neighbourhood with its coordinates, and the cell itself in brackets."""
+    rules = closeup.run.one_pass.rules
+    seen = facts.sight(facts.nodes(rules))
+    aimed = facts.extent(change.offset for change in facts.changes(rules))
+    across, down = (min(max(1, *reach), SHOWN) for reach in zip(seen, aimed, strict=True))
+    rows = closeup.around(across, down).tolist()
+    glyphs = Glyphs(closeup.program, (state for row in rows for state in row))
+    xs = [str(closeup.place(closeup.here, (dx, 0))[0]) for dx in range(-across, across + 1)]
+    ys = [str(closeup.place(closeup.here, (0, dy))[1]) for dy in range(-down, down + 1)]
+    column, margin = max(glyphs.width, *map(len, xs)), max(map(len, ys))
+    padding = " " * (column - glyphs.width)
+    yield " " * (margin + 1) + "".join(f" {x:>{column}} " for x in xs)
+    for dy, (y, row) in enumerate(zip(ys, rows, strict=True), -down):
+        cells = [f" {glyphs[state]} " for state in row]
+        if dy == 0:
+            cells[across] = f"[{glyphs[row[across]]}]"
+        legend = f"    {glyphs.legend()}" if dy == -down else ""
+        yield f"{y:>{margin}} " + "".join(padding + cell for cell in cells) + legend

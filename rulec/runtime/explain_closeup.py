@@ -1,0 +1,158 @@
+"""The next generation as one cell sees it, worked out from no more of the world than it needs.
+
+A patch cut from the world goes wrong at its cut sides, and each run of a pass carries the errors
+inward: by a fixed distance, and along any chain of moves. If they come near the cell, the patch
+was too small.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from rulec import facts, ir
+from rulec.engines.canvas import FiniteCanvas, read_wrapped
+from rulec.engines.reference.field import Field, Numbers, Truths
+from rulec.engines.reference.generation import Run, Stepper, dependence
+from rulec.engines.reference.propose import MOVE
+from rulec.grid import Block, Box, Cells
+from rulec.runtime.simulation import Simulation
+
+SHOWN = 4  # how far around the cell a Closeup can always be read
+
+Spot = tuple[int, int]  # (row, column) in the arrays of a run
+_T = TypeVar("_T")
+
+
+def wrapped(program: ir.Program, x: int, y: int) -> tuple[int, int]:
+    """The same place inside a torus. One beyond a wall stays outside the world."""
+    edges, (width, height) = program.edges, program.size
+    if edges.infinite:
+        return x, y
+    return (
+        x % width if edges.left_right is None else x,
+        y % height if edges.top_bottom is None else y,
+    )
+
+
+@dataclass(frozen=True)
+class Closeup:
+    """One run of a pass, right for the cell at `here`, for its rivals and for its chain."""
+
+    run: Run
+    here: Spot
+
+    @property
+    def program(self) -> ir.Program:
+        return self.run.field.program
+
+    def place(self, spot: Spot, offset: ir.Offset = ir.HERE) -> tuple[int, int]:
+        """The (x, y) at an offset from a spot."""
+        box = self.run.field.box
+        return wrapped(self.program, box.x + spot[1] + offset[0], box.y + spot[0] + offset[1])
+
+    def beyond_wall(self, offset: ir.Offset) -> bool:
+        field = self.run.field
+        return bool(np.broadcast_to(field.beyond_wall(offset), field.shape)[self.here])
+
+    def target(self, spot: Spot) -> Spot:
+        """Where the proposal made at `spot` aims."""
+        asked, (height, width) = self.run.proposals, self.run.field.shape
+        return int(spot[0] + asked.dy[spot]) % height, int(spot[1] + asked.dx[spot]) % width
+
+    def aiming_at(self, spot: Spot) -> list[Spot]:
+        """The cells whose moves, swaps and sets aim at `spot`, in queue order."""
+        asked, (height, width) = self.run.proposals, self.run.field.shape
+        rows, columns = np.nonzero((asked.kind >= MOVE) & ~asked.astray)
+        hits = (rows + asked.dy[rows, columns]) % height == spot[0]
+        hits &= (columns + asked.dx[rows, columns]) % width == spot[1]
+        found = zip(rows[hits].tolist(), columns[hits].tolist(), strict=True)
+        return sorted(found, key=lambda rival: self.place(rival)[::-1])
+
+    def around(self, across: int, down: int) -> Cells:
+        """The cell and its surroundings, as the run found them."""
+        field = self.run.field
+        canvas = FiniteCanvas((field.box.width, field.box.height), self.program.edges)
+        canvas.cells = field.states()
+        return canvas.read(Box(self.here[1], self.here[0], 1, 1).grown(across, down))
+
+    def field(self) -> Field:
+        """A field of the cell alone."""
+        whole, (row, column) = self.run.field, self.here
+        marks = None if whole.marks is None else whole.marks[row : row + 1, column : column + 1]
+        margins = np.subtract(whole.surroundings.shape, whole.shape) // 2
+        seen = self.around(int(margins[1]), int(margins[0]))
+        box = Box(*self.place(self.here), 1, 1)
+        return Field(self.program, box, seen, whole.generation, whole.dice, marks)
+
+
+def closeups(simulation: Simulation, x: int, y: int, look: Callable[[Closeup], _T]) -> list[_T]:
+    """What `look` makes of each run of the next generation. Changes nothing."""
+    program = simulation.program
+    stepper = Stepper(program, simulation.seed)
+    aims = facts.extent(change.offset for change in facts.changes(program.rules))
+    needed = np.maximum(2 * np.array(aims), SHOWN)
+    creep = {each.name: np.array(dependence(each)) for each in program.passes}
+    margins = needed + sum(creep[each.name] * each.repeat for each in program.passes)
+    while True:
+        box, cut = _patch(program, x, y, margins.tolist())
+        patch = Block(box.x, box.y, read_wrapped(simulation.read, box, program))
+        here, trusted, seen = (y - box.y, x - box.x), margins, []
+        for run in stepper.runs(patch, simulation.generation):
+            trusted = _still_trusted(run, here, trusted, creep[run.one_pass.name], cut)
+            if (too_small := cut & (trusted < needed)).any():
+                margins = np.where(too_small, 2 * margins + 8, margins)
+                break
+            seen.append(look(Closeup(run, here)))
+        else:
+            return seen
+
+
+def _patch(program: ir.Program, x: int, y: int, margins: list[int]) -> tuple[Box, Truths]:
+    """The box around a cell, and for each axis whether it leaves some of the world out."""
+    walls = (program.edges.left_right, program.edges.top_bottom)
+    spans = []
+    for centre, margin, size, wall in zip((x, y), margins, program.size, walls, strict=True):
+        start, end = centre - margin, centre + margin + 1
+        if wall is not None:
+            start, end = max(start, 0), min(end, size)
+        whole = end - start >= size and not program.edges.infinite
+        spans.append((0, size, False) if whole else (start, end - start, True))
+    corner, extent, cut = zip(*spans, strict=True)
+    return Box(*corner, *extent), np.array(cut)
+
+
+def _still_trusted(run: Run, here: Spot, trusted: Numbers, creep: Numbers, cut: Truths) -> Numbers:
+    """How far across and down from `here` the world is right after the run."""
+    left = trusted - creep
+    if run.field.program.conflicts not in ("flow", "maxflow") or not cut.any():
+        return left
+    moving = (run.proposals.kind == MOVE) & ~run.proposals.astray
+    if not moving.any():
+        return left
+    aims = facts.extent(change.offset for change in facts.changes(run.one_pass.rules))
+    rows, columns = np.indices(run.field.shape)
+    chain = _chains(run, moving)
+    for axis, distance in enumerate((abs(columns - here[1]), abs(rows - here[0]))):
+        if cut[axis]:
+            # Within this distance, every move that aims at a cell is known.
+            known = left[axis] + 3 * aims[axis]
+            doubtful = np.zeros(chain.size, np.bool_)
+            doubtful[chain[distance > known]] = True
+            nearest = distance[doubtful[chain]].min(initial=known + 1)
+            left[axis] = min(left[axis], nearest - 1 - 2 * aims[axis])
+    return left
+
+
+def _chains(run: Run, moving: Truths) -> Numbers:
+    """A label for each cell, shared by the cells that moves link."""
+    height, width = run.field.shape
+    rows, columns = np.indices((height, width))
+    targets = (rows + run.proposals.dy) % height * width + (columns + run.proposals.dx) % width
+    least = np.arange(height * width)
+    ahead = np.where(moving.ravel(), targets.ravel(), least)
+    # Doubling the stride each time takes every cell to its chain's head, or round its cycle.
+    for _ in range(int(moving.sum()).bit_length()):
+        least, ahead = np.minimum(least, least[ahead]), ahead[ahead]
+    return least[ahead].reshape(height, width)
