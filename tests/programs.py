@@ -201,10 +201,11 @@ class _Writer:
 
     def _churning(self):
         """Rules that keep the world mixed, where random ones would soon make it all one state."""
-        names = self.write.names
-        for number, state in enumerate(self.rng.sample(names, min(len(names), 3))):
-            sum_ = f"(count(!air) + 2 * count({names[-1]}, vonneumann))"
-            yield f"rule churn{number} {{ [*] if {sum_} % 7 == {number + 1} -> {state} }}"
+        one, another = self.rng.choices(self.write.names[1:], k=2)
+        crowding = f"(count(!air) + count({one}, vonneumann(2)))"
+        yield f"rule thin {{ [!air] if {crowding} % 4 == 1 -> air }}"
+        yield f"rule sow {{ [air] if {crowding} % 5 == 2 -> {one} }}"
+        yield f"rule mix {{ [*] if {crowding} % 5 == 3 -> {another} }}"
 
     def _roaming(self):
         dx, dy = self._near()

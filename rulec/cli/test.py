@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rulec.cli import values
+from rulec.cli.options import ENGINES
 from rulec.errors import RulecError, printable
 from rulec.files import replacing
 
@@ -27,16 +29,13 @@ if TYPE_CHECKING:
 @click.option("-k", "keyword", metavar="TEXT", help="Run only the tests whose names contain TEXT.")
 @click.option(
     "--seeds",
-    type=click.IntRange(1, 2**32),
-    metavar="N",
+    type=values.whole_number(1, 2**32),
     help="Try each test with the seeds 0 to N - 1.  [default: 16]",
 )
-@click.option(
-    "-s", "--seed", type=click.IntRange(0, 2**64 - 1), metavar="SEED", help="Try only this seed."
-)
+@click.option("-s", "--seed", type=values.SEED, metavar="SEED", help="Try only this seed.")
 @click.option(
     "--engine",
-    type=click.Choice(["auto", "reference", "bytes", "bits", "hashlife"]),
+    type=click.Choice(ENGINES),
     default="reference",
     show_default=True,
     help="The engine that runs the tests.",
