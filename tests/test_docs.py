@@ -1,0 +1,179 @@
+"""Every example in the README and the manual works, and every relative link resolves.
+
+A page's examples run in order, in one scratch folder. The words after a fence say how:
+
+rules               a whole file, which has no errors and passes its tests
+rules failing       the same, but one of its tests fails
+rules error=CODE    gives that diagnostic
+rules fragment      is not run
+ANY file=NAME       is also written to NAME
+rules append=NAME   is added to NAME, and the whole is then checked
+python              is executed, in one namespace for the page
+console             each `$ ` line succeeds, unless it ends in `# fails`, and prints what is shown
+                    under it, if anything is; `...` skips any lines, and `seed: N` may be left out
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import pytest
+
+from rulec.pipeline import analyse
+from rulec.runtime.testing import run_test
+from rulec.runtime.testing_report import describe
+from tests.commands import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCED = re.compile(r"^ *(`{3,})([^`\n]*)\n(.*?)^ *\1 *$", re.MULTILINE | re.DOTALL)
+CLOSED_PIPE = 141
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+class Example(NamedTuple):
+    place: str
+    language: str
+    options: dict
+    text: str
+
+
+def examples(markdown, name):
+    for found in FENCED.finditer(markdown):
+        language, *words = found[2].split() or [""]
+        line = markdown.count("\n", 0, found.start()) + 1
+        options = dict(word.partition("=")[::2] for word in words)
+        yield Example(f"{name}:{line}", language, options, dedent(found[3]))
+
+
+def run_examples(markdown, name):
+    namespace = {"__name__": "__main__"}
+    for example in examples(markdown, name):
+        if "file" in example.options:
+            Path(example.options["file"]).write_text(example.text, encoding="utf-8")
+        if "fragment" in example.options:
+            continue
+        if example.language == "rules":
+            check_rules(example)
+        elif example.language == "python":
+            exec(compile(example.text, example.place, "exec"), namespace)
+        elif example.language == "console":
+            run_console(example)
+
+
+def check_rules(example):
+    place, _, options, text = example
+    assert options.keys() <= {"file", "append", "error", "failing"}, f"{place}: unknown option"
+    if "append" in options:
+        path = Path(options["append"])
+        text = f"{path.read_text(encoding='utf-8')}\n{text}"
+        path.write_text(text, encoding="utf-8")
+    analysis = analyse(text, place)
+    said = "\n".join([place, *map(str, analysis.diagnostics)])
+    if "error" in options:
+        assert options["error"] in [each.code for each in analysis.diagnostics], said
+        return
+    assert analysis.program, said
+    results = [run_test(analysis.program, test) for test in analysis.program.tests]
+    failures = [describe(failure) for failure in results if failure]
+    assert bool(failures) == ("failing" in options), "\n".join([place, *failures])
+
+
+def run_console(example):
+    before, *sessions = re.split(r"^\$ ", example.text, flags=re.MULTILINE)
+    assert sessions and not before.strip(), f"{example.place}: must start with `$ `"
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    for session in sessions:
+        command, shown = re.split(r"(?<!\\)\n", session, maxsplit=1)
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            env={**os.environ, "PATH": path, "PYTHONUNBUFFERED": "1", "COLUMNS": "80"},
+            timeout=300,
+        )
+        said = f"{example.place}: $ {command}\n{done.stdout[:4000]}"
+        assert "Traceback" not in done.stdout, said
+        assert (done.returncode not in (0, CLOSED_PIPE)) == command.endswith("# fails"), said
+        assert not shown.strip() or is_shown(done.stdout, shown), said
+
+
+def is_shown(printed, shown):
+    if not re.search(r"^seed: ", shown, re.MULTILINE):
+        printed = re.sub(r"^seed: \d+\n", "", printed, flags=re.MULTILINE)
+    wanted = [line.rstrip() for line in shown.strip("\n").split("\n")]
+    pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(f"{line}\n") for line in wanted)
+    found = "".join(f"{line.rstrip()}\n" for line in printed.strip("\n").split("\n"))
+    return re.fullmatch(pattern, found)
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    prose = FENCED.sub("", page.read_text(encoding="utf-8"))
+    headings = re.findall(r"^#+ +(.*?) *$", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    prose = re.sub(r"`[^`\n]*`", "", FENCED.sub("", page.read_text(encoding="utf-8")))
+    links = re.findall(r"""(?:\]\(|\b(?:src|href)="|^\[[^\]]+\]: +)([^)"\s]+)""", prose, re.M)
+    for link in links:
+        if not re.match(r"[a-z]+:", link):
+            name, _, anchor = unquote(link).partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (
+                anchor and target.suffix == ".md" and anchor not in anchors(target)
+            ):
+                yield link
+
+
+@each_page
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_examples(page.read_text(encoding="utf-8"), page.name)
+
+
+@each_page
+def test_links(page):
+    assert not list(broken_links(page))
+
+
+FINE = "state a 'a' red\nstate b 'b' blue\nrule r { [a] -> b }\n"
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "rules\nstate",
+        f'rules\n{FINE}test "t" {{ given "a" after 1 "a" }}',
+        f"rules failing\n{FINE}",
+        f"rules error=X1\n{FINE}",
+        f"rules flie=a.rules\n{FINE}",
+        "python\nassert 1 == 2",
+        "console\n$ false",
+        "console\n$ false | cat",
+        "console\n$ true  # fails",
+        "console\n$ seq 3\n1\n3",
+        "console\n$ seq 3\n1\n...\n2",
+    ],
+)
+def test_a_wrong_example_is_caught(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(AssertionError):
+        run_examples(f"```{example}\n```\n", "page.md")
+
+
+def test_a_broken_link_is_caught(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "# A `b`, c\n[1](page.md#a-b-c) [2](#d) ![3](gone.png) [4](https://example.org)"
+    )
+    assert list(broken_links(page)) == ["#d", "gone.png"]
