@@ -1,0 +1,140 @@
+"""What can be written at the cursor. The grammar is asked about the text before it, so the rest
+of the file need not parse."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from lsprotocol import types
+from lsprotocol.types import CompletionItemKind as Icon
+
+from rulec.diagnostics.report import Report, TooManyErrors
+from rulec.lsp import glossary
+from rulec.lsp.document import Document
+from rulec.syntax.automaton import Automaton
+from rulec.syntax.builders import PastLimit
+from rulec.syntax.colours import COLOUR_NAMES
+from rulec.syntax.tables import END
+from rulec.syntax.tokens import DECLARING, SETTINGS, STATEMENTS, Token, tokenise
+
+_LINES_OF = {"pass": {"rule"}, "init": {"fill", "draw"}, "test": {*SETTINGS, "given", "after"}}
+_SETS = {"state", "family", "class"}
+_ICONS = {
+    "state": Icon.EnumMember,
+    "family": Icon.Enum,
+    "class": Icon.Class,
+    "param": Icon.Constant,
+    "neighbourhood": Icon.Struct,
+    "pass": Icon.Module,
+    "scene": Icon.Module,
+}
+_BUILT_IN = {"edge": glossary.EDGES, "policy": glossary.POLICIES, "neighbourhood": glossary.AREAS}
+
+
+def complete(document: Document, position: types.Position) -> list[types.CompletionItem]:
+    line, column = document.place(position)
+    before = _without_last_word(document.lines[line - 1][: column - 1])
+    if before.endswith("#") or document.lines[line - 1][len(before) : column - 1][:1].isdigit():
+        return []
+    try:
+        tokens, comments = tokenise("\n".join([*document.lines[: line - 1], before]), Report(""))
+    except TooManyErrors:
+        return []
+    *tokens, _ = tokens
+    last = tokens[-1] if tokens and tokens[-1].line == line else None
+    if (comments and comments[-1].line == line) or (last and last.kind == "OPEN_QUOTE"):
+        return []
+    keywords, kinds = _expected(*_under_way(tokens), new_line=last is None)
+    return list(_items(document, keywords, kinds))
+
+
+def _without_last_word(text: str) -> str:
+    end = len(text)
+    while end and (text[end - 1] == "_" or unicodedata.category(text[end - 1])[0] in "LMN"):
+        end -= 1
+    return text[:end]
+
+
+def _under_way(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+    """The heading of the pass, scene or test that is open, and the last statement or line."""
+    heading: list[Token] = []
+    current: list[Token] = []
+    depth = 0
+    for token in tokens:
+        if heading and token.kind in _LINES_OF[heading[0].kind]:
+            current, depth = [token], 0
+        elif token.starts_line and token.kind in STATEMENTS:
+            heading, current, depth = [], [token], 0
+        elif token.kind == "{" and not heading and current and current[0].kind in _LINES_OF:
+            heading, current = [*current, token], []
+        elif token.kind == "}" and depth <= 1 - bool(heading):
+            heading, current, depth = [], [], 0
+        else:
+            current.append(token)
+            depth += (token.kind == "{") - (token.kind == "}")
+    return heading, current
+
+
+def _expected(heading: list[Token], line: list[Token], new_line: bool) -> tuple[set[str], set[str]]:
+    """The keywords, and the kinds of name, that can come next."""
+    tokens = heading + line
+    statements = set(STATEMENTS) if new_line else set()
+    if not tokens:
+        return statements, set()
+    automaton = Automaton(tokens)
+    try:
+        fits = all(automaton.feed(token.kind, place) for place, token in enumerate(tokens))
+    except PastLimit:
+        fits = False
+    if not fits:
+        return set(glossary.KEYWORDS), _SETS | {"param"}
+    if new_line and automaton.accepts(END):
+        return statements, set()
+    keywords = automaton.expected() & glossary.KEYWORDS.keys()
+    if tokens[0].kind != "test":
+        keywords.discard("total")
+    return keywords, _kinds(automaton, line) if automaton.accepts("NAME") else set()
+
+
+def _kinds(automaton: Automaton, line: list[Token]) -> set[str]:
+    """What a name here would be, told by what could follow it."""
+    keyword, previous = line[0].kind, line[-1].kind
+    if previous in DECLARING or previous in _LINES_OF or previous == "rule":
+        return set()  # a new name
+    if automaton.accepts("NAME", "+"):
+        return {"param"}
+    if automaton.accepts("NAME", "|"):
+        return _SETS | ({"param"} if previous == "fill" else set())
+    if keyword == "edges":
+        is_wall = line[-1].text == "wall"
+        return {"edge"} if previous != "NAME" else {"state", "family"} if is_wall else set()
+    if only := {"state": "colour", "conflicts": "policy", "given": "scene"}.get(keyword):
+        return {only}
+    if previous == "(":
+        return {"pass" if line[-2].kind == "moved" else "param"}
+    if previous == ",":
+        return {"neighbourhood"}
+    if previous == "after":
+        return {"param"}
+    return {"state", "family"} | ({"param"} if previous == "->" else set())
+
+
+def _items(
+    document: Document, keywords: set[str], kinds: set[str]
+) -> Iterator[types.CompletionItem]:
+    for symbol in document.analysis.symbols:
+        if symbol.kind in kinds:
+            yield types.CompletionItem(symbol.name, kind=_ICONS[symbol.kind], detail=symbol.kind)
+    for kind in sorted(kinds & _BUILT_IN.keys()):
+        for word, meaning in _BUILT_IN[kind].items():
+            yield _explained(word, Icon.Value, meaning)
+    for word in sorted(keywords):
+        yield _explained(word, Icon.Keyword, glossary.KEYWORDS[word])
+    if "colour" in kinds:
+        for name, digits in COLOUR_NAMES.items():
+            # Editors paint a swatch when the documentation is a colour.
+            yield types.CompletionItem(name, kind=Icon.Color, documentation=f"#{digits}")
+
+
+def _explained(word: str, icon: Icon, meaning: str) -> types.CompletionItem:
+    text = types.MarkupContent(types.MarkupKind.Markdown, meaning)
+    return types.CompletionItem(word, kind=icon, documentation=text)

@@ -1,0 +1,78 @@
+"""What the language's own words mean, for hovering and completion."""
+
+_NEIGHBOURHOOD = "`neighbourhood knight = (1, 2) (2, 1)` names an area for `count`."
+
+KEYWORDS = {
+    "size": "`size 160 x 120` sets the width and the height. The default is 40 x 30.",
+    "edges": "`edges wrap`, `wall` or `infinite` says what lies beyond the last cell. "
+    "Of two, the first is for left and right.",
+    "conflicts": "`conflicts flow` chooses what happens when moves collide: "
+    "`overwrite`, `exclusive`, `flow` or `maxflow`.",
+    "param": "`param density = 35%` names a constant, which `-D` can override.",
+    "state": "`state sand 's' #e2c275` declares a state, with its glyph and colours. "
+    "The first is the empty state. `state heat[0..7]` declares a family.",
+    "steady": "A cell's colour is chosen by its position, so that it does not flicker.",
+    "class": "`class liquid = water | oil` names a set of states.",
+    "neighbourhood": _NEIGHBOURHOOD,
+    "neighborhood": _NEIGHBOURHOOD,
+    "conserve": "`conserve sand, water | ice` promises that the number of cells in each set "
+    "never changes. It is proved when the file is checked.",
+    "rule": "`rule fall { [sand]; air -> move (0, 1) }` is a picture, any conditions, and "
+    "changes. For each cell, the first rule that matches wins.",
+    "mirror": "The rule also holds mirrored, left to right.",
+    "flip": "The rule also holds upside down.",
+    "rotate": "The rule also holds at each quarter turn.",
+    "pass": "`pass gravity { ... }` groups rules. A generation runs the passes in order.",
+    "repeat": "`repeat 4` runs the pass that many times a generation, with fresh draws.",
+    "init": "`init dunes { ... }` is a scene to start from. The first is the default.",
+    "fill": "`fill 60% sand | water if y < 10` gives cells a state of the set, at random.",
+    "draw": '`draw at (3, 4) ".s."` paints rows of glyphs, in the centre unless placed.',
+    "test": '`test "name" { given ... after 1 ... }` must hold for each of the seeds 0 to 15.',
+    "given": "The start of a test: rows of glyphs, which also set the size, or a scene's name.",
+    "after": "`after 3` checks generation 3 against rows, or a condition on `total`.",
+    "if": "A condition. Every one must hold.",
+    "and": "True if both sides are.",
+    "or": "True if either side is. Between rows, it lists what else a test accepts.",
+    "not": "True if what follows is false.",
+    "in": "`in 2..3` or `in {0, 2, 4..6}`. A range includes both ends.",
+    "is": "`at(0, 1) is water` is true if that cell holds a state of the set.",
+    "at": "`at(dx, dy)` is the cell at that offset; (0, 1) is the one below. "
+    "After `draw`, it places the top-left corner.",
+    "stay": "Nothing happens, and later rules are not tried.",
+    "move": "`move (dx, dy)` takes the particle there, and its cell becomes empty.",
+    "swap": "`swap (dx, dy)` exchanges the occupants of this cell and that one.",
+    "set": "`set (dx, dy) fire` changes that cell.",
+    "count": "`count(SET)` or `count(SET, AREA)` is how many cells of the area hold a state of "
+    "the set. The area is `moore` unless named.",
+    "chance": "`chance(5%)` is true with that probability, drawn afresh for each cell and pass.",
+    "moved": "`moved(PASS)` is true if that pass moved or swapped this occupant, this generation.",
+    "level": "`level` or `level(dx, dy)` is a cell's index in its family, or 0 for other states.",
+    "total": "`total(SET)`, in a test, is the number of such cells in the world.",
+    "abs": "`abs(a)` is `a` without its sign.",
+    "min": "`min(a, b)` is the smaller of the two.",
+    "max": "`max(a, b)` is the larger of the two.",
+    "x": "The cell's column, from 0 at the left. In `size`, it parts the width from the height.",
+    "y": "The cell's row, from 0 at the top.",
+    "t": "The generation being read: 0 in the first step.",
+    "width": "The width of the world.",
+    "height": "The height of the world.",
+}
+
+EDGES = {
+    "wrap": "What leaves on one side comes back on the other.",
+    "wall": "Nothing can leave. Outside reads as the empty state, or as the state named next.",
+    "infinite": "An unbounded plane, empty outside the scene. `size` is the window shown.",
+}
+
+POLICIES = {
+    "overwrite": "Changes are carried out in order and the last wins, so particles can be lost.",
+    "exclusive": "A particle moves only into a free cell, and each free cell admits one.",
+    "flow": "A particle may also follow one that leaves, so a whole chain advances at once.",
+    "maxflow": "As `flow`, but the longest chain wins, so as many particles move as possible.",
+}
+
+AREAS = {
+    "moore": "The 8 cells around this one. `moore(r)` is the square of radius r.",
+    "vonneumann": "The 4 cells beside this one. `vonneumann(r)` is the diamond of radius r.",
+    "hex": "`moore` without north-east and south-west. `hex(r)` is the hexagon of radius r.",
+}
