@@ -9,6 +9,7 @@ from rulec import ir
 from rulec.errors import RulecError
 from rulec.formats.text import excerpt
 
+_LONGEST = 2000
 _UNSUPPORTED = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere"}
 
 
@@ -35,6 +36,8 @@ class Grid:
 
 def split_rule(rule: str) -> tuple[str, Grid]:
     """The rule proper, and the grid that it runs on."""
+    if len(rule) > _LONGEST:
+        raise RulecError(f"the rule {excerpt(rule)} is past the limit of {_LONGEST:,} characters")
     proper, _, suffix = (part.strip() for part in rule.partition(":"))
     if not suffix:
         return proper, Grid()

@@ -17,6 +17,7 @@ __all__ = ["Pattern", "load_npy", "looks_like_pattern", "parse_pattern", "read_p
 
 _Reader = Callable[[bytes, str], Pattern]
 
+_MOST_COMMENTS = 1_000_000
 _SIGNATURES: dict[bytes, _Reader] = {
     b"[m2]": macrocell.read_macrocell,
     b"#life 1.0": plaintext.read_life,
@@ -24,7 +25,7 @@ _SIGNATURES: dict[bytes, _Reader] = {
     b"#cxrle": rle.read_rle,
 }
 _STATEMENT = re.compile(rb"^[ \t]*+(?:state[ \t]+[^\s=]|rule[ \t]+\w+[\w \t]*\{)", re.MULTILINE)
-_RLE_ROWS = re.compile(rb"[0-9bo.A-Xp-y \t]*[$!]|[0-9bo.A-X]+$")
+_RLE_ROWS = re.compile(rb"[0-9bo.A-Xp-y \t]*[$!]|(?:[0-9bo.A-X]|[p-y][A-X])++$")
 _PATTERN_COMMENT = re.compile(rb"#[CcNODr](?:\s|$)")
 
 
@@ -40,6 +41,8 @@ def parse_pattern(data: bytes, name: str, program: ir.Program | None = None) -> 
     if data.startswith(arrays.NPY):
         return arrays.dense_pattern(arrays.read_npy(data, name), name, whole_world=True)
     data = normalised(data)
+    if data.count(b"\n#") + data.count(b"\n!") > _MOST_COMMENTS:
+        raise RulecError(f"{name}: this file is past the limit of {_MOST_COMMENTS:,} comments")
     return (_reader_for(data) or _refuse)(data, name)
 
 
@@ -72,7 +75,7 @@ def _reader_for(data: bytes) -> _Reader | None:
             reader = plaintext.read_life
         elif _PATTERN_COMMENT.match(line):
             reader = reader or rle.read_rle
-        elif line and not line.startswith(b"#"):
+        elif not line.startswith(b"#"):
             reader = _reader_for_cells(line, data, reader)
             break
     # Without a signature, what declares a state or a rule is a `.rules` file with a bad start.
@@ -110,7 +113,7 @@ def _refuse(data: bytes, name: str) -> Pattern:
     if _declares(data):
         raise RulecError(f"{name}: this is a .rules file, and a pattern was expected")
     for number, line in numbered_lines(data):
-        if line and not line.startswith(b"#"):
+        if not line.startswith(b"#"):
             raise RulecError(
                 f"{name}:{number}: {excerpt(line)} starts no pattern that rulec reads: RLE, "
                 "plaintext, Life 1.05 or 1.06, macrocell, MCell, PNG or .npy"

@@ -63,6 +63,8 @@ def rules_for(
 
 def imported(rule: str) -> str:
     """What `rulec import` writes for a rule string, a rule file, or a pattern's rule."""
+    if not rule.strip():
+        raise RulecError("expected a rule string such as B3/S23, or the name of a file")
     path, grid = Path(rule), Grid()
     if not os.path.exists(path) and os.path.isfile(rule.rpartition(":")[0]):
         path, grid = Path(rule.rpartition(":")[0]), split_rule(rule[rule.rindex(":") :])[1]

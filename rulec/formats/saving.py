@@ -35,7 +35,7 @@ __all__ = ["check_savable", "load_npy", "save_world"]
 _Writer: TypeAlias = Callable[[Simulation], Iterator[bytes]]
 
 _MOST_DRAWN = 1 << 28
-_STAND_IN = "#C Golly has no name for this world's rules: the one given only lets it be opened."
+_STAND_IN = "#C Golly has no name for these rules: the header's is a stand-in."
 
 
 def check_savable(path: str | os.PathLike[str], program: ir.Program) -> None:

@@ -5,12 +5,13 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 
 from rulec.errors import RulecError
 
 GZIP = b"\x1f\x8b"
-_ALWAYS_UNPACKED = 64 << 20
+_ALWAYS_UNPACKED = 16 << 20
 _MOST_UNPACKED = 512 << 20
 _MOST_READ = 2 << 30
 _MOST_DIGITS = 4000  # Python converts no longer number
@@ -65,14 +66,9 @@ def normalised(data: bytes) -> bytes:
         data = data.decode("utf-16", "replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
     if b"\r" in data:
-        data = re.sub(rb"\r\r?\n?", _line_ends, data) if b"\r\r\n" in data else data
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        # CR CR LF is what a CRLF file becomes when it is converted once more.
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data if data.isascii() else data.replace(b"\xc2\xa0", b" ")
-
-
-def _line_ends(ends: re.Match[bytes]) -> bytes:
-    """A CRLF file that was converted once more has CR CR LF, which is still one line end."""
-    return b"\n\n" if ends[0] == b"\r\r" else b"\n"
 
 
 def decoded(data: bytes) -> str:
@@ -83,15 +79,14 @@ def decoded(data: bytes) -> str:
 
 
 def numbered_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each line's number and its stripped text, without holding them all at once."""
+    """The number and the stripped text of each line that is not blank, a few at a time."""
     start, number = 0, 1
     while start < len(data):
         end = data.find(b"\n", start + (1 << 16))
-        end = len(data) - data.endswith(b"\n") if end < 0 else end
-        for line in data[start:end].split(b"\n"):
-            yield number, line.strip()
-            number += 1
-        start = end + 1
+        end = len(data) if end < 0 else end
+        lines = list(map(bytes.strip, data[start:end].split(b"\n")))
+        yield from compress(enumerate(lines, number), lines)
+        start, number = end + 1, number + len(lines)
 
 
 def excerpt(text: bytes | str) -> str:

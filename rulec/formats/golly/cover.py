@@ -45,7 +45,7 @@ def cover(diagrams: Diagrams, root: Node) -> Iterator[Line]:
 
 
 def by_counts(found: Sequence[Line], states: int) -> list[Line] | None:
-    """A small table that spells out arrangements, as fewer lines that only count neighbours."""
+    """A small table that spells out arrangements, as a few lines that only count neighbours."""
     if len(found) > 200 or any(line.shuffled for line in found):
         return None
     diagrams = Diagrams(states, budget=300_000)
@@ -54,7 +54,7 @@ def by_counts(found: Sequence[Line], states: int) -> list[Line] | None:
         for line in cover(diagrams, table_diagram(diagrams, found)):
             pictured = not line.shuffled and set(line.cube[:-1]) != {(1 << states) - 1}
             counted.append(line)
-            if pictured or len(counted) >= len(found):
+            if pictured or len(counted) > len(found) + 2:
                 return None
         return counted
     return None

@@ -15,7 +15,7 @@ from rulec.formats.golly.diagrams import ORDER, Cube
 from rulec.formats.golly.lines import Line
 from rulec.formats.text import excerpt
 
-_MOST_LINES = 200_000  # before they are merged
+_MOST_LINES = 50_000  # before they are merged
 _RINGS = {
     "vonNeumann": lines.VON_NEUMANN,
     "Moore": lines.MOORE,

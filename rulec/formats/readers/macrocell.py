@@ -89,7 +89,7 @@ def read_macrocell(data: bytes, name: str) -> Pattern:
     rule, generation, embedded, last = None, 0, "", 1
     for number, line in numbered_lines(data):
         place = f"{name}:{number}"
-        if not line or line.startswith(b"[M2]"):
+        if line.startswith(b"[M2]"):
             continue
         if line.startswith(b"@RULE"):
             embedded = "\n" * (number - 1) + decoded(data.split(b"\n", number - 1)[-1])

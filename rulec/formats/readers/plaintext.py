@@ -27,15 +27,15 @@ def _check_row(row: bytes, place: str) -> None:
 
 def read_cells(data: bytes, name: str) -> Pattern:
     body = bytearray()  # the same rows as RLE, line for line
-    width = height = gap = 0
+    width = height = gap = last = 0
     for number, line in numbered_lines(data):
-        if not line:
-            gap += height > 0
-        elif not line.startswith((b"!", b"#")):
+        gap += number - last - 1 if height else 0
+        body += b"\n" * (number - max(last, 1))
+        last = number
+        if not line.startswith((b"!", b"#")):
             _check_row(line, f"{name}:{number}")
             body += b"$" * gap + line.translate(_AS_RLE) + b"$"
             width, height, gap = max(width, len(line)), height + gap + 1, 0
-        body += b"\n"
     decoder = Decoder(bytes(body), name, 1, Canvas(len(data)))
     decoder.decode()
     return Pattern(name, decoder.canvas.blocks, decoder.canvas.box, Box(0, 0, width, height))
@@ -57,7 +57,7 @@ def read_life(data: bytes, name: str) -> Pattern:
             rule = decoded(line[2:]).strip() or None
         elif line == b"#N":
             rule = "B3/S23"
-        elif not line or line.startswith(b"#"):
+        elif line.startswith(b"#"):
             continue
         elif line[0] in b"+-0123456789":
             point = POINT.fullmatch(line)

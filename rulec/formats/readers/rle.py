@@ -18,6 +18,7 @@ _RULE = re.compile(r"\brule\s*=\s*(.*)", re.IGNORECASE)
 _FURTHER_FIELD = re.compile(r",\s*[a-z]+\s*=", re.IGNORECASE)
 _PREAMBLE_LINE = re.compile(rb"\s*+(#[^\n]*|[xX][ \t]*=[^\n]*)")
 _COMMENT = re.compile(rb"^[ \t]*+#[^\n]*", re.MULTILINE)
+_INNER_RULE = re.compile(rb"^#r[ \t]([^\n]*)", re.MULTILINE)
 _EMBEDDED = re.compile(rb"^[ \t]*+@RULE\b", re.MULTILINE)
 _MCELL_PREFIXES = bytes.maketrans(b"abcdefghij", b"pqrstuvwxy")
 
@@ -43,6 +44,8 @@ def read_rle(data: bytes, name: str) -> Pattern:
     stop = _body_end(data, start)
     closed = data[stop : stop + 1] == b"!"
     body = data[start:stop]
+    if b"#r" in body and (inner := _INNER_RULE.findall(body)):
+        rule = decoded(inner[-1]).strip()
     canvas = Canvas(len(data), record.size) if record else Canvas(len(data))
     decoder = Decoder(_COMMENT.sub(b"", body) if b"#" in body else body, name, number, canvas)
     decoder.decode()
@@ -117,8 +120,11 @@ def _body_end(data: bytes, start: int) -> int:
 def read_mcell(data: bytes, name: str) -> Pattern:
     fields: dict[bytes, tuple[int, str]] = {}
     body = bytearray()  # line for line with the file, so that errors have the right numbers
+    last = 1
     for number, line in numbered_lines(data):
-        if line and not line.startswith(b"#"):
+        body += b"\n" * (number - last)
+        last = number
+        if not line.startswith(b"#"):
             raise RulecError(
                 f"{name}:{number}: each line of an MCell file starts with `#`, not {excerpt(line)}"
             )
@@ -127,7 +133,6 @@ def read_mcell(data: bytes, name: str) -> Pattern:
             body += value.translate(_MCELL_PREFIXES)
         elif key in (b"#GAME", b"#RULE", b"#GOLLY", b"#BOARD", b"#WRAP"):
             fields.setdefault(key, (number, decoded(value).strip()))
-        body += b"\n"
     decoder = Decoder(bytes(body), name, 1, Canvas(len(data)))
     decoder.decode()
     box = decoder.canvas.box

@@ -17,10 +17,12 @@ from rulec.grid import Cells
 _SPACE = b" \t\n\f\v"
 _PIECE = 1 << 17
 _MOST_DIGITS = 18
+_LONG_COUNT = f"a run count has more than {_MOST_DIGITS} digits"
 _FARTHEST = 1 << 61
 _LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWX"
 _PREFIXES = b"pqrstuvwxy"
 _TOKEN_END = re.compile(rb"[bo.$A-X]")
+_FEW_TOKENS = re.compile(rb"(?:\s*+(?:[0-9]\s*+){0,19}+(?:[p-y]\s*+[A-X]|\S)?+){1,9999}+")
 _STRANGER = re.compile(rb"[^0-9bo.$A-Xp-y \t\n\f\v]")
 _STATES = bytes(
     _LETTERS.find(code) + 1 if code in _LETTERS else code in b"o" + _PREFIXES for code in range(256)
@@ -57,18 +59,12 @@ class Decoder:
             return len(self.text)
         if (row_end := self.text.find(b"$", least, least + _PIECE)) >= 0:
             return row_end + 1
-        token = _TOKEN_END.search(self.text, least, least + _PIECE)
-        if token:
+        if token := _TOKEN_END.search(self.text, least, least + _PIECE):
             return token.end()
-        # Only white space, digits or lone prefixes go on for so long.
-        held = self.text[self._start : least + _PIECE].rstrip(b"0123456789" + _SPACE)
-        return self._start + len(held) if held else self._past_padding()
-
-    def _past_padding(self) -> int:
-        rest = re.compile(rb"\s*+(?:[0-9]\s*+){0,19}(?:[p-y]\s*+[A-X]|.)?", re.DOTALL)
-        match = rest.match(self.text, self._start)
-        assert match
-        return match.end()
+        # Only white space, digits or lone prefixes go on for so long. Take a few tokens of it.
+        padded = _FEW_TOKENS.match(self.text, self._start)
+        assert padded
+        return padded.end()
 
     def _decode_piece(self, codes: Cells) -> None:
         states = np.frombuffer(codes.tobytes().translate(_STATES), np.uint8).copy()
@@ -84,6 +80,8 @@ class Decoder:
 
         tokens = np.flatnonzero(is_token)
         counts = self._counts(codes, is_digit, tokens)
+        if is_digit[-1] and self._stop < len(self.text) and is_digit[-_MOST_DIGITS:].all():
+            self._fail(len(codes) - 1, _LONG_COUNT)
         if is_digit[-1]:
             self._fail(len(codes) - 1, "the cells end with a count and no state; is it cut short?")
         try:
@@ -104,7 +102,7 @@ class Decoder:
         at, scale = tokens[counted] - 1, 1
         while len(counted):
             if scale == 10**_MOST_DIGITS:
-                self._fail(int(at[0]), f"a run count has more than {_MOST_DIGITS} digits")
+                self._fail(int(at[0]), _LONG_COUNT)
             counts[counted] += (codes[at].astype(np.int64) - ord("0")) * scale
             more = np.flatnonzero(digit_before[at])
             counted, at, scale = counted[more], at[more] - 1, scale * 10
