@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from rulec.errors import RulecError
@@ -13,7 +14,7 @@ from rulec.files import bundled_rulesets
 from rulec.formats.bounded import Grid, split_rule
 from rulec.formats.golly import rulefiles, rulestrings
 from rulec.formats.golly.rulefiles import RuleFile
-from rulec.formats.golly.source import WINDOW, Automaton, settings, source
+from rulec.formats.golly.source import EMBEDDED, WINDOW, Automaton, settings, source
 from rulec.formats.patterns import looks_like_pattern, parse_pattern
 from rulec.formats.readers.arrays import smallest_world
 from rulec.formats.record import Pattern
@@ -103,6 +104,8 @@ def _text_for(
         automaton = rulestrings.automaton(parsed, grid, pattern.colours if pattern else ())
     elif file := _golly_file(stem, embedded, folders):
         automaton = _from_file(file, embedded, folders)
+        if file in embedded:
+            automaton = replace(automaton, note=f"{EMBEDDED}\n{automaton.note}")
     elif path := _find([f"{stem}.rules"], folders):
         return _on_grid(_rules_text(path), grid, pattern)
     elif name.lower() == "life":

@@ -6,6 +6,7 @@ import gzip
 import io
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal, localcontext
 from itertools import islice
@@ -21,8 +22,10 @@ from rulec.files import bundled_rulesets, replacing
 from rulec.formats import saved
 from rulec.formats.bounded import Grid
 from rulec.formats.golly import rulestrings
+from rulec.formats.golly.export import exported
 from rulec.formats.golly.lifelike import LifeLike
 from rulec.formats.golly.naming import grid_of, naming
+from rulec.formats.golly.source import EMBEDDED
 from rulec.formats.patterns import load_npy
 from rulec.formats.readers.canvas import MOST_BLOCKS
 from rulec.formats.writers import macrocell, rle
@@ -91,6 +94,9 @@ def _run_length(simulation: Simulation) -> Iterator[bytes]:
     )
     placed = [Block(x - frame.x, y - frame.y, cells) for x, y, cells in blocks]
     yield from rle.body(placed, len(program.states))
+    if program.text.split("\n", 2)[1:2] == [EMBEDDED] and _STAND_IN not in comments:
+        with suppress(RulecError):  # the cells matter more than a rule that cannot be exported
+            yield _lines("", exported(program, rule.partition(":")[0]).rstrip())
 
 
 def _macrocell(simulation: Simulation) -> Iterator[bytes]:

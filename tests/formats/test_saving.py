@@ -145,6 +145,17 @@ def test_an_imported_rule_continues_from_an_odd_generation(rule, tmp_path):
     assert live(again.blocks()) == live(world.blocks()) != {}
 
 
+def test_an_embedded_rule_is_carried_along(tmp_path):
+    table = "n_states:3\nneighborhood:oneDimensional\nsymmetries:none\n0102\n0201"
+    world = running(f"x = 1, y = 1, rule = Grow\nA!\n@RULE Grow\n@TABLE\n{table}")
+    save_world(tmp_path / "a.rle", world)
+    again = running(tmp_path / "a.rle")
+    world.step(4)
+    again.step(4)
+    assert live(again.blocks()) == live(world.blocks())
+    assert again.counts() == [0, 3, 2]
+
+
 _CORNERS = st.sampled_from([0, -3, 5, 60, -200, 10**12])
 
 

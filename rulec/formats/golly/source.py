@@ -15,7 +15,8 @@ WINDOW = (128, 96)
 TUBE_RULES = 3  # that guard the ends of a tube, before the rule's own
 _MOST_BYTES = 4 << 20
 _TUBE_ROOM = 1024
-# Saving reads this line back, to name the rule in the header.
+# Saving reads these lines back, to name the rule in the header, and to carry it along.
+EMBEDDED = "// It came inside its pattern."
 HEADING = re.compile(r"// Golly's rule (\S+), with ([0-9]+) states\.\n")
 
 
