@@ -1,5 +1,6 @@
 """The loop of `rulec run`: step, write a frame, and end cleanly whatever ends it."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -167,6 +168,8 @@ def _open(plan: Plan, simulation: Simulation, stack: ExitStack) -> Output:
     file: IO[bytes] = sys.stdout.buffer
     if plan.output:
         file = stack.enter_context(stack.enter_context(replacing(plan.output)).open("wb"))
+    elif isinstance(file, io.RawIOBase):  # under PYTHONUNBUFFERED, where a write may stop halfway
+        file = stack.enter_context(os.fdopen(file.fileno(), "wb", closefd=False))
     if plan.form == "term":
         from rulec.render.terminal import Terminal
 

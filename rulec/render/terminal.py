@@ -80,7 +80,7 @@ class Terminal(Output):
         if simulation.program.edges.infinite:
             status += f"   origin {window.x},{window.y}"
         if factor > 1:
-            status += f"   {window.width}x{window.height} shown at 1:{factor}"
+            status += f"   shrunk 1:{factor} (--size {columns}x{2 * rows} fits)"
         picture = [self._line(pixels[y : y + 2]) for y in range(0, len(pixels), 2)]
         return [*picture, "\x1b[2K" + status[:columns]]
 
