@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from rulec import ir
 
+TIME = ir.Variable("t")
+
 
 def extent(offsets: Iterable[ir.Offset]) -> tuple[int, int]:
     """How far the offsets reach across, and up or down."""

@@ -81,10 +81,16 @@ def count_states(blocks: Iterable[Block], program: Program) -> list[int]:
     """The `counts` of an engine that holds these blocks."""
     counts = np.zeros(len(program.states), np.int64)
     for block in blocks:
-        # In bands, because bincount widens its input to eight bytes a cell.
         for band in block.box.bands():
-            counts += np.bincount(block.cells[band.within(block.box)].ravel(), None, len(counts))
+            counts += histogram(block.cells[band.within(block.box)], len(counts))
     return with_empty_count(counts[1:].tolist(), program)
+
+
+def histogram(cells: Cells, states: int) -> NDArray[np.int64]:
+    """Give it a band at a time, since it needs up to eight more bytes a cell."""
+    if states > 16:
+        return np.bincount(cells.ravel(), minlength=states)
+    return np.array([np.count_nonzero(cells == state) for state in range(states)])
 
 
 def with_empty_count(particles: list[int], program: Program) -> list[int]:

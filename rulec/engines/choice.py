@@ -1,12 +1,86 @@
 """Choosing the engine for a program."""
 
-from rulec.engines.protocol import Engine
+from rulec import facts, ir
+from rulec.codegen.bits.module import plan_bits
+from rulec.codegen.bits.translate import TooManyCases
+from rulec.codegen.bytes.matching import cost
+from rulec.codegen.bytes.module import plan_bytes
+from rulec.codegen.plan import Plan
+from rulec.engines.protocol import Engine, Unsupported
 from rulec.engines.reference.engine import ReferenceEngine
-from rulec.ir import Program
+from rulec.engines.tiled.crew import MOST_THREADS
+from rulec.engines.tiled.engine import TiledEngine
+from rulec.errors import RulecError, unknown
 
 ENGINES = ("auto", "reference", "bytes", "bits", "hashlife")
 
+_MOST_SLICED_STATES = 16
+_MOST_SLICED_REACH = 2
+# Past these, a circuit takes longer to build and compile than its speed is likely to repay.
+_MOST_COST_TRIED = 3000
+_MOST_GATES = 1500
 
-def make_engine(name: str, program: Program, seed: int, threads: int | None) -> tuple[Engine, str]:
+
+def make_engine(
+    name: str, program: ir.Program, seed: int, threads: int | None, memory: int | None = None
+) -> tuple[Engine, str]:
     """The engine, and the reason for it."""
-    return ReferenceEngine(program, seed), "it is the only one"
+    if name not in ENGINES:
+        raise unknown("engine", name, ENGINES)
+    if threads is not None and not 1 <= threads <= MOST_THREADS:
+        raise RulecError(f"the number of threads is from 1 to {MOST_THREADS}, not {threads}")
+    if name == "reference":
+        return ReferenceEngine(program, seed), "it was asked for"
+    if name == "hashlife":
+        from rulec.engines.hashlife.engine import HashLifeEngine
+
+        return HashLifeEngine(program, memory), "it was asked for"
+    plan, reason = make_plan(name, program)
+    return TiledEngine(program, plan, seed, threads), reason
+
+
+def make_plan(name: str, program: ir.Program) -> tuple[Plan, str]:
+    """The kernels of `bytes`, `bits` or `auto`, and the reason for that choice."""
+    if name == "bytes":
+        return plan_bytes(program), "it was asked for"
+    obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))
+    if not obstacle:
+        try:
+            plan = plan_bits(program)
+        except TooManyCases as error:
+            obstacle = f"the arithmetic of rule `{error.rule}` has too many possible values"
+        else:
+            if name == "bits":
+                return plan, "it was asked for"
+            if plan.gates <= _MOST_GATES:
+                return (
+                    plan,
+                    f"the rules are deterministic, and make a circuit of {plan.gates} gates",
+                )
+            obstacle = f"the rules would make a circuit of {plan.gates:,} gates"
+    if name == "bits":
+        raise Unsupported(f"the `bits` engine cannot run {program.path}: {obstacle}")
+    return plan_bytes(program), f"`bits` is ruled out, as {obstacle}"
+
+
+def _obstacle_to_bits(program: ir.Program) -> str | None:
+    for rule in program.rules:
+        place = f"rule `{rule.name}` (line {rule.span.line})"
+        if kinds := sorted({change.kind for change in facts.changes([rule])} - {"become"}):
+            return f"{place} has a {kinds[0]}, and not only changes in place"
+        if facts.is_random(rule):
+            return f"{place} draws at random"
+        if (reach := max(facts.sight(facts.nodes([rule])))) > _MOST_SLICED_REACH:
+            return f"{place} looks {reach} cells away, and the limit is {_MOST_SLICED_REACH}"
+    if len(program.states) > _MOST_SLICED_STATES:
+        return f"there are {len(program.states)} states, and the limit is {_MOST_SLICED_STATES}"
+    return None
+
+
+def _drawback_of_bits(program: ir.Program) -> str | None:
+    for rule in program.rules:
+        if ir.Variable("x") in facts.nodes([rule]):
+            return f"rule `{rule.name}` (line {rule.span.line}) does arithmetic on `x`"
+    if len(program.states) > 2 and sum(map(cost, program.rules)) > _MOST_COST_TRIED:
+        return "there are too many rules for a circuit"
+    return None

@@ -88,9 +88,7 @@ class Record:
         def __getitem__(self, index: int) -> Self: ...
 
 
-@cache
-def fields(record: type[Record]) -> dict[str, type]:
-    return get_type_hints(record)
+fields: Callable[[type], dict[str, type]] = cache(get_type_hints)
 
 
 def records(record: type[Record], count: int) -> NDArray[Any]:
@@ -112,10 +110,12 @@ store = Primitive[None]("store")  # (pointer, vector)
 where = Primitive[Vector]("where")  # (mask or truth, if_true, if_false), without a branch
 any_lane = Primitive[bool]("any_lane")  # (mask)
 lane_bits = Primitive[int]("lane_bits")  # (mask): bit i is lane i
+or_lanes = Primitive[int]("or_lanes")  # (vector): the bitwise or of its lanes
 lane_numbers = Primitive[Vector]("lane_numbers")  # (): 0 to 31, as u8
 every = Primitive[Vector]("every")  # (truth): a mask of 32 equal lanes
 # (vector, mask or number) as 32 lanes of this type. A mask gives 0 and 1.
 u8 = Primitive[Vector]("u8")
+i8 = Primitive[Vector]("i8")
 u16 = Primitive[Vector]("u16")
 i16 = Primitive[Vector]("i16")
 u32 = Primitive[Vector]("u32")
@@ -124,6 +124,8 @@ i64 = Primitive[Vector]("i64")
 words = Primitive[Vector]("words")  # (number) as four u64 lanes
 quads = Primitive[Vector]("quads")  # (first): eight u32 lanes, counting up from `first`
 as_bytes = Primitive[Vector]("as_bytes")  # (vector of 256 bits) as 32 u8 lanes, low byte first
+# (a, b, 8 constants): as words, those of the sixteen 32-bit pieces of two vectors of 256 bits.
+shuffle = Primitive[Vector]("shuffle")
 lookup = Primitive[Vector]("lookup")  # (low, high, u8 lanes below 16): bytes of a 128-bit table
 
 # Numbers and vectors alike. `min`, `max` and `abs` work too.

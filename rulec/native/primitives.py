@@ -100,6 +100,12 @@ def _lane_bits(builder: Any, mask: Value) -> Value:
     return Value(NUMBER, builder.zext(builder.bitcast(mask.llvm, ir.IntType(mask.type.lanes)), I64))
 
 
+def _or_lanes(builder: Any, vector: Value) -> Value:
+    name = f"llvm.vector.reduce.or.{llvm_suffix(vector.type)}"
+    lane = llvm_call(builder, name, vector.llvm.type.element, vector.llvm)
+    return Value(NUMBER, builder.zext(lane, I64))
+
+
 def _counting(kind: VectorType) -> Value:
     return Value(kind, llvm_type(kind)(list(range(kind.lanes))))
 
@@ -118,6 +124,18 @@ def _lookup(builder: Any, low: Value, high: Value, index: Value) -> Value:
         here = _compare("==", builder, index, number(entry))
         result = _where(builder, here, Value(_BYTES, byte), result)
     return result
+
+
+def _shuffle(builder: Any, first: Value, second: Value, *picks: Value) -> Value:
+    """Piece by piece, which LLVM makes one shuffle once it sees that the picks are constant."""
+    half = llvm_type(_QUADS)
+    halves = (builder.bitcast(vector.llvm, half) for vector in (first, second))
+    pieces = builder.shuffle_vector(*halves, ir.VectorType(I32, 16)(list(range(16))))
+    result = half(None)
+    for lane, pick in enumerate(picks):
+        piece = builder.extract_element(pieces, pick.llvm)
+        result = builder.insert_element(result, piece, I32(lane))
+    return Value(_WORDS, builder.bitcast(result, llvm_type(_WORDS)))
 
 
 def _advance(builder: Any, pointer: Value, items: Any) -> Value:
@@ -217,9 +235,11 @@ EMITTERS: dict[object, Emitter] = {
     language.where: _where,
     language.any_lane: lambda b, mask: _compare("!=", b, _lane_bits(b, mask), number(0)),
     language.lane_bits: _lane_bits,
+    language.or_lanes: _or_lanes,
     language.lane_numbers: lambda builder: _counting(_BYTES),
     language.every: partial(_cast, VectorType(1, LANES)),
     language.u8: partial(_cast, _BYTES),
+    language.i8: partial(_cast, VectorType(8, LANES, signed=True)),
     language.u16: partial(_cast, VectorType(16, LANES)),
     language.i16: partial(_cast, VectorType(16, LANES, signed=True)),
     language.u32: partial(_cast, VectorType(32, LANES)),
@@ -229,6 +249,7 @@ EMITTERS: dict[object, Emitter] = {
     language.quads: lambda builder, first: _binary("add", builder, _counting(_QUADS), first),
     language.as_bytes: lambda b, value: Value(_BYTES, b.bitcast(value.llvm, llvm_type(_BYTES))),
     language.lookup: _lookup,
+    language.shuffle: _shuffle,
     language.shift_right: partial(_binary, "lshr"),
     language.popcount: partial(_count_bits, "ctpop"),
     language.trailing_zeros: partial(_count_bits, "cttz"),

@@ -12,6 +12,7 @@ from typing import Any, get_type_hints
 
 from llvmlite import ir
 from numba.core import base, cgutils, compiler, funcdesc, lowering, typed_passes, types, typing
+from numba.core import ir as numba_ir
 from numba.core.datamodel import models, register_default
 from numba.core.errors import TypingError
 from numba.core.targetconfig import ConfigStack
@@ -209,12 +210,26 @@ def _contexts() -> tuple[_Typing, _Target]:
     return typer, target
 
 
+def _plain_constants(code: Any) -> None:
+    """Make each integer constant an int64. numba would give it a type of its own."""
+    for block in code.blocks.values():
+        for assign in block.find_insts(numba_ir.Assign):
+            constant = assign.value
+            if isinstance(constant, numba_ir.Const | numba_ir.Global) and isinstance(
+                constant.value, int
+            ):
+                value = constant.value
+                value = value if isinstance(value, bool) else (value + 2**63) % 2**64 - 2**63
+                assign.value = numba_ir.Const(value, constant.loc, use_literal_type=False)
+
+
 class _Function:
     """One kernel, typed for one tuple of argument types."""
 
     def __init__(self, unit: "Unit", source: FunctionType, arguments: tuple[Any, ...]) -> None:
         typer, target = _contexts()
         code = compiler.run_frontend(source)
+        _plain_constants(code)
         inferred = typed_passes.type_inference_stage(typer, target, code, arguments, None)
         self.result = inferred.return_type
         description = funcdesc.PythonFunctionDescriptor.from_specialized_function(

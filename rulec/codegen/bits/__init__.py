@@ -1,0 +1,1 @@
+"""Stages that keep each bit of the state in a plane of its own, and run a boolean circuit."""

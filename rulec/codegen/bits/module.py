@@ -1,0 +1,136 @@
+"""The module that runs a program's circuits, 256 cells at a time, down one column after another."""
+
+from typing import cast
+
+from rulec import facts, ir
+from rulec.codegen.bits.circuit import Circuit, Wire
+from rulec.codegen.bits.translate import state_bits, translate
+from rulec.codegen.bytes.expressions import Expressions
+from rulec.codegen.bytes.unit import Unit
+from rulec.codegen.plan import PassPlan, Plan, Step
+from rulec.codegen.writer import Code, identifier, module_text
+
+
+def plan_bits(program: ir.Program) -> Plan:
+    unit, bits = Unit(program), state_bits(program)
+    planes = tuple(range(0, 2 * bits, 2))
+    timed = facts.TIME in facts.nodes(program.rules)
+    # With one flip a generation, the buffer about to be overwritten holds the generation before
+    # last. A tile that matches it is still or blinks, and the flips alone keep it right.
+    blinks = sum(one_pass.repeat for one_pass in program.passes) == 1 and not timed
+    passes, gates = [], 0
+    for number, one_pass in enumerate(program.passes):
+        name = identifier("step", number, one_pass.name)
+        stage = _Stage(unit, *translate(program, one_pass))
+        stage.write(name, one_pass, "timed" if timed else "blinks" if blinks else "still")
+        gates += len(stage.gates) * one_pass.repeat
+        margin = facts.sight(facts.nodes(one_pass.rules))
+        passes.append(PassPlan((Step(name, halos=planes, margin=margin, flips=planes),)))
+    return Plan(
+        engine="bits",
+        source=module_text(f"{program.path}, bit-sliced.", {}, unit.functions),
+        numbers=(),
+        passes=tuple(passes),
+        depths=dict.fromkeys(range(2 * bits), 1),
+        scratch=(),
+        reach=facts.sight(facts.nodes(program.rules)),
+        blinks=blinks,
+        gates=gates,
+    )
+
+
+class _Stage:
+    """Each gate is computed once a row, in the lowest row that it needs, and then kept."""
+
+    def __init__(self, unit: Unit, circuit: Circuit, outputs: list[Wire]) -> None:
+        self._unit, self._circuit = unit, circuit
+        self._old = [circuit.add("word", detail=(bit, 0)) for bit in range(len(outputs))]
+        self._lead = max(0, *(wire.down for wire in outputs))
+        self._new = [wire.lowered(-self._lead) for wire in outputs]
+        self.gates = circuit.cone(outputs)
+        self._kept = dict.fromkeys(self.gates, 0)  # for how many rows
+        ages = dict.fromkeys([0, *self.gates], 0)  # how many rows above its own it depends on
+        for number in self.gates:
+            ages[number] = self._use(circuit.gates[number].inputs, ages)
+        self._warm_up = max(self._use(tuple(self._new), ages), self._lead)
+
+    def _use(self, wires: tuple[Wire, ...], ages: dict[int, int]) -> int:
+        for wire in wires:
+            if wire.gate:
+                self._kept[wire.gate] = max(self._kept[wire.gate], -wire.down)
+        return max((ages[wire.gate] - wire.down for wire in wires), default=0)
+
+    @staticmethod
+    def _name(wire: Wire) -> str:
+        name = f"g{wire.gate}{f'_up{-wire.down}' if wire.down else ''}" if wire.gate else "words(0)"
+        return "~" * wire.inverted + name
+
+    def _expression(self, number: int) -> str:
+        gate = self._circuit.gates[number]
+        inputs = [self._name(wire) for wire in gate.inputs]
+        if gate.kind in ("and", "xor"):
+            return (" & " if gate.kind == "and" else " ^ ").join(inputs)
+        if gate.kind == "word":
+            bit, across = cast(tuple[int, int], gate.detail)
+            return f"load(cells_{bit} + {f'(ahead + {across})' if across else 'ahead'})"
+        if gate.kind == "shift":
+            dx = cast(int, gate.detail)
+            return f"{'from_right' if dx > 0 else 'from_left'}({', '.join(inputs)}, {abs(dx)})"
+        condition = cast(ir.Condition, gate.detail)
+        spread = "by_column" if ir.Variable("x") in ir.walk(condition) else "by_row"
+        place = f"span.x + 64 * column, span.y + row + {self._lead}"
+        return f"{spread}({self._place_function(condition)}, job, {place})"
+
+    def _place_function(self, condition: ir.Condition) -> str:
+        name, code = f"place_{len(self._unit.functions)}", Code()
+        with code.block(f"def {name}(x, y, t, width, height)"):
+            code.add(f"return {Expressions(self._unit, code, {}).holds(condition)}")
+        self._unit.functions.append(code)
+        return name
+
+    def write(self, name: str, one_pass: ir.Pass, rest: str) -> None:
+        code, bits = Code(), range(len(self._new))
+        for rule in one_pass.rules:
+            code.quote(self._unit.program, rule)
+        code.add("@export")
+        with code.block(f"def {name}(job: Job, span: Span)"):
+            code.add("stride, rows, reach = job.stride >> 6, span.height, job.world.reach_down")
+            for bit in bits:
+                for plane, side in (("cells", 2 * bit), ("next", 2 * bit + 1)):
+                    code.add(f"{plane}_{bit} = Words(job.planes[{side}]) + (span.at >> 6)")
+            with code.block("for column in range(0, span.width + 63 >> 6, 4)"):
+                kept = [Wire(n, -up) for n, rows in self._kept.items() for up in range(rows, 0, -1)]
+                code.add(*(f"{self._name(wire)} = words(0)" for wire in kept))
+                code.add(f"row, news = {-self._warm_up}, u8(0)")
+                with code.block("while row < rows"):
+                    code.add("first, stop, changed = row, end_of_zone(row, rows, reach), words(0)")
+                    with code.block("while row < stop"):
+                        self._write_row(code, rest)
+                        code.add(*(f"{self._name(w)} = {self._name(w.lowered(1))}" for w in kept))
+                        code.add("row += 1")
+                    self._write_news(code, rest)
+                code.add("report(span.heat + 8 * column, news)")
+        self._unit.functions.append(code)
+
+    def _write_row(self, code: Code, rest: str) -> None:
+        code.add("place = row * stride + column", f"ahead = place + {self._lead} * stride")
+        for bit in range(len(self._new)):
+            code.add(
+                f"prefetch(cells_{bit} + (ahead + 16))", f"prefetch(next_{bit} + (place + 16))"
+            )
+        code.add(*(f"g{number} = {self._expression(number)}" for number in self.gates))
+        with code.block("if first >= 0"):
+            for bit, wire in enumerate(self._new):
+                before = f"load({'next' if rest == 'blinks' else 'cells'}_{bit} + place)"
+                code.add(
+                    f"changed |= {self._name(wire)} {'|' if rest == 'timed' else '^'} {before}"
+                )
+                code.add(f"store(next_{bit} + place, {self._name(wire)})")
+
+    def _write_news(self, code: Code, rest: str) -> None:
+        if not self._unit.program.edges.infinite:
+            # When the time has a say, only an empty stretch of the plane is sure to stay as it is.
+            inside = "load(Words(job.inside) + ((span.x >> 6) + column))"
+            code.add(f"changed {'=' if rest == 'timed' else '&='} {inside}")
+        code.add("hot = heat_of_row(first, rows, reach) | heat_of_row(stop - 1, rows, reach)")
+        code.add("news |= where(as_bytes(changed) != 0, hot, 0)")

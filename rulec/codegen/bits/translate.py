@@ -1,0 +1,285 @@
+"""A deterministic pass of changes in place, as a circuit for each bit of the next state."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from itertools import groupby
+from typing import TypeAlias, assert_never
+
+from rulec import ir
+from rulec.codegen.bits.circuit import FALSE, TRUE, Circuit, Wire
+from rulec.codegen.bits.minimise import minimised, variable_tables
+
+# A number as the values that it can take, each with the wire that says so. A value is a constant,
+# or an expression of the position and the time alone.
+Cases: TypeAlias = dict[ir.Number, Wire]
+
+_MOST_TABULATED = 12  # variables
+_MOST_CASES = 1 << 14
+_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    "%": operator.mod,
+    "min": min,
+    "max": max,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class TooManyCases(Exception):
+    def __init__(self) -> None:
+        self.rule = ""
+
+
+def state_bits(program: ir.Program) -> int:
+    return max(len(program.states) - 1, 1).bit_length()
+
+
+def translate(program: ir.Program, one_pass: ir.Pass) -> tuple[Circuit, list[Wire]]:
+    translator = _Translator(program)
+    return translator.circuit, translator.tabulated(translator.next_state(one_pass))
+
+
+def _wrapped(value: int) -> ir.Constant:
+    return ir.Constant((value + 2**63) % 2**64 - 2**63)
+
+
+class _Translator:
+    def __init__(self, program: ir.Program) -> None:
+        self.circuit = Circuit()
+        self._program = program
+        self._bits = range(state_bits(program))
+        # The wires that the rules' logic starts from, and what is always true of them.
+        self._variables: dict[Wire, None] = {}
+        self._always: dict[Wire, None] = {}
+        self._known: dict[object, Wire] = {}
+        self._counts: dict[ir.Count, Cases] = {}
+
+    def next_state(self, one_pass: ir.Pass) -> list[Wire]:
+        state = self._cell(ir.HERE)
+        for rule in reversed(one_pass.rules):
+            try:
+                for image in rule.images:
+                    parts = (ir.Is(ir.HERE, image.own), *image.picture, *image.conditions)
+                    matches = self._holds(ir.All(parts))
+                    result = self._result(image.changes[0].result or ir.Copy(ir.HERE))
+                    state = [self.circuit.select(matches, result[b], state[b]) for b in self._bits]
+            except TooManyCases as error:
+                error.rule = rule.name
+                raise
+        return state
+
+    def tabulated(self, outputs: list[Wire]) -> list[Wire]:
+        """The same outputs through their truth tables, where that takes fewer gates."""
+        variables = [wire for wire in self._variables if wire.gate]
+        if len(variables) > _MOST_TABULATED:
+            return outputs
+        everything = (1 << (1 << len(variables))) - 1
+        tables = dict(zip(variables, variable_tables(len(variables)), strict=True)) | {FALSE: 0}
+
+        def table(wire: Wire) -> int:
+            pending = [plain := wire._replace(inverted=False)]
+            while pending:
+                if (top := pending.pop()) in tables:
+                    continue
+                gate = self.circuit.gates[top.gate]
+                inputs = [each.lowered(top.down) for each in gate.inputs]
+                bare = [each._replace(inverted=False) for each in inputs]
+                if unknown := [each for each in bare if each not in tables]:
+                    pending += [top, *unknown]
+                else:
+                    a, b = (table(each) for each in inputs)
+                    tables[top] = a & b if gate.kind == "and" else a ^ b
+            return tables[plain] ^ everything * wire.inverted
+
+        occurs = reduce(operator.and_, map(table, self._always), everything)
+        smaller = [
+            minimised(self.circuit, variables, occurs & table(wire), occurs & ~table(wire))
+            for wire in outputs
+        ]
+        return min(smaller, outputs, key=lambda wires: len(self.circuit.cone(wires)))
+
+    def _variable(self, wire: Wire) -> Wire:
+        self._variables[wire._replace(inverted=False)] = None
+        return wire
+
+    def _words(self, across: int) -> list[Wire]:
+        return [self.circuit.add("word", detail=(bit, across)) for bit in self._bits]
+
+    def _seen_at(self, offset: ir.Offset, of_words: Callable[[list[Wire]], Wire]) -> Wire:
+        """A function of a cell's bits, for the cell at an offset: computed, then shifted."""
+        (dx, dy), wire = offset, of_words(self._words(0))
+        if dx and wire.gate:
+            beyond = of_words(self._words(1 if dx > 0 else -1))
+            inputs = (wire._replace(inverted=False), beyond._replace(inverted=False))
+            wire = self.circuit.add("shift", inputs, dx)._replace(inverted=wire.inverted)
+        return wire.lowered(dy)
+
+    def _cell(self, offset: ir.Offset) -> list[Wire]:
+        bits = [self._variable(self._seen_at(offset, operator.itemgetter(b))) for b in self._bits]
+        for unused in range(len(self._program.states), 1 << len(bits)):
+            self._always[~self.circuit.equals(bits, unused)] = None
+        return bits
+
+    def _among(self, states: ir.StateSet, bits: list[Wire]) -> Wire:
+        if (key := (states, *bits)) not in self._known:
+            self._known[key] = minimised(
+                self.circuit, bits, states, self._program.every_state & ~states
+            )
+        return self._known[key]
+
+    def _count(self, node: ir.Count) -> Cases:
+        """Row sums, then their sum. The cell itself is put in if that makes the rows alike."""
+        if node in self._counts:
+            return self._counts[node]
+        circuit, area = self.circuit, list(node.area)
+        middle = sorted([0, *(dx for dx, dy in area if dy == 0)])
+        filled = any(sorted(dx for dx, dy in area if dy == row) == middle for row in (-1, 1))
+        filled &= len(middle) > 1
+        rows = []
+        for _, row in groupby(
+            sorted(area + [ir.HERE] * filled, key=lambda at: at[::-1]), lambda at: at[1]
+        ):
+            cells = [self._seen_at(at, lambda bits: self._among(node.states, bits)) for at in row]
+            rows.append(circuit.total([[cell] for cell in cells]))
+        total = [self._variable(bit) for bit in circuit.total(rows)]
+        itself = self._holds(ir.Is(ir.HERE, node.states)) if filled else FALSE
+        cases: Cases = {
+            ir.Constant(n): circuit.select(
+                itself, circuit.equals(total, n + 1), circuit.equals(total, n)
+            )
+            for n in range(len(area) + 1)
+        }
+        self._always[circuit.any_of(cases.values())] = None
+        self._counts[node] = cases
+        return cases
+
+    def _holds(self, node: ir.Condition) -> Wire:
+        if node not in self._known:
+            self._known[node] = self._translate_condition(node)
+        return self._known[node]
+
+    def _translate_condition(self, node: ir.Condition) -> Wire:
+        circuit = self.circuit
+        match node:
+            case ir.Is(offset, states):
+                return self._among(states, self._cell(offset))
+            case ir.IsMember(offset, family, index):
+                return circuit.any_of(
+                    circuit.both(chosen, self._holds(ir.Is(offset, 1 << state)))
+                    for state, chosen in self._members(family, index).items()
+                )
+            case ir.Compare(sign, left, right):
+                return circuit.any_of(
+                    circuit.both(wire, self._compared(ir.Compare(sign, a, b)))
+                    for a, b, wire in self._pairs(self._number(left), self._number(right))
+                )
+            case ir.Within(value, ranges):
+                bounds = (
+                    (ir.Compare(">=", value, a), ir.Compare("<=", value, b)) for a, b in ranges
+                )
+                return circuit.any_of(self._holds(ir.All(pair)) for pair in bounds)
+            case ir.Not(operand):
+                return ~self._holds(operand)
+            case ir.All(operands):
+                return circuit.all_of(map(self._holds, operands))
+            case ir.AnyOf(operands):
+                return circuit.any_of(map(self._holds, operands))
+            case ir.Moved():
+                return FALSE  # nothing moves in such a program
+        raise AssertionError(f"{node} is not deterministic")
+
+    def _compared(self, node: ir.Compare) -> Wire:
+        if isinstance(node.left, ir.Constant) and isinstance(node.right, ir.Constant):
+            return TRUE if _ARITHMETIC[node.operator](node.left.value, node.right.value) else FALSE
+        return self._variable(self.circuit.add("place", detail=node))
+
+    def _members(self, family: ir.Family, index: ir.Number) -> dict[int, Wire]:
+        """For each state of the family, where the index names it."""
+        return {
+            family.first + level - family.low: self._holds(
+                ir.Compare("==", index, ir.Constant(level))
+            )
+            for level in range(family.low, family.high + 1)
+        }
+
+    def _result(self, node: ir.Result) -> list[Wire]:
+        match node:
+            case ir.Copy(offset):
+                return self._cell(offset)
+            case ir.Fixed(state):
+                states = {state: TRUE}
+            case ir.Member(family, index):
+                raised = ir.Binary("max", index, ir.Constant(family.low))
+                states = self._members(family, ir.Binary("min", raised, ir.Constant(family.high)))
+            case _:
+                assert_never(node)
+        return [self.circuit.any_of(w for s, w in states.items() if s >> b & 1) for b in self._bits]
+
+    def _number(self, node: ir.Number) -> Cases:
+        match node:
+            case ir.Constant() | ir.Variable():
+                return {node: TRUE}
+            case ir.Level(offset):
+                levels: dict[int, ir.StateSet] = {}
+                for number, state in enumerate(self._program.states):
+                    levels[state.level] = levels.get(state.level, 0) | 1 << number
+                return {ir.Constant(n): self._holds(ir.Is(offset, s)) for n, s in levels.items()}
+            case ir.Count():
+                return self._count(node)
+            case ir.CountMember(family, index, area):
+                members = self._members(family, index)
+                cases = [
+                    (n, self.circuit.both(chosen, wire))
+                    for state, chosen in members.items()
+                    for n, wire in self._count(ir.Count(1 << state, area)).items()
+                ]
+                return self._merged(
+                    [*cases, (ir.Constant(0), ~self.circuit.any_of(members.values()))]
+                )
+            case ir.Sum(terms):
+                return reduce(lambda a, b: self._combined("+", a, b), map(self._number, terms))
+            case ir.Unary(sign, operand):
+                return self._merged(
+                    [(_unary(node, n), w) for n, w in self._number(operand).items()]
+                )
+            case ir.Binary(sign, left, right):
+                return self._combined(sign, self._number(left), self._number(right))
+        raise AssertionError(f"{node} belongs only in a test")
+
+    def _pairs(self, left: Cases, right: Cases) -> list[tuple[ir.Number, ir.Number, Wire]]:
+        if len(left) * len(right) > _MOST_CASES:
+            raise TooManyCases
+        return [(a, b, self.circuit.both(p, q)) for a, p in left.items() for b, q in right.items()]
+
+    def _combined(self, sign: str, left: Cases, right: Cases) -> Cases:
+        return self._merged(
+            [(_binary(sign, a, b), wire) for a, b, wire in self._pairs(left, right)]
+        )
+
+    def _merged(self, cases: list[tuple[ir.Number, Wire]]) -> Cases:
+        merged: Cases = {}
+        for value, wire in cases:
+            if wire != FALSE:
+                merged[value] = self.circuit.either(merged.get(value, FALSE), wire)
+        return merged
+
+
+def _unary(like: ir.Unary, operand: ir.Number) -> ir.Number:
+    if isinstance(operand, ir.Constant):
+        return _wrapped(-operand.value if like.operator == "-" else abs(operand.value))
+    return ir.Unary(like.operator, operand)
+
+
+def _binary(sign: str, a: ir.Number, b: ir.Number) -> ir.Number:
+    if isinstance(a, ir.Constant) and isinstance(b, ir.Constant):
+        return _wrapped(_ARITHMETIC[sign](a.value, b.value))
+    if sign == "+":
+        return ir.Sum((*a.terms, b) if isinstance(a, ir.Sum) else (a, b))
+    return ir.Binary(sign, a, b)  # type: ignore[arg-type]

@@ -1,0 +1,37 @@
+"""The whole module for a program, and the plan that runs it."""
+
+from rulec import facts, ir
+from rulec.codegen.bytes.moves import move_steps
+from rulec.codegen.bytes.propose import propose
+from rulec.codegen.bytes.trades import trade_steps
+from rulec.codegen.bytes.unit import Unit
+from rulec.codegen.plan import PassPlan, Plan
+from rulec.codegen.writer import module_text
+from rulec.kernels.tiles.layout import BEHIND, CODE, MARKS, NEXT_MARKS, PICK, STATUS, WAITING
+
+
+def plan_bytes(program: ir.Program) -> Plan:
+    unit = Unit(program)
+    passes = []
+    for shape in unit.shapes:
+        steps = [propose(unit, shape)]
+        steps += move_steps(unit, shape) if shape.applies else []
+        steps += trade_steps(unit, shape) if shape.trades else []
+        chains = tuple(move.offset for move in shape.moves) if shape.chains else ()
+        passes.append(PassPlan(tuple(steps), chains))
+    planes = unit.planes | ({MARKS, NEXT_MARKS} if unit.planes & {MARKS, NEXT_MARKS} else set())
+    widths = {WAITING: 16, BEHIND: 32} | dict.fromkeys(
+        (CODE, PICK, STATUS) if unit.wide else (), 16
+    )
+    constants = {name: number for number, name in enumerate(unit.state_names)}
+    return Plan(
+        engine="bytes",
+        source=module_text(f"{program.path}, a byte a cell.", constants, unit.functions),
+        numbers=tuple(unit.numbers),
+        passes=tuple(passes),
+        depths={plane: widths.get(plane, 8) for plane in sorted(planes)},
+        scratch=tuple(planes & {MARKS, NEXT_MARKS, CODE, PICK, STATUS}),
+        reach=facts.extent(map(facts.influence, program.passes)),
+        spare_rows=unit.spare_rows,
+        spare_bytes=unit.spare_bytes,
+    )

@@ -1,0 +1,77 @@
+"""Stage 1: every cell runs the rules in order, and writes down what it proposes."""
+
+from rulec import facts, ir
+from rulec.codegen.bytes import sets
+from rulec.codegen.bytes.expressions import Expressions
+from rulec.codegen.bytes.matching import cost, is_uncertain, write_match
+from rulec.codegen.bytes.shape import PassShape
+from rulec.codegen.bytes.unit import Unit
+from rulec.codegen.plan import Step
+from rulec.codegen.writer import Code, identifier
+from rulec.kernels.tiles.layout import CELLS
+
+_WORTH_BRANCHING = 100  # in a cheaper pass, a mispredicted branch costs more than it skips
+
+
+def propose(unit: Unit, shape: PassShape) -> Step:
+    rules = shape.one_pass.rules
+    name = identifier("propose", shape.number, shape.one_pass.name)
+    with unit.stage(name, "The first rule that matches a cell proposes a change.") as code:
+        code.add("own = load(cells)")
+        _match_rules(unit, shape, code)
+        restless = any(map(is_uncertain, rules))
+        if restless and unit.program.edges.infinite:
+            _calm_the_void(unit, shape, code)
+        _write_proposals(shape, code, ["restless"] * restless)
+    flips = (CELLS,) if shape.only_in_place else ()
+    return Step(name, halos=(CELLS,), margin=facts.sight(facts.nodes(rules)), flips=flips)
+
+
+def _match_rules(unit: Unit, shape: PassShape, code: Code) -> None:
+    rules = shape.one_pass.rules
+    code.add("undecided, restless = every(True), every(False)")
+    code.add(f"proposed, becomes, writes = {unit.code_lanes}(0), own, own")
+    counts = dict.fromkeys(node for node in facts.nodes(rules) if isinstance(node, ir.Count))
+    wide = [count for count in counts if sets.wants_running_sum(count.area)]
+    sums = {count: f"sum_{number}" for number, count in enumerate(wide)}
+    for count, name in sums.items():
+        sets.write_running_sum(unit, code, name, count)
+    may_skip = sum(map(cost, rules)) >= _WORTH_BRANCHING
+    code.add(*(write_match(unit, shape, rule, sums, may_skip) for rule in rules))
+
+
+def _calm_the_void(unit: Unit, shape: PassShape, code: Code) -> None:
+    """No draw changes an empty region of the plane, so there is no need to keep one awake."""
+    rules = shape.one_pass.rules
+    if not any(is_uncertain(rule) and rule.images[0].own & 1 << ir.EMPTY for rule in rules):
+        return
+    seen = {ir.HERE}.union(*{ir.offsets_read(node) for node in facts.nodes(rules)})
+    particles = ir.Count(unit.program.every_state & ~(1 << ir.EMPTY), tuple(sorted(seen)))
+    sums = {}
+    if sets.wants_running_sum(particles.area):
+        sums[particles] = "particles"
+        sets.write_running_sum(unit, code, "particles", particles)
+    near = Expressions(unit, code, sums).holds(ir.Compare(">", particles, ir.Constant(0)))
+    code.add(f"restless &= {near}")
+
+
+def _write_proposals(shape: PassShape, code: Code, hot: list[str]) -> None:
+    if shape.only_in_place:
+        code.add("store(next, becomes)")
+        hot.append("(becomes != own)")
+    else:
+        code.add("store(code, proposed)")
+        code.add(
+            *["store(held, becomes)"] * shape.holds, *["store(other, writes)"] * bool(shape.sets)
+        )
+    if shape.trades:
+        hot.append(f"(proposed > {len(shape.moves)})")
+    news = [f"where({' | '.join(hot)}, hot, 0)"] if hot else []
+    if shape.chains:
+        moving = f"proposed - 1 < {len(shape.moves)}" if shape.trades else "proposed != 0"
+        code.add(f"moving = {moving}")
+        after = "where(proposed == 0, becomes, own)" if shape.in_place else "own"
+        code.add(f"store(status, where(moving, UNKNOWN, where({after} == 0, OPEN, STAYS)))")
+        news.append("where(moving, PUSHING, 0)")
+    if news:
+        code.add(f"report(heat + column, {' | '.join(news)})")

@@ -1,0 +1,81 @@
+"""Which stages and planes a pass needs, from what the program proves about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from rulec import facts, ir
+
+_LARGEST_BYTE = 255
+
+
+@dataclass(frozen=True)
+class Action:
+    """A move, swap or set, and the code by which a cell proposes it."""
+
+    code: int
+    kind: str
+    offset: ir.Offset
+
+
+class PassShape:
+    def __init__(self, program: ir.Program, number: int) -> None:
+        self.program, self.number = program, number
+        self.one_pass = one_pass = program.passes[number]
+        changes = set(facts.changes(one_pass.rules))
+
+        def offsets(*kinds: str) -> list[ir.Offset]:
+            used = {change.offset for change in changes if change.kind in kinds}
+            return sorted(used, key=lambda offset: offset[::-1])
+
+        # Codes follow the order of offsets, which settles choices and ties. A swap's is even,
+        # and a set's is the next one.
+        self.moves = [Action(code, "move", at) for code, at in enumerate(offsets("move"), 1)]
+        first, traded = len(self.moves) + 2 & -2, offsets("swap", "set")
+        codes = {at: first + 2 * index for index, at in enumerate(traded)}
+        self.swaps = [Action(codes[at], "swap", at) for at in offsets("swap")]
+        self.sets = [Action(codes[at] + 1, "set", at) for at in offsets("set")]
+        self.trades = sorted(self.swaps + self.sets, key=lambda action: action.code)
+        self.own_code = first + 2 * len(traded)  # in PICK: the cell elects its own proposal
+        self.wide = self.own_code > _LARGEST_BYTE
+        self.codes = {(a.kind, a.offset): a.code for a in self.moves + self.trades}
+
+        self.in_place = any(c.kind == "become" and c.result for c in changes)
+        self.holds = any(change.result for change in changes)
+        self.only_in_place = not self.moves and not self.trades
+        self.applies = bool(self.moves or (self.trades and self.in_place))
+        self.overwrites = program.conflicts == "overwrite"
+        self.chains = program.conflicts in ("flow", "maxflow") and facts.may_chain(one_pass)
+        self.longest_first = self.chains and program.conflicts == "maxflow" and len(self.moves) > 1
+        # With one offset there is one contender, and a chain needs no word of admission.
+        self.admits = bool(self.moves) and not self.overwrites
+        self.admits &= not self.chains or len(self.moves) > 1
+
+    @cached_property
+    def carries_marks(self) -> bool:
+        """Whether a mark that exists by the end of this pass is read afterwards."""
+        passes = self.program.passes
+        made = {each.mark for each in passes[: self.number + 1]} - {None}
+        later = passes[self.number + (self.one_pass.repeat == 1) :]
+        return bool(made) and any(
+            isinstance(node, ir.Moved) and node.mark in made
+            for each in later
+            for node in facts.nodes(each.rules)
+        )
+
+    @property
+    def finds_marks(self) -> bool:
+        """Whether any occupant can be marked already when the pass runs."""
+        earlier = self.program.passes[: self.number + (self.one_pass.repeat > 1)]
+        return any(each.mark is not None for each in earlier)
+
+    @property
+    def verdict_planes(self) -> tuple[str, str]:
+        """Where stage 3 finds which cells are touched, and where it writes whom each elects.
+
+        To save memory, each is a plane that stage 2 has finished reading by then.
+        """
+        return ("pick", "status") if self.chains else ("status", "pick")
+
+    @property
+    def mark(self) -> int:
+        return 0 if self.one_pass.mark is None else 1 << self.one_pass.mark

@@ -1,0 +1,152 @@
+"""The engine that runs a plan."""
+
+import ctypes
+import time
+import weakref
+from collections.abc import Iterator
+
+import numpy as np
+
+from rulec import draws
+from rulec.codegen.plan import Plan
+from rulec.engines.canvas import with_empty_count
+from rulec.engines.tiled import crew
+from rulec.engines.tiled.finite import FiniteSpace
+from rulec.engines.tiled.plane import PlaneSpace
+from rulec.engines.tiled.schedule import Schedule
+from rulec.engines.tiled.space import round_up
+from rulec.grid import Block, Box, Cells
+from rulec.ir import Program
+from rulec.kernels.tiles.layout import AT_REST, PLANES, Job
+from rulec.native import cache
+from rulec.native.language import records
+
+_BATCH_SECONDS = 0.05  # between chances for Ctrl-C
+_LEAST_BUDGET = 1 << 20
+_MOST_BUDGET = 1 << 33
+_LONGEST_BATCH = 1 << 32
+# In bytes of a plane: what one thread should have to do between barriers, and in all.
+_SHARE_OF_A_RUN = 1 << 15
+_SHARE_OF_A_BATCH = 1 << 20
+
+
+def _signed(value: int) -> int:
+    return (value + 2**63) % 2**64 - 2**63
+
+
+class TiledEngine:
+    def __init__(self, program: Program, plan: Plan, seed: int, threads: int | None) -> None:
+        self.name, self.generation = plan.engine, 0
+        self._program, self._plan = program, plan
+        self.threads = threads or crew.usable_cores()
+        self.space = space = (PlaneSpace if program.edges.infinite else FiniteSpace)(program, plan)
+        self._schedule = schedule = Schedule(program, plan)
+        self._scheduler = cache.load_module("rulec.kernels.tiles.scheduler")
+        self._budget = 16 * _LEAST_BUDGET
+        self._failure: BaseException | None = None
+        self._arrivals = np.zeros(32, np.int64)
+        # Through a weak reference, so that a world's memory is freed as soon as it is dropped.
+        engine = weakref.proxy(self)
+        self._grow = ctypes.CFUNCTYPE(ctypes.c_int64)(lambda: engine._make_tiles())
+
+        world = space.world
+        space.publish(runs=schedule.runs, steps=schedule.steps, arrivals=self._arrivals[16:])
+        world["run_count"] = len(schedule.runs)
+        world["seed_key"] = _signed(draws.fork(seed, 1))
+        world["fill_halo"] = cache.load_module(space.halo_module).address("fill_halo")
+        world["grow"] = ctypes.cast(self._grow, ctypes.c_void_p).value
+        world["give_way"] = crew.give_way_address()
+        self._equip_threads()
+
+    def _equip_threads(self) -> None:
+        space, plan = self.space, self._plan
+        room = round_up(plan.spare_rows * space.planes.stride + plan.spare_bytes + 128, 64)
+        self._spare = np.zeros((self.threads, room), np.uint8)
+        self._addresses = np.zeros((self.threads, round_up(PLANES, 16)), np.int64)
+        self._jobs = jobs = records(Job, self.threads)
+        jobs["thread"] = np.arange(self.threads)
+        jobs["world"], jobs["stride"] = space.record.ctypes.data, space.planes.stride
+        jobs["numbers"] = self._schedule.numbers.ctypes.data
+        jobs["inside"] = space.inside.ctypes.data + space.inside_start
+        jobs["spare"] = [row.ctypes.data for row in self._spare]
+        jobs["planes"] = [row.ctypes.data for row in self._addresses]
+        self._job_addresses = [jobs[number:].ctypes.data for number in range(self.threads)]
+
+    def step(self, generations: int) -> None:
+        end = self.generation + generations
+        if not len(self._schedule.runs):
+            self.generation = end
+        while self.generation < end:
+            with crew.interrupts_deferred():
+                self._run_batch(end - self.generation)
+
+    def _run_batch(self, wanted: int) -> None:
+        if self._failure:
+            raise self._failure
+        space, world = self.space, self.space.world
+        clock, started = int(world["clock"]), time.perf_counter()
+        world["generation"] = _signed(self.generation - clock)
+        world["stop"] = clock + min(wanted, _LONGEST_BATCH)
+        world["budget"], world["halted"] = self._budget, 0
+        self._addresses[:, :PLANES] = space.planes.addresses
+        crew.run_together(self._work, self._threads_for(wanted), self._hire)
+        space.planes.addresses[:] = self._addresses[0, :PLANES]
+        if self._failure:
+            raise self._failure
+        done = int(world["clock"]) - clock
+        if world["halted"] == AT_REST:
+            self._sleep_through(wanted - done)
+            done = wanted
+        self.generation += done
+        if world["budget"] < 0:
+            pace = _BATCH_SECONDS / max(time.perf_counter() - started, 1e-4)
+            self._budget = min(max(int(self._budget * min(pace, 4)), _LEAST_BUDGET), _MOST_BUDGET)
+        if isinstance(space, PlaneSpace) and world["dozed"]:
+            space.reclaim()
+            space.shrink()
+
+    def _threads_for(self, generations: int) -> int:
+        """As many as have enough to do."""
+        if self.threads == 1:
+            return 1
+        size = self.space.awake_cells() // (8 if self.space.sliced else 1)
+        batch = size * generations * len(self._schedule.steps)
+        return max(1, min(self.threads, size // _SHARE_OF_A_RUN, batch // _SHARE_OF_A_BATCH))
+
+    def _hire(self, threads: int) -> None:
+        self.space.world["threads"] = threads
+        self._arrivals[:] = self._jobs["barriers"] = 0
+
+    def _work(self, thread: int) -> None:
+        self._scheduler.call("advance", self._job_addresses[thread])
+
+    def _sleep_through(self, generations: int) -> None:
+        """A world at rest needs no steps, but where it blinks its two buffers take turns."""
+        if self._plan.blinks and generations % 2:
+            addresses = self.space.planes.addresses
+            for plane in self.space.planes.state_planes:
+                addresses[[plane, plane + 1]] = addresses[[plane + 1, plane]]
+
+    def _make_tiles(self) -> int:
+        """Called by the scheduler, while the other threads wait. An error cannot pass through it."""
+        assert isinstance(self.space, PlaneSpace)
+        try:
+            self.space.planes.addresses[:] = self._addresses[0, :PLANES]
+            self.space.grow()
+            self._addresses[:, :PLANES] = self.space.planes.addresses
+        except BaseException as error:
+            self._failure = error
+            return 1
+        return 0
+
+    def read(self, box: Box) -> Cells:
+        return self.space.read(box)
+
+    def write(self, block: Block) -> None:
+        self.space.write(block)
+
+    def blocks(self) -> Iterator[Block]:
+        return self.space.blocks()
+
+    def counts(self) -> list[int]:
+        return with_empty_count(self.space.particle_counts(), self._program)

@@ -1,0 +1,111 @@
+"""A finite world: one grid in each plane, with a halo that wraps round or holds the walls."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulec.codegen.plan import Plan
+from rulec.engines.tiled.planes import Planes
+from rulec.engines.tiled.space import SIDES, Space, round_up
+from rulec.grid import Block, Box, Cells
+from rulec.ir import Program
+from rulec.kernels.tiles.layout import WALL
+from rulec.native.language import LANES
+
+BYTE_TILE = (128, 32)
+BIT_TILE = (512, 64)
+
+
+def _cuts(length: int, size: int) -> NDArray[np.int64]:
+    """Where tiles start and end. The last takes the remainder, so that none is narrow."""
+    return np.append(np.arange(max(length // size, 1)) * size, length)
+
+
+class FiniteSpace(Space):
+    def __init__(self, program: Program, plan: Plan) -> None:
+        super().__init__(program, plan)
+        (width, height), (across, down), edges = program.size, plan.reach, program.edges
+        per_byte = 8 if self.sliced else 1
+        vector = LANES * per_byte
+        margin = round_up(max(across, 1), vector)
+        stride = round_up(width, vector) + 2 * margin
+        self._box = Box(margin, down, width, height)
+        what = f"a {width}x{height} world"
+        # Its start is painted at a byte a cell before it is copied in.
+        self.planes = Planes(plan, height + 2 * down, stride, what, besides=width * height)
+        self.world["stride"] = stride
+        self.world["wraps_across"] = edges.left_right is None
+        self.world["wraps_down"] = edges.top_bottom is None
+        ragged = self.sliced and width % 64
+        self.halo_module = f"rulec.kernels.tiles.{'ragged' if ragged else 'finite'}_halo"
+
+        inside = np.zeros(stride, np.bool_)
+        inside[margin : margin + width] = True
+        self.inside = (
+            np.packbits(inside, bitorder="little") if self.sliced else -inside.view(np.uint8)
+        )
+        self.inside_start = margin // per_byte
+        self._build_walls(per_byte)
+        self._cut_into_tiles(per_byte)
+
+    def _build_walls(self, per_byte: int) -> None:
+        box, edges = self._box, self.program.edges
+        for plane, bit in self.planes.both_buffers():
+            grid = self.planes[plane]
+            if edges.left_right:
+                byte = self.planes.byte_of(edges.left_right, bit)
+                grid[:, : box.x // per_byte] = grid[:, -(-(box.x + box.width) // per_byte) :] = byte
+                self.walls[plane] = byte * 0x0101010101010101
+            if edges.top_bottom is not None:
+                byte = self.planes.byte_of(edges.top_bottom, bit)
+                grid[: box.y] = grid[box.y + box.height :] = byte
+
+    def _cut_into_tiles(self, per_byte: int) -> None:
+        """No tile is smaller than the reach, so a cell can only affect the tiles next to its own."""
+        box, (across, down), stride = self._box, self.plan.reach, self.planes.stride
+        least_width, least_height = BIT_TILE if self.sliced else BYTE_TILE
+        self._xs = xs = _cuts(box.width, max(least_width, round_up(across, LANES)))
+        self._ys = ys = _cuts(box.height, max(least_height, down))
+        shape = len(ys) - 1, len(xs) - 1
+        self._allocate_tiles(shape[0] * shape[1], shape[0] * stride // per_byte)
+        self.world["tile_count"] = len(self.tiles)
+        self._grid = tiles = self.tiles.reshape(shape)
+        row, column = np.indices(shape)
+        tiles["x"], tiles["width"] = xs[column], np.diff(xs)[column]
+        tiles["y"], tiles["height"] = ys[row], np.diff(ys)[row]
+        tiles["at"] = (box.y + tiles["y"]) * stride + box.x + tiles["x"]
+        tiles["heat"] = (row * stride + tiles["x"]) // per_byte
+        tiles["until"] = self.awake_until
+        for side, (dx, dy) in enumerate(SIDES):
+            x, y = column + dx, row + dy
+            walled = (x % shape[1] != x) & (not self.world["wraps_across"])
+            walled |= (y % shape[0] != y) & (not self.world["wraps_down"])
+            self.links[:, side] = np.where(
+                walled, WALL, y % shape[0] * shape[1] + x % shape[1]
+            ).flat
+
+    def _stored(self, box: Box) -> Box:
+        return box._replace(x=box.x + self._box.x, y=box.y + self._box.y)
+
+    def read(self, box: Box) -> Cells:
+        return self.planes.read(self._stored(box))
+
+    def write(self, block: Block) -> None:
+        self.planes.write(self._stored(block.box), block.cells)
+        near = block.box.grown(*self.plan.reach)
+        rows = _touched(self._ys, near.y, near.height)
+        self._grid["until"][np.ix_(rows, _touched(self._xs, near.x, near.width))] = self.awake_until
+
+    def blocks(self) -> Iterator[Block]:
+        for band in Box(0, 0, *self.program.size).bands(1 << 22):
+            yield Block(band.x, band.y, self.read(band))
+
+    def particle_counts(self) -> list[int]:
+        return self.planes.count(self._box, len(self.program.states))
+
+
+def _touched(cuts: NDArray[np.int64], start: int, length: int) -> NDArray[np.bool_]:
+    """Which tiles a stretch overlaps, counting round the torus."""
+    whole = cuts[-1]
+    return ((cuts[:-1] - start) % whole < length) | ((start - cuts[:-1]) % whole < np.diff(cuts))

@@ -1,0 +1,80 @@
+"""What a finite world and the infinite plane have in common: tiles, and the tables about them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulec.codegen.plan import Plan
+from rulec.engines.tiled.planes import Planes
+from rulec.grid import Block, Box, Cells
+from rulec.ir import Program
+from rulec.kernels.tiles.layout import CELLS, PLANES, WALL, Span, Tile, World
+from rulec.native.language import records
+
+SIDES = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]  # the order of a tile's links
+
+
+def round_up(value: int, unit: int) -> int:
+    return -(-value // unit) * unit
+
+
+class Space(ABC):
+    planes: Planes
+    halo_module: str
+    inside: Cells  # Job.inside points `inside_start` bytes into this
+    inside_start = 0
+
+    def __init__(self, program: Program, plan: Plan) -> None:
+        self.program, self.plan = program, plan
+        self.sliced = plan.depths[CELLS] == 1
+        self.depths = np.array([plan.depths.get(plane, 0) for plane in range(PLANES)], np.int64)
+        self.walls = np.zeros(PLANES, np.uint64)
+        self.record = records(World, 1)
+        self.world = self.record[0]
+        self.publish(depths=self.depths, walls=self.walls)
+        self.world["width"], self.world["height"] = program.size
+        self.world["reach_across"], self.world["reach_down"] = plan.reach
+        self.world["scratch"] = sum(1 << plane for plane in plan.scratch)
+
+    def publish(self, **arrays: NDArray[Any]) -> None:
+        """Point the kernels at arrays, which the caller keeps alive."""
+        for field, array in arrays.items():
+            self.world[field] = array.ctypes.data
+
+    def _allocate_tiles(self, count: int, heat_columns: int) -> None:
+        self.tiles = records(Tile, count)
+        self.links = np.full((count, 9), WALL, np.int32)
+        self._spans = records(Span, count)
+        self._stack = np.zeros(count + 1, np.int32)
+        self._heat = np.zeros(heat_columns + 64, np.uint8)
+        self.publish(
+            tiles=self.tiles,
+            links=self.links,
+            spans=self._spans,
+            stack=self._stack,
+            heat=self._heat,
+        )
+
+    @property
+    def awake_until(self) -> int:
+        """After an edit, two generations: in the first, the spare buffer is no true past."""
+        return int(self.world["clock"]) + 1
+
+    def awake_cells(self) -> int:
+        awake = self.tiles[self.tiles["until"] >= self.world["clock"]]
+        return int(awake["width"] @ awake["height"])
+
+    @abstractmethod
+    def read(self, box: Box) -> Cells: ...
+
+    @abstractmethod
+    def write(self, block: Block) -> None: ...
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Block]: ...
+
+    @abstractmethod
+    def particle_counts(self) -> list[int]: ...

@@ -1,0 +1,98 @@
+"""The draws of `rulec.draws`, for 32 cells at once. `x` is a multiple of 4."""
+
+from rulec.draws import COLUMN_STEP, GOLDEN, MIX, RANK, SCRAMBLE
+from rulec.native.language import (
+    Vector,
+    any_lane,
+    as_bytes,
+    inline,
+    lane_numbers,
+    or_lanes,
+    outline,
+    quads,
+    shift_right,
+    u8,
+    u16,
+    u32,
+    where,
+)
+
+_MIX_A, _MIX_B = MIX
+_SCRAMBLE_A, _SCRAMBLE_B = SCRAMBLE
+_LOW_HALF = 0xFFFFFFFF
+
+
+@inline
+def fork(key: int, branch: int) -> int:
+    value = key + branch * GOLDEN
+    value = (value ^ shift_right(value, 30)) * _MIX_A
+    value = (value ^ shift_right(value, 27)) * _MIX_B
+    return value ^ shift_right(value, 31)
+
+
+def _hash(row_key: int, steps: Vector) -> Vector:
+    """`steps` is the column times COLUMN_STEP, in 32-bit lanes."""
+    value = steps + row_key
+    value = (value ^ value >> 16) * _SCRAMBLE_A
+    value = (value ^ value >> 15 ^ row_key >> 32) * _SCRAMBLE_B
+    return value ^ value >> 15
+
+
+def _digits(key: int, stream: int, x: int, y: int) -> Vector:
+    steps = quads(0) * COLUMN_STEP + (x >> 2) * COLUMN_STEP
+    return as_bytes(_hash(fork(fork(key, stream), y), steps))
+
+
+def top_bytes(key: int, purpose: int, x: int, y: int) -> Vector:
+    return _digits(key, 4 * purpose, x, y)
+
+
+@outline
+def whole_draws(key: int, purpose: int, x: int, y: int) -> Vector:
+    draws = u32(0)
+    for byte in range(4):
+        draws = draws << 8 | u32(_digits(key, 4 * purpose + byte, x, y))
+    return draws
+
+
+@outline
+def _below_exactly(key: int, purpose: int, x: int, y: int, threshold: int) -> Vector:
+    return u8((whole_draws(key, purpose, x, y) < threshold) | (threshold > _LOW_HALF))
+
+
+def below(key: int, purpose: int, x: int, y: int, threshold: int, wanted: Vector) -> Vector:
+    """Whether each draw is below the threshold. Right in the `wanted` lanes."""
+    top, limit = top_bytes(key, purpose, x, y), min(threshold >> 24, 255)
+    if (threshold != limit << 24) & any_lane(wanted & (top == limit)):
+        return _below_exactly(key, purpose, x, y, threshold) != 0
+    return top < limit
+
+
+@outline
+def choose_among_many(key: int, purpose: int, x: int, y: int, count: Vector) -> Vector:
+    """As `choose`, in 16-bit lanes."""
+    draws, wide = whole_draws(key, purpose, x, y), u32(count)
+    return u16((draws >> 16) * wide + ((draws & 0xFFFF) * wide >> 16) >> 16)
+
+
+def choose(key: int, purpose: int, x: int, y: int, count: Vector) -> Vector:
+    """A uniform choice from 0 to count - 1."""
+    product = u16(top_bytes(key, purpose, x, y)) * u16(count)
+    # The lower bytes add less than `count` to the product, which seldom carries.
+    if any_lane(u8(product) > -max(count, 1)):
+        return u8(choose_among_many(key, purpose, x, y, u16(count)))
+    return u8(product >> 8)
+
+
+def heads(key: int, purpose: int, x: int, y: int) -> Vector:
+    """Whether a choice between two is the second."""
+    return top_bytes(key, purpose, x, y) > 127
+
+
+def ranks(key: int, columns: Vector, y: int) -> Vector:
+    return _hash(fork(fork(key, 4 * RANK), y), columns * COLUMN_STEP)
+
+
+def one_draw(key: int, purpose: int, x: int, y: int) -> int:
+    """The draw of a single cell, at any x."""
+    return or_lanes(where(lane_numbers() == x & 3, whole_draws(key, purpose, x & -4, y), 0))

@@ -1,0 +1,101 @@
+"""Small helpers that generated stages call, each for 32 cells at once."""
+
+from rulec.kernels.draws import ranks
+from rulec.kernels.tiles.layout import HOT, HOT_AT_BOTTOM, HOT_AT_TOP, Job
+from rulec.native.language import (
+    Bytes,
+    Pointer,
+    Vector,
+    i8,
+    i64,
+    inline,
+    lane_numbers,
+    load,
+    lookup,
+    store,
+    u32,
+    where,
+)
+
+_POWERS = 0x8040201008040201
+
+
+def at(plane: Pointer, stride: int, dx: int, dy: int) -> Vector:
+    return load(plane + (dy * stride + dx))
+
+
+# Tests for sets of states. They have one signature, so that a count can take any of them.
+
+
+def equal(states: Vector, state: Vector, _: int) -> Vector:
+    return states == state
+
+
+def unequal(states: Vector, state: int, _: int) -> Vector:
+    return states != state
+
+
+def in_run(states: Vector, first: int, last: int) -> Vector:
+    return states - first <= last - first
+
+
+def outside_run(states: Vector, first: int, last: int) -> Vector:
+    return states - first > last - first
+
+
+def among_few(states: Vector, low: int, high: int) -> Vector:
+    """Membership, for states below 16: the table has a byte of ones for each member."""
+    return i8(lookup(low, high, states)) < 0
+
+
+def among_lower(states: Vector, low: int, high: int) -> Vector:
+    """Membership in a set of states below 128: bit s >> 4 of the table's byte s & 15."""
+    return lookup(low, high, states & 15) & lookup(_POWERS, 0, states >> 4) != 0
+
+
+def among_upper(states: Vector, low: int, high: int) -> Vector:
+    return among_lower(states ^ 128, low, high)
+
+
+def columns(x: int) -> Vector:
+    return i64(lane_numbers()) + x
+
+
+def inside_at(inside: Bytes, x: int) -> Vector:
+    return i8(load(inside + x)) < 0
+
+
+@inline
+def heat_of_row(row: int, rows: int, reach: int) -> int:
+    return HOT | where(row < reach, HOT_AT_TOP, 0) | where(row >= rows - reach, HOT_AT_BOTTOM, 0)
+
+
+def report(heat: Bytes, news: Vector) -> None:
+    store(heat, load(heat) | news)
+
+
+def _true_columns(job: Job, x: int) -> Vector:
+    """The columns of 32 cells from x on, perhaps round the torus."""
+    width, steps = job.world.width, u32(lane_numbers())
+    if not job.world.wraps_across:
+        return steps + x
+    if x < 0 or x >= width:
+        x %= width
+    return where(steps > width - 1 - x, steps + (x - width), steps + x)
+
+
+@inline
+def _true_row(job: Job, y: int) -> int:
+    height = job.world.height
+    return y % height if job.world.wraps_down and (y < 0 or y >= height) else y
+
+
+def ranks_at(job: Job, x: int, y: int, dx: int, dy: int) -> Vector:
+    return ranks(job.key, _true_columns(job, x + dx), _true_row(job, y + dy))
+
+
+def place_in_queue(job: Job, x: int, y: int, dx: int, dy: int) -> Vector:
+    """Numbers that put the cells at different offsets from one cell in queue order."""
+    if job.world.infinite:
+        return u32(dy + 64 << 8 | dx + 64)
+    return _true_columns(job, x + dx) + _true_row(job, y + dy) * job.world.width

@@ -1,0 +1,1 @@
+"""The kernels that every program shares on the tiled engines."""

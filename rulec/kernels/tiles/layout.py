@@ -1,0 +1,147 @@
+"""The records that the scheduler, the stages and Python share. Distances are all in cells.
+
+A world is a few planes, each a grid with a halo round it. It is cut into tiles, which sleep while
+nothing can happen in them. A pass is a list of steps, and a step maps one stage over the tiles
+that are awake, reading some planes and writing others.
+"""
+
+from rulec.native.language import Bytes, Ints32, Record, Words
+
+# The planes of the bytes engine. Planes 2n and 2n + 1 change places when a step flips plane 2n.
+CELLS, NEXT, MARKS, NEXT_MARKS = range(4)
+CODE = 4  # the move, swap or set that a cell proposes; 0 for none
+HELD = 5  # what its occupant turns into
+OTHER = 6  # what its set writes
+PICK = 7  # the code of the proposal that a cell admits
+STATUS = 8  # under `flow`, one of the values below
+WAITING, BEHIND = 9, 10  # under `maxflow`: movers yet to be measured, and the longest chain
+PLANES = 11
+
+STAYS = 0  # what a sleeping tile reads as
+OPEN = 1  # free, or its particle leaves
+CYCLING = 2  # its particle leaves, and the next in the cycle has the place
+UNKNOWN = 3
+VISITED = 4
+
+# Stages report to the scheduler in one byte for each column of a tile.
+HOT = 1  # something happened here, or might by chance
+HOT_AT_TOP, HOT_AT_BOTTOM = 2, 4  # and near enough to matter to the next tile
+PUSHING = 8  # a move was proposed
+
+# How a step is run.
+MAP = 0  # on every span, in parallel
+SWEEP = 1  # the same, again and again while that settles enough chains
+SERIAL = 2  # once, with all spans
+
+# Why the scheduler came back.
+PAUSED, AT_REST = 1, 2
+
+# In place of a neighbouring tile.
+WALL, MISSING = -1, -2
+
+
+class Tile(Record):
+    at: int  # the index of its top-left cell in every plane
+    x: int
+    y: int
+    width: int
+    height: int
+    heat: int  # the index of its first column in the heat reports
+    until: int  # it is awake up to this reading of the clock
+    due: int  # it takes part in the current run of a pass
+    dirty: int  # its scratch planes may hold something
+    pushing: int  # a bit for each pass in which it last proposed a move
+    wants: int  # a bit for each missing neighbour that has to exist
+
+
+class Span(Record):
+    """Tiles side by side that are all due."""
+
+    at: int
+    x: int
+    y: int
+    width: int
+    height: int
+    heat: Bytes
+    tile: int  # the first
+    tiles: int
+    unknown: int  # moves still unsettled after a sweep
+
+
+class Step(Record):
+    function: int
+    kind: int
+    halos: int  # a bit for each plane that it reads beyond its own cells
+    across: int  # and how far
+    down: int
+    flips: int
+    table: Words  # for a hand-written stage: what it needs to know of the pass
+
+
+class Run(Record):
+    """One repeat of one pass."""
+
+    first_step: int
+    last_step: int
+    occasion: int
+    pass_bit: int
+    upstream: int  # a bit for each neighbour from which a chain can lead into a tile
+
+
+class World(Record):
+    width: int
+    height: int
+    wraps_across: int
+    wraps_down: int
+    infinite: int
+    stride: int
+    depths: Words  # bits a cell in each plane
+    walls: Words  # for each plane, what the left and right walls hold, repeated to fill a word
+    scratch: int  # a bit for each plane that must be zero in a sleeping tile
+    reach_across: int  # how far from a hot cell the world has to be awake
+    reach_down: int
+    tiles: Tile
+    tile_count: int
+    links: Ints32  # nine for each tile, by row and then column, itself in the middle
+    heat: Bytes
+    stack: Ints32
+    spans: Span
+    span_count: int
+    due_cells: int
+    runs: Run
+    run_count: int
+    steps: Step
+    seed_key: int
+    generation: int  # when the clock read 0
+    clock: int  # generations stepped
+    stop: int  # the clock's reading to stop at
+    budget: int  # cells left to update before handing back to Python
+    halted: int
+    starved: int  # some tile wants a neighbour
+    dozed: int  # tiles that fell asleep since Python last looked
+    fill_halo: int  # functions
+    grow: int
+    give_way: int
+    threads: int
+    arrivals: Words  # at the barrier
+
+
+class Job(Record):
+    """What one thread hands to the stages that it runs."""
+
+    world: World
+    planes: Words
+    stride: int
+    numbers: Words  # probabilities and whatever else may change without compiling
+    inside: Bytes  # all ones at each x of the world, and zero beyond
+    spare: Bytes  # room of the thread's own
+    key: int  # of this run's draws
+    generation: int
+    marked: int  # all ones once this generation has written its marks
+    table: Words
+    thread: int
+    barriers: int
+    padding_a: int  # keeps the threads' jobs on cache lines of their own
+    padding_b: int
+    padding_c: int
+    padding_d: int

@@ -1,0 +1,271 @@
+"""Runs generations: decides which tiles are awake, and shares them among threads.
+
+Every thread runs `advance`. They meet at a spinning barrier that costs a fraction of a
+microsecond, and come back to Python only once in many generations.
+"""
+
+from rulec.kernels.draws import fork
+from rulec.kernels.tiles.layout import (
+    AT_REST,
+    HOT,
+    HOT_AT_BOTTOM,
+    HOT_AT_TOP,
+    MARKS,
+    MISSING,
+    PAUSED,
+    PUSHING,
+    SERIAL,
+    SWEEP,
+    Job,
+    Run,
+    Span,
+    Step,
+    Tile,
+    World,
+)
+from rulec.native.language import (
+    LANES,
+    Bytes,
+    atomic_add,
+    atomic_load,
+    call,
+    export,
+    fill_bytes,
+    lane_numbers,
+    load,
+    or_lanes,
+    outline,
+    pause,
+    trailing_zeros,
+    u8,
+    where,
+)
+
+_SPINS = 4000  # before letting the system run another thread
+_RUN_COST = 4096  # the fixed cost of a run, in cell updates
+_WALK_COST = 128  # cells swept in the time that it takes to follow one link of a chain
+
+
+@export
+def advance(job: Job) -> None:
+    world = job.world
+    clock = world.clock
+    while True:
+        job.generation = world.generation + clock
+        job.marked = 0
+        key = fork(world.seed_key, job.generation)
+        number = 0
+        while number < world.run_count:
+            run = world.runs[number]
+            if job.thread == 0:
+                _plan(job, run, number, clock)
+            _meet(job)
+            if world.halted:
+                return
+            job.key = fork(key, run.occasion)
+            _perform(job, run)
+            number += 1
+        clock += 1
+
+
+@outline
+def _meet(job: Job) -> None:
+    world = job.world
+    if world.threads > 1:
+        job.barriers += world.threads
+        atomic_add(world.arrivals, 1)
+        spins = 0
+        while atomic_load(world.arrivals) < job.barriers:
+            pause()
+            spins += 1
+            if spins > _SPINS:
+                call(world.give_way)
+
+
+def _plan(job: Job, run: Run, number: int, clock: int) -> None:
+    """List the spans of this run, or halt."""
+    world = job.world
+    world.clock = clock
+    if world.starved and call(world.grow):
+        world.halted = PAUSED
+        return
+    if number == 0 and (clock == world.stop or world.budget < 0):
+        world.halted = PAUSED
+        return
+    tiles, awake = world.tiles, 0
+    for index in range(world.tile_count):
+        due = tiles[index].until >= clock
+        tiles[index].due = due
+        world.stack[awake] = index
+        awake += due
+    if number == 0 and awake == 0:
+        world.halted = AT_REST
+        return
+    if run.upstream and awake < world.tile_count:
+        _wake_chains(world, run, awake)
+    _list_spans(job)
+    world.budget -= world.due_cells + 16 * world.tile_count + _RUN_COST
+
+
+def _wake_chains(world: World, run: Run, stacked: int) -> None:
+    """A gap runs back along a whole chain at once, so whatever pushes on a due tile is due."""
+    while stacked:
+        stacked -= 1
+        links = world.links + 9 * world.stack[stacked]
+        sides = run.upstream
+        while sides:
+            index = links[trailing_zeros(sides)]
+            sides &= sides - 1
+            tile = world.tiles[index]
+            if index >= 0 and not tile.due and tile.pushing & run.pass_bit:
+                tile.due = 1
+                world.stack[stacked] = index
+                stacked += 1
+
+
+def _list_spans(job: Job) -> None:
+    world = job.world
+    count, cells, end = 0, 0, -1
+    for index in range(world.tile_count):
+        tile = world.tiles[index]
+        if tile.due:
+            tile.dirty = 1
+            cells += tile.width * tile.height
+            if tile.at != end:
+                span = world.spans[count]
+                span.at, span.x, span.y, span.height = tile.at, tile.x, tile.y, tile.height
+                span.heat, span.tile, span.tiles, span.width = world.heat + tile.heat, index, 0, 0
+                count += 1
+            span = world.spans[count - 1]
+            span.width += tile.width
+            span.tiles += 1
+            end = tile.at + tile.width
+        elif tile.dirty:
+            _put_to_sleep(job, tile)
+    world.span_count, world.due_cells = count, cells
+
+
+def _put_to_sleep(job: Job, tile: Tile) -> None:
+    """Its neighbours must find that it proposes nothing and admits nothing."""
+    world = job.world
+    tile.dirty = 0
+    world.dozed += 1
+    planes = world.scratch
+    while planes:
+        plane = trailing_zeros(planes)
+        size = world.depths[plane] >> 3
+        for row in range(tile.height):
+            start = Bytes(job.planes[plane]) + (tile.at + row * job.stride) * size
+            fill_bytes(start, 0, tile.width * size)
+        planes &= planes - 1
+
+
+def _perform(job: Job, run: Run) -> None:
+    world = job.world
+    # Each thread takes consecutive spans with an equal share of the cells.
+    first, last, before = 0, 0, 0
+    for index in range(world.span_count):
+        cells = world.spans[index].width * world.spans[index].height
+        share = (before + (cells >> 1)) * world.threads
+        first += share < world.due_cells * job.thread
+        last += share < world.due_cells * (job.thread + 1)
+        before += cells
+    for number in range(run.first_step, run.last_step + 1):
+        step = world.steps[number]
+        job.table = step.table
+        if step.kind == SERIAL:
+            if job.thread == 0:
+                call(step.function, job)
+        elif step.kind == SWEEP:
+            _sweep(job, step, first, last)
+        else:
+            for index in range(first, last):
+                _map(job, step, world.spans[index])
+                if number == run.last_step:
+                    _absorb_heat(world, run, world.spans[index])
+        _flip(job, step.flips)
+        _meet(job)
+
+
+@outline
+def _map(job: Job, step: Step, span: Span) -> int:
+    planes = step.halos
+    while planes:
+        call(job.world.fill_halo, job, span, trailing_zeros(planes), step)
+        planes &= planes - 1
+    return call(step.function, job, span)
+
+
+def _sweep(job: Job, step: Step, first: int, last: int) -> None:
+    """Sweep against the moves for as long as a sweep settles enough of them to pay for itself."""
+    world, upwards = job.world, step.table[0]
+    before = -1
+    while True:
+        for index in range(first, last):
+            span = world.spans[first + last - 1 - index if upwards else index]
+            if before < 0 or span.unknown:
+                span.unknown = _map(job, step, span)
+        _meet(job)
+        unknown, cells = 0, 0
+        for index in range(world.span_count):
+            span = world.spans[index]
+            unknown += span.unknown
+            cells += span.width * span.height * (span.unknown > 0)
+        gain = unknown if before < 0 else min(unknown, before - unknown)
+        if gain * _WALK_COST <= cells:
+            return
+        before = unknown
+        _meet(job)
+
+
+def _flip(job: Job, flips: int) -> None:
+    planes = job.planes
+    if flips >> MARKS & 1:
+        job.marked = -1
+    while flips:
+        plane = trailing_zeros(flips)
+        planes[plane], planes[plane + 1] = planes[plane + 1], planes[plane]
+        flips &= flips - 1
+
+
+@outline
+def _reports(heat: Bytes, start: int, stop: int) -> int:
+    """All that the stages reported for these columns."""
+    seen = u8(0)
+    while start < stop:
+        seen |= where(lane_numbers() < min(stop - start, LANES), load(heat + start), 0)
+        start += LANES
+    return or_lanes(seen)
+
+
+def _sides(report: int) -> int:
+    """The report of one edge as links in the left-hand column of the nine."""
+    return (report & HOT) << 3 | (report & HOT_AT_TOP) >> 1 | (report & HOT_AT_BOTTOM) << 4
+
+
+def _absorb_heat(world: World, run: Run, span: Span) -> None:
+    """Keep awake, through the next generation, every tile within reach of a hot cell."""
+    shift = 3 if world.depths[0] == 1 else 0  # a byte of bit planes reports for eight cells
+    reach = world.reach_across
+    for index in range(span.tile, span.tile + span.tiles):
+        tile = world.tiles[index]
+        heat, width = world.heat + tile.heat, -(-tile.width >> shift)
+        report = _reports(heat, 0, width)
+        tile.pushing = tile.pushing & ~run.pass_bit | (run.pass_bit if report & PUSHING else 0)
+        if report & HOT:
+            left = _reports(heat, 0, min(-(-reach >> shift), width))
+            right = _reports(heat, max(tile.width - reach, 0) >> shift, width)
+            _wake(world, tile, index, _sides(left) | _sides(report) << 1 | _sides(right) << 2)
+    fill_bytes(span.heat, 0, -(-span.width >> shift))
+
+
+def _wake(world: World, tile: Tile, index: int, sides: int) -> None:
+    until = world.clock + 1
+    while sides:
+        neighbour = world.links[9 * index + trailing_zeros(sides)]
+        if neighbour >= 0:
+            world.tiles[neighbour].until = until
+        elif neighbour == MISSING:
+            tile.wants |= sides & -sides
+            world.starved = 1
+        sides &= sides - 1

@@ -1,0 +1,59 @@
+"""Running a compiled engine beside the reference engine, with edits between the steps."""
+
+from contextlib import ExitStack, contextmanager
+from random import Random
+from unittest.mock import patch
+
+import numpy as np
+
+from rulec.engines.tiled import engine, finite, plane
+from rulec.grid import Block
+from rulec.pipeline import compile_source
+from rulec.runtime.simulation import Simulation
+
+
+@contextmanager
+def small_tiles():
+    """So that even a small world has many tiles, sleeps in parts, and is shared among threads."""
+    settings = [
+        (finite, "BYTE_TILE", (32, 3)),
+        (finite, "BIT_TILE", (256, 3)),
+        (plane, "BYTE_TILE", (32, 4)),
+        (plane, "BIT_TILE", (256, 4)),
+        (engine, "_SHARE_OF_A_RUN", 1),
+        (engine, "_SHARE_OF_A_BATCH", 1),
+    ]
+    with ExitStack() as stack:
+        for setting in settings:
+            stack.enter_context(patch.object(*setting))
+        yield
+
+
+def assert_same_world(compiled, reference):
+    assert compiled.generation == reference.generation
+    box = reference.window
+    if reference.program.edges.infinite:
+        box = reference.bounds() or box
+    differing = np.argwhere(compiled.read(box) != reference.read(box))
+    assert not differing.size, f"generation {reference.generation}: (y, x) {differing[:5].tolist()}"
+    assert compiled.counts() == reference.counts()
+
+
+def assert_agrees(text, name, *, seed=0, threads=1, steps=(1, 1, 2, 5, 3)):
+    """The result is the compiled Simulation."""
+    program, rng = compile_source(text), Random(seed)
+    reference = Simulation(program, seed=seed, engine="reference")
+    compiled = Simulation(program, seed=seed, engine=name, threads=threads)
+    width, height = program.size
+    for generations in steps:
+        reference.step(generations)
+        compiled.step(generations)
+        assert_same_world(compiled, reference)
+        if rng.random() < 0.6:
+            across, down = rng.randint(1, min(width, 4)), rng.randint(1, min(height, 4))
+            states = rng.choices([0, rng.randrange(len(program.states))], k=across * down)
+            x, y = rng.randint(0, width - across), rng.randint(0, height - down)
+            edit = Block(x, y, np.array(states, np.uint8).reshape(down, across))
+            reference.write(edit)
+            compiled.write(edit)
+    return compiled
