@@ -56,6 +56,8 @@ def propose(field: Field, one_pass: ir.Pass) -> Proposals:
     )
     undecided = np.full(shape, True)
     for number, rule in enumerate(one_pass.rules):
+        if not field.among(rule.images[0].own).any():
+            continue
         matches = np.array([image_matches(field, image, undecided) for image in rule.images])
         matched = matches.any(axis=0)
         if not matched.any():

@@ -24,6 +24,10 @@ class Outcome:
 
 
 def settle(field: Field, one_pass: ir.Pass, proposals: Proposals) -> Outcome:
+    if not proposals.kind.any():
+        marks = np.zeros(field.shape, np.uint8) if field.marks is None else field.marks
+        nowhere = np.full(field.shape, False)
+        return Outcome(field.states(), marks, nowhere, nowhere)
     run = _Settlement(field, one_pass, proposals)
     if field.program.conflicts == "overwrite":
         run.overwrite()
