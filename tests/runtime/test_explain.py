@@ -8,7 +8,7 @@ from rulec.runtime import explain_closeup
 from rulec.runtime.explain import _account, explain_cell, explain_queue
 from rulec.runtime.explain_closeup import Closeup, closeups
 from tests.programs import programs
-from tests.worlds import world
+from tests.small_worlds import world
 
 STATES = """\
 state air '.' black

@@ -6,7 +6,7 @@ from rulec.grid import Block, Box
 from rulec.runtime.queue import Proposal, queue
 from rulec.runtime.scenes import find_scene
 from rulec.runtime.simulation import Simulation
-from tests.worlds import rows_of, world
+from tests.small_worlds import rows_of, world
 
 STATES = "state air '.' black\nstate sand 's' yellow\nstate stone '#' gray\n"
 WANDER = STATES + "rule wander rotate { [sand] -> move (1, 0) }\n"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.semantics.chances import assert_shares
-from tests.worlds import world
+from tests.small_worlds import world
 
 STATES = "state air '.' black\n" + "".join(f"state {name} '{name}' red\n" for name in "abcdefgh")
 

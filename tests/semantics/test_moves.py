@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rulec.grid import Block
 from tests.programs import programs
-from tests.worlds import world
+from tests.small_worlds import world
 
 ARROWS = {"<": (-1, 0), ">": (1, 0), "^": (0, -1), "v": (0, 1), "/": (-1, 1), "2": (2, 0)}
 WALKERS = "state air '.' black\nstate stone '#' gray\n" + "".join(
