@@ -33,7 +33,7 @@ class Animation:
 
 def still(simulation: Simulation) -> bytes:
     factor = -(-max(simulation.program.size) // _LONGEST_STILL)
-    packed = Painter(simulation, compiled=False).shrunk(simulation.window, factor)
+    packed = Painter(simulation).shrunk(simulation.window, factor)
     file = io.BytesIO()
     picture = Png(file, scale_for(".png", (packed.shape[1], packed.shape[0]), None))
     picture.add(packed)
@@ -47,7 +47,7 @@ def animate(simulation: Simulation, frames: Any, every: Any, fps: Any, scale: An
         raise RulecError(f"fps must be a number from 0.01 to 1000, not {shown(fps)}")
     size, file = simulation.program.size, io.BytesIO()
     scale = scale_for(".gif", size, None if scale is None else whole(scale, "the scale", 1))
-    film, painter = Gif(file, size, scale, float(fps)), Painter(simulation, compiled=False)
+    film, painter = Gif(file, size, scale, float(fps)), Painter(simulation)
     for _ in range(frames):
         simulation.step(every)
         film.add(painter.packed(simulation.window))

@@ -22,12 +22,11 @@ _MARK = -2  # stands for `#` among the numbers
 
 
 class StreamWriter:
-    """Spells rows of indices into `colours`. `compiled` is for frames large enough to repay it."""
+    """Spells rows of indices into `colours`."""
 
-    def __init__(
-        self, file: IO[bytes], size: tuple[int, int], colours: NDArray[np.uint32], compiled: bool
-    ) -> None:
-        self._file, self._compiled = file, compiled
+    def __init__(self, file: IO[bytes], size: tuple[int, int], colours: NDArray[np.uint32]) -> None:
+        self.compiled = False  # set it for the same text from a kernel, many times faster
+        self._file = file
         spelt = [b"%d " % colour for colour in colours.tolist()]
         self._words = np.array([*spelt, b"\n"], "S9")
         self._digits = np.array([word.ljust(8)[:8] for word in spelt], "S8")
@@ -40,7 +39,7 @@ class StreamWriter:
 
     def write_rows(self, entries: NDArray[Any]) -> None:
         height, width = entries.shape
-        if not self._compiled:
+        if not self.compiled:
             lines = np.full((height, width + 1), len(self._lengths))
             lines[:, :-1] = entries
             self._file.write(self._words.take(lines).tobytes().translate(None, b"\0"))

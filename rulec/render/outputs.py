@@ -15,7 +15,8 @@ from rulec.grid import Block, Box
 from rulec.render.pixels import Packed, Palette
 from rulec.runtime.simulation import Simulation
 
-_WORTH_COMPILING = 1 << 16  # cells in a frame
+# A kernel repays compiling for frames of this many cells, or after this many in smaller ones.
+_LARGE_FRAME, _LONG_RUN = 1 << 16, 1 << 24
 _BAND = 1 << 16
 
 
@@ -31,11 +32,9 @@ class Output:
 class Painter:
     """The colours of a simulation as it is now."""
 
-    def __init__(self, simulation: Simulation, compiled: bool | None = None) -> None:
-        width, height = simulation.program.size
+    def __init__(self, simulation: Simulation, compiled: bool = False) -> None:
         self.simulation = simulation
-        self.compiled = width * height >= _WORTH_COMPILING if compiled is None else compiled
-        self.palette = Palette(simulation.program.states, simulation.seed, compiled=self.compiled)
+        self.palette = Palette(simulation.program.states, simulation.seed, compiled=compiled)
 
     def blocks(self, window: Box) -> Iterator[Block]:
         """In bands, so that a frame of any size takes little memory."""
@@ -72,10 +71,15 @@ class Stream(Output):
 
     def __init__(self, file: IO[bytes], simulation: Simulation) -> None:
         self._file, self._painter = file, Painter(simulation)
-        size, colours = simulation.program.size, self._painter.palette.colours
-        self._writer = StreamWriter(file, size, colours, self._painter.compiled)
+        self._writer = StreamWriter(file, simulation.program.size, self._painter.palette.colours)
+        self._cells = 0
 
     def write(self, window: Box) -> None:
+        area = window.width * window.height
+        self._cells += area
+        if not self._writer.compiled and (area >= _LARGE_FRAME or self._cells > _LONG_RUN):
+            self._painter = Painter(self._painter.simulation, compiled=True)
+            self._writer.compiled = True
         painter = self._painter
         self._writer.begin_frame()
         for block in painter.blocks(window):

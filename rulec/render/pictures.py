@@ -84,8 +84,7 @@ def recording(
 
 class Pictures(Output):
     def __init__(self, film: Film, simulation: Simulation) -> None:
-        # Compressing takes far longer than colouring, so a kernel would gain nothing.
-        self._film, self._painter = film, Painter(simulation, compiled=False)
+        self._film, self._painter = film, Painter(simulation)
         self.every_frame = not isinstance(film, Png)
 
     def write(self, window: Box) -> None:

@@ -26,7 +26,7 @@ class Terminal(Output):
 
     def __init__(self, file: IO[bytes], simulation: Simulation, fps: float | None) -> None:
         """Without `fps`, frames are written as fast as they come."""
-        self._file, self._painter = file, Painter(simulation, compiled=False)
+        self._file, self._painter = file, Painter(simulation)
         self._interval, self._due = 1 / fps if fps else 0, 0.0
         self._true_colour = os.environ.get("TERM_PROGRAM") != "Apple_Terminal"
         self._lines: list[str] = []

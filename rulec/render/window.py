@@ -29,4 +29,5 @@ def _slid(start: int, length: int, first: int, extent: int) -> int:
     slack = length - extent
     if slack < 0:
         return first - slack // 2
-    return min(max(start, first - slack + slack // 4), first - slack // 4)
+    margin = (slack + 2) // 4
+    return min(max(start, first - slack + margin), first - margin)

@@ -54,6 +54,12 @@ def test_the_stream_has_the_colours_of_the_api(size):
         assert np.array_equal(unpack(frame), world.rgb())
 
 
+def test_the_kernel_takes_over_a_long_stream_unnoticed(monkeypatch):
+    expected = run("d.rules -s 5")
+    monkeypatch.setattr("rulec.render.outputs._LONG_RUN", 200)
+    assert run("d.rules -s 5") == expected
+
+
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [

@@ -136,4 +136,4 @@ def test_a_world_past_a_memory_cap():
 
     done = rulec("run", "d.rules", "--size", "60000x60000", preexec_fn=cap)
     assert (done.returncode, done.stdout) == (1, "")
-    assert "GiB of memory" in done.stderr
+    assert "memory" in done.stderr

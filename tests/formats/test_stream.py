@@ -28,7 +28,8 @@ def test_the_writer_spells_numbers_of_every_length(compiled):
     colours = np.array([0, *(10**n for n in range(1, 8)), 9999999, 16777215], np.uint32)
     entries = np.random.default_rng(0).integers(0, len(colours), (20, 37), np.uint8)
     file = io.BytesIO()
-    writer = StreamWriter(file, (37, 20), colours, compiled)
+    writer = StreamWriter(file, (37, 20), colours)
+    writer.compiled = compiled
     writer.begin_frame()
     writer.write_rows(entries[:3])
     writer.write_rows(entries[3:])
