@@ -49,9 +49,10 @@ class _Planner:
         tokens = self.file.tokens
         self.slots = [Slot() for _ in tokens]
         self._starts = [(token.line, token.column) for token in tokens]
-        # An `allow` comment speaks for its own line, so that line is never split.
-        self._pinned = {c.line for c in self.file.comments if _ALLOW.search(c.text)}
+        self._pinned = set(self._allowed_lines())
         for place in range(1, len(tokens)):
+            if tokens[place - 1].line in self._pinned or tokens[place].line in self._pinned:
+                self._keep_break(place)
             before, kind = tokens[place - 1].kind, tokens[place].kind
             call = kind == "(" and before in _FUNCTIONS
             if call or before in _HUGS_NEXT or kind in _HUGS_PREVIOUS or before + kind == "{}":
@@ -62,6 +63,13 @@ class _Planner:
             self._statement(statement, 0)
         self.slots[-1] = Slot(breaks=True, apart=True)
         return self.slots
+
+    def _allowed_lines(self) -> Iterator[int]:
+        """An `allow` comment speaks for one line, which is therefore neither split nor joined."""
+        for comment in self.file.comments:
+            if _ALLOW.search(comment.text):
+                following = self.file.tokens[self._first(comment.span)]
+                yield following.line if comment.starts_line else comment.line
 
     def _first(self, span: Span) -> int:
         return bisect_left(self._starts, (span.line, span.column))

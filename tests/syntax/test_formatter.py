@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rulec.diagnostics.codes import WARNINGS
 from rulec.diagnostics.record import RulesError
 from rulec.errors import RulecError
 from rulec.files import bundled_rulesets
@@ -14,6 +15,8 @@ from rulec.syntax import formatter, tree
 from rulec.syntax.formatter import format_source
 from tests.commands import ROOT
 from tests.programs import programs
+
+ALLOW_ALL = "// allow: " + ", ".join(WARNINGS)
 
 # Each is what was written, `=>`, and what it becomes.
 CHANGES = {
@@ -145,10 +148,14 @@ CHANGES = {
     "a line with an allow comment is not split": """
         rule r {
         [a];b if x<0 -> a // allow: never-true
+        // allow: no-effect
+        -> a -> c
         -> b -> c }
         =>
         rule r {
             [a]; b if x < 0 -> a // allow: never-true
+            // allow: no-effect
+            -> a -> c
             -> b
             -> c
         }
@@ -218,11 +225,16 @@ def scrambled(text, rng):
     in_row = {(cell.span.line, cell.span.column) for row in rows for cell in row[1:]}
     row_starts = {(row[0].span.line, row[0].span.column) for row in rows}
     breaking, spacing = rng.choice((0, 0.03, 0.5)), rng.choice((0.05, 0.3, 1))
+    if (
+        breaking
+    ):  # or an allow comment would also cover the rule that starts on its rule's last line
+        starts |= {(rule.span.line, rule.span.column) for rule in rules}
     pieces = []
 
     def line_break():
-        comment = rng.choice(("", "", "// allow: no-effect", f"//{len(pieces)} }} ' \"  "))
-        return f"{rng.choice(('', ' ', '   '))}{comment}\n"
+        comment = rng.choice(("", "", ALLOW_ALL, f"//{len(pieces)} }} ' \"  "))
+        least = 1 if pieces[-1:] == ["/"] else 0
+        return " " * rng.randint(least, 2) + comment + "\n"
 
     for before, token in zip([None, *file.tokens], file.tokens, strict=False):
         place, kind = (token.line, token.column), before.kind if before else ""
@@ -258,6 +270,7 @@ def assert_faithful(text, rng):
     assert all(line == line.rstrip() for line in tidy.split("\n"))
     before, after = analyse(messy), analyse(tidy)
     assert after.program is not None
+    assert [d.code for d in after.diagnostics] == [d.code for d in before.diagnostics]
     assert meaning(after.program) == meaning(analyse(text).program)
     assert [c.text for c in after.tree.comments] == [c.text.rstrip() for c in before.tree.comments]
 
