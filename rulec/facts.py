@@ -69,6 +69,16 @@ def is_random(rule: ir.Rule) -> bool:
     return picks_image or draws_change(rule) or uses_chance(rule)
 
 
+def is_uncertain(rule: ir.Rule) -> bool:
+    """Whether the rule may propose something else next time, though nothing round it changes."""
+    return is_random(rule) or TIME in nodes([rule])
+
+
+def wraps_onto_itself(program: ir.Program, offset: ir.Offset) -> bool:
+    (dx, dy), (width, height) = offset, program.size
+    return not program.edges.infinite and dx % width == 0 and dy % height == 0
+
+
 def movers(one_pass: ir.Pass) -> ir.StateSet:
     """The states that may propose a move."""
     states = 0

@@ -24,6 +24,11 @@ EMPTY = 0
 MAX_CELLS = 2**32
 
 
+def wrapped(value: int) -> int:
+    """As a signed 64-bit integer."""
+    return (value + 2**63) % 2**64 - 2**63
+
+
 def members(states: StateSet) -> list[int]:
     return [state for state in range(states.bit_length()) if states >> state & 1]
 
@@ -123,9 +128,7 @@ class Binary:
     right: Number
 
 
-Number: TypeAlias = (
-    Constant | Variable | Level | Count | CountMember | Total | Sum | Unary | Binary
-)
+Number: TypeAlias = Constant | Variable | Level | Count | CountMember | Total | Sum | Unary | Binary
 
 
 # Conditions.
@@ -172,6 +175,18 @@ class Within:
 
     value: Number
     ranges: tuple[tuple[Number, Number], ...]
+
+    def spelt_out(self) -> Condition:
+        """The same, as comparisons."""
+        value = self.value
+        return AnyOf(
+            tuple(
+                Compare("==", value, low)
+                if low == high
+                else All((Compare(">=", value, low), Compare("<=", value, high)))
+                for low, high in self.ranges
+            )
+        )
 
 
 @dataclass(frozen=True, slots=True)

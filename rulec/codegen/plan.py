@@ -33,7 +33,7 @@ class Plan:
     depths: dict[int, int]  # bits a cell in each plane that is used
     scratch: tuple[int, ...]  # the planes that must be zero where the world sleeps
     reach: tuple[int, int]  # how far from a hot cell the world has to be awake
-    spare_rows: int = 0  # a thread's own room, in rows of a byte a cell
-    spare_bytes: int = 0  # and besides that
+    sum_rows: int = 0  # a thread's room for running sums, in rows of a byte a cell
+    table_room: int = 0  # and its bytes for walking a decision tree; 0 if no pass has one
     blinks: bool = False  # a sleeping tile may differ between the two buffers
     gates: int = 0  # in the circuits of one generation

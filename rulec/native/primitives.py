@@ -221,6 +221,7 @@ EMITTERS: dict[object, Emitter] = {
     operator.ifloordiv: partial(_divide, 0),
     operator.mod: partial(_divide, 1),
     operator.imod: partial(_divide, 1),
+    operator.pos: partial(_cast, NUMBER),
     operator.neg: _negate,
     operator.invert: lambda builder, value: _binary("xor", builder, value, _ones(value)),
     operator.not_: lambda builder, value: _compare("==", builder, value, number(0)),

@@ -17,6 +17,7 @@ from numba.core.datamodel import models, register_default
 from numba.core.errors import TypingError
 from numba.core.targetconfig import ConfigStack
 
+from rulec.ir import wrapped
 from rulec.native import language, primitives
 from rulec.native.values import (
     I64,
@@ -219,7 +220,7 @@ def _plain_constants(code: Any) -> None:
                 constant.value, int
             ):
                 value = constant.value
-                value = value if isinstance(value, bool) else (value + 2**63) % 2**64 - 2**63
+                value = value if isinstance(value, bool) else wrapped(value)
                 assign.value = numba_ir.Const(value, constant.loc, use_literal_type=False)
 
 

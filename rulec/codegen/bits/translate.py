@@ -47,7 +47,7 @@ def translate(program: ir.Program, one_pass: ir.Pass) -> tuple[Circuit, list[Wir
 
 
 def _wrapped(value: int) -> ir.Constant:
-    return ir.Constant((value + 2**63) % 2**64 - 2**63)
+    return ir.Constant(ir.wrapped(value))
 
 
 class _Translator:
@@ -180,11 +180,8 @@ class _Translator:
                     circuit.both(wire, self._compared(ir.Compare(sign, a, b)))
                     for a, b, wire in self._pairs(self._number(left), self._number(right))
                 )
-            case ir.Within(value, ranges):
-                bounds = (
-                    (ir.Compare(">=", value, a), ir.Compare("<=", value, b)) for a, b in ranges
-                )
-                return circuit.any_of(self._holds(ir.All(pair)) for pair in bounds)
+            case ir.Within():
+                return self._holds(node.spelt_out())
             case ir.Not(operand):
                 return ~self._holds(operand)
             case ir.All(operands):

@@ -96,10 +96,8 @@ class Expressions:
                 return self.named(f"{exists} & ({self.cell(offset)} == {state})")
             case ir.Compare(sign, left, right):
                 return self._compare(sign, self.number(left), self.number(right))
-            case ir.Within(value, ranges):
-                number = self.number(value)
-                parts = [self._between(number, *map(self.number, ends)) for ends in ranges]
-                return self.named(" | ".join(parts) or "every(False)")
+            case ir.Within():
+                return self.holds(node.spelt_out())
         assert_never(node)
 
     def _chance(self, node: ir.Chance, hope: bool | None) -> str:
@@ -119,16 +117,10 @@ class Expressions:
         text = f"{left.as_(lanes)} {sign} {right.as_(lanes)}"
         return self.named(text if lanes else f"every({text})")
 
-    def _between(self, value: Number, low: Number, high: Number) -> str:
-        if low == high:
-            return self._compare("==", value, low)
-        return self.named(f"{self._compare('>=', value, low)} & {self._compare('<=', value, high)}")
-
     def _member(self, family: ir.Family, index: ir.Number) -> tuple[str, str]:
         """Where the family has this index, and the state there."""
-        level = self.number(index)
-        exists = self._between(level, _constant(family.low), _constant(family.high))
-        return exists, self._state(family, level)
+        exists = ir.Within(index, ((ir.Constant(family.low), ir.Constant(family.high)),))
+        return self.holds(exists), self._state(family, self.number(index))
 
     def _state(self, family: ir.Family, level: Number) -> str:
         return self.named(f"u8({level.text}) + {(family.first - family.low) % 256}")

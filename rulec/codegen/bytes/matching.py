@@ -22,10 +22,6 @@ def cost(rule: ir.Rule) -> int:
     return 4 + len(distinct) + counted + parts
 
 
-def is_uncertain(rule: ir.Rule) -> bool:
-    return facts.is_random(rule) or facts.TIME in facts.nodes([rule])
-
-
 def write_match(
     unit: Unit, shape: PassShape, rule: ir.Rule, sums: dict[ir.Count, str], may_skip: bool
 ) -> str:
@@ -60,7 +56,7 @@ class _Match:
             )
         if skips:
             self._leave_unless(candidates)
-        if is_uncertain(rule):
+        if facts.is_uncertain(rule):
             hopes = [self._matches(image, candidates, hope=True) for image in rule.images]
             code.add(f"possible = {' | '.join(dict.fromkeys(hopes))}")
             if skips and set(hopes) != {candidates}:
@@ -103,11 +99,12 @@ class _Match:
     def _leaves_its_cell(self, offset: ir.Offset) -> list[str]:
         """On a small enough torus an offset wraps onto its own cell, and the size is only data."""
         (dx, dy), program = offset, self._unit.program
-        edges, (width, height) = program.edges, program.size
+        edges = program.edges
         walled = (dx and edges.left_right is not None) or (dy and edges.top_bottom is not None)
         if edges.infinite or walled:
             return []
-        return [f"every(numbers[{self._unit.reserve(bool(dx % width or dy % height))}] != 0)"]
+        slot = self._unit.reserve(facts.wraps_onto_itself(program, offset))
+        return [f"every(numbers[{slot}] == 0)"]
 
     def _draw_image(self, images: list[str]) -> list[str]:
         """Masks that share each matched cell out to one of the images that match it."""

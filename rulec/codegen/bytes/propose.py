@@ -3,28 +3,35 @@
 from rulec import facts, ir
 from rulec.codegen.bytes import sets
 from rulec.codegen.bytes.expressions import Expressions
-from rulec.codegen.bytes.matching import cost, is_uncertain, write_match
+from rulec.codegen.bytes.matching import cost, write_match
 from rulec.codegen.bytes.shape import PassShape
 from rulec.codegen.bytes.unit import Unit
 from rulec.codegen.plan import Step
+from rulec.codegen.tables.tree import decision_table
 from rulec.codegen.writer import Code, identifier
+from rulec.kernels import decision
 from rulec.kernels.tiles.layout import CELLS
 
 _WORTH_BRANCHING = 100  # in a cheaper pass, a mispredicted branch costs more than it skips
 
 
-def propose(unit: Unit, shape: PassShape) -> Step:
+def propose(unit: Unit, shape: PassShape, by_table: bool) -> Step:
     rules = shape.one_pass.rules
     name = identifier("propose", shape.number, shape.one_pass.name)
+    table: list[int] = []
     with unit.stage(name, "The first rule that matches a cell proposes a change.") as code:
         code.add("own = load(cells)")
-        _match_rules(unit, shape, code)
-        restless = any(map(is_uncertain, rules))
+        if by_table:
+            table = _consult_table(unit, shape, code)
+        else:
+            _match_rules(unit, shape, code)
+        restless = any(map(facts.is_uncertain, rules))
         if restless and unit.program.edges.infinite:
             _calm_the_void(unit, shape, code)
         _write_proposals(shape, code, ["restless"] * restless)
     flips = (CELLS,) if shape.only_in_place else ()
-    return Step(name, halos=(CELLS,), margin=facts.sight(facts.nodes(rules)), flips=flips)
+    margin = facts.sight(facts.nodes(rules))
+    return Step(name, halos=(CELLS,), margin=margin, flips=flips, table=table)
 
 
 def _match_rules(unit: Unit, shape: PassShape, code: Code) -> None:
@@ -40,10 +47,27 @@ def _match_rules(unit: Unit, shape: PassShape, code: Code) -> None:
     code.add(*(write_match(unit, shape, rule, sums, may_skip) for rule in rules))
 
 
+def _consult_table(unit: Unit, shape: PassShape, code: Code) -> list[int]:
+    rules = shape.one_pass.rules
+    table = decision_table(unit.program, shape.one_pass, shape.codes)
+    unit.table_room = max(unit.table_room, decision.COUNTS + 16 * table.count_slots)
+    marks = "marks" if any(isinstance(node, ir.Moved) for node in facts.nodes(rules)) else "cells"
+    code.comment(
+        f"The {len(rules):,} rules of this pass are data: a table of {len(table.words):,} words."
+    )
+    code.add(
+        f"call(job.decide, job, cells, {marks}, x, y, min(length - column, LANES), spare)",
+        f"becomes, writes = load(spare + {decision.BECOMES}), load(spare + {decision.WRITES})",
+        f"restless = load(spare + {decision.RESTLESS}) != 0",
+        f"proposed = {unit.code_lanes}(load(Shorts(spare + {decision.PROPOSED})))",
+    )
+    return table.words
+
+
 def _calm_the_void(unit: Unit, shape: PassShape, code: Code) -> None:
     """No draw changes an empty region of the plane, so there is no need to keep one awake."""
     rules = shape.one_pass.rules
-    if not any(is_uncertain(rule) and rule.images[0].own & 1 << ir.EMPTY for rule in rules):
+    if not any(facts.is_uncertain(rule) and rule.images[0].own & 1 << ir.EMPTY for rule in rules):
         return
     seen = {ir.HERE}.union(*{ir.offsets_read(node) for node in facts.nodes(rules)})
     particles = ir.Count(unit.program.every_state & ~(1 << ir.EMPTY), tuple(sorted(seen)))

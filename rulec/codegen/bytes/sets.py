@@ -97,8 +97,8 @@ def write_running_sum(unit: Unit, code: Code, name: str, count: ir.Count) -> Non
     """A count from that of the row above, at a cost that follows the area's width."""
     lanes, tests = count_lanes(count.area), tests_for(unit, count.states)
     size, pointer = (1, "Bytes") if lanes == "u8" else (2, "Shorts")
-    code.add(f"{name}_above = {pointer}(spare + {unit.spare_rows} * stride) + column")
-    unit.spare_rows += size
+    code.add(f"{name}_above = {pointer}(sums + {unit.sum_rows} * stride) + column")
+    unit.sum_rows += size
     entering, leaving = (count_of(unit, rim, tests, lanes) for rim in rims(count.area))
     with code.block("if row == 0"):
         code.add(f"{name} = {count_of(unit, count.area, tests)}")

@@ -45,7 +45,7 @@ class Unit:
         self.functions: list[Code] = []
         self.numbers: list[int] = []
         self.planes = {layout.CELLS, layout.NEXT}
-        self.spare_rows = self.spare_bytes = 0
+        self.sum_rows = self.table_room = 0
         self.counters: dict[ir.Area, str] = {}
         self.state_names = [
             identifier("STATE", number, state.name).upper()
@@ -122,4 +122,5 @@ _INVARIANTS = {
     "inside": "job.inside",
     "marked": "job.marked",
     "spare": "job.spare",
+    "sums": "job.sums",
 }

@@ -34,7 +34,7 @@ _COMPARISONS: dict[str, Callable[[Numbers, Numbers], Truths]] = {
 
 
 def _uniform(value: int) -> Numbers:
-    return np.full((1, 1), (value + 2**63) % 2**64 - 2**63, np.int64)
+    return np.full((1, 1), ir.wrapped(value), np.int64)
 
 
 @dataclass

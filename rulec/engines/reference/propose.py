@@ -98,6 +98,5 @@ def _record(proposals: Proposals, field: Field, change: ir.Change, cells: Truths
     proposals.kind[cells] = KINDS.index(change.kind)
     proposals.dx[cells], proposals.dy[cells] = change.offset
     np.copyto(proposals.other, field.result(change.other), where=cells)
-    (dx, dy), (width, height) = change.offset, field.program.size
-    onto_itself = not field.program.edges.infinite and dx % width == 0 and dy % height == 0
+    onto_itself = facts.wraps_onto_itself(field.program, change.offset)
     np.copyto(proposals.astray, field.beyond_wall(change.offset) | onto_itself, where=cells)

@@ -16,7 +16,7 @@ from rulec.engines.tiled.plane import PlaneSpace
 from rulec.engines.tiled.schedule import Schedule
 from rulec.engines.tiled.space import round_up
 from rulec.grid import Block, Box, Cells
-from rulec.ir import Program
+from rulec.ir import Program, wrapped
 from rulec.kernels.tiles.layout import AT_REST, PLANES, Job
 from rulec.native import cache
 from rulec.native.language import records
@@ -28,10 +28,6 @@ _LONGEST_BATCH = 1 << 32
 # In bytes of a plane: what one thread should have to do between barriers, and in all.
 _SHARE_OF_A_RUN = 1 << 15
 _SHARE_OF_A_BATCH = 1 << 20
-
-
-def _signed(value: int) -> int:
-    return (value + 2**63) % 2**64 - 2**63
 
 
 class TiledEngine:
@@ -52,7 +48,7 @@ class TiledEngine:
         world = space.world
         space.publish(runs=schedule.runs, steps=schedule.steps, arrivals=self._arrivals[16:])
         world["run_count"] = len(schedule.runs)
-        world["seed_key"] = _signed(draws.fork(seed, 1))
+        world["seed_key"] = wrapped(draws.fork(seed, 1))
         world["fill_halo"] = cache.load_module(space.halo_module).address("fill_halo")
         world["grow"] = ctypes.cast(self._grow, ctypes.c_void_p).value
         world["give_way"] = crew.give_way_address()
@@ -60,7 +56,8 @@ class TiledEngine:
 
     def _equip_threads(self) -> None:
         space, plan = self.space, self._plan
-        room = round_up(plan.spare_rows * space.planes.stride + plan.spare_bytes + 128, 64)
+        spare = round_up(plan.table_room + 64, 64)
+        room = round_up(spare + plan.sum_rows * space.planes.stride + 128, 64)
         self._spare = np.zeros((self.threads, room), np.uint8)
         self._addresses = np.zeros((self.threads, round_up(PLANES, 16)), np.int64)
         self._jobs = jobs = records(Job, self.threads)
@@ -69,6 +66,9 @@ class TiledEngine:
         jobs["numbers"] = self._schedule.numbers.ctypes.data
         jobs["inside"] = space.inside.ctypes.data + space.inside_start
         jobs["spare"] = [row.ctypes.data for row in self._spare]
+        jobs["sums"] = jobs["spare"] + spare
+        if plan.table_room:
+            jobs["decide"] = cache.load_module("rulec.kernels.decision").address("decide")
         jobs["planes"] = [row.ctypes.data for row in self._addresses]
         self._job_addresses = [jobs[number:].ctypes.data for number in range(self.threads)]
 
@@ -85,7 +85,7 @@ class TiledEngine:
             raise self._failure
         space, world = self.space, self.space.world
         clock, started = int(world["clock"]), time.perf_counter()
-        world["generation"] = _signed(self.generation - clock)
+        world["generation"] = wrapped(self.generation - clock)
         world["stop"] = clock + min(wanted, _LONGEST_BATCH)
         world["budget"], world["halted"] = self._budget, 0
         self._addresses[:, :PLANES] = space.planes.addresses

@@ -127,7 +127,7 @@ class Evaluator:
 
     def _operate(self, name: str, *operands: Node) -> Node:
         function = _OPERATORS[name]
-        return self.diagrams.apply(lambda *v: (function(*v) + 2**63) % 2**64 - 2**63, *operands)
+        return self.diagrams.apply(lambda *v: ir.wrapped(function(*v)), *operands)
 
     def _sum(self, terms: tuple[ir.Node, ...]) -> Node:
         return reduce(partial(self._operate, "+"), map(self.value, terms), self.diagrams.false)

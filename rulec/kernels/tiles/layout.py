@@ -135,6 +135,8 @@ class Job(Record):
     numbers: Words  # probabilities and whatever else may change without compiling
     inside: Bytes  # all ones at each x of the world, and zero beyond
     spare: Bytes  # room of the thread's own
+    sums: Bytes  # and more, for running sums
+    decide: int  # the function that walks a decision tree
     key: int  # of this run's draws
     generation: int
     marked: int  # all ones once this generation has written its marks
@@ -143,5 +145,3 @@ class Job(Record):
     barriers: int
     padding_a: int  # keeps the threads' jobs on cache lines of their own
     padding_b: int
-    padding_c: int
-    padding_d: int
