@@ -67,7 +67,7 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
     ),
     "threads": click.option(
         "--threads",
-        type=values.whole_number(1, 1024),
+        type=values.whole_number(1, 256),
         help="Use at most this many threads.  [default: every core]",
     ),
     "memory": click.option(

@@ -22,19 +22,15 @@ _MOST_GATES = 1500
 
 
 def make_engine(
-    name: str, program: ir.Program, seed: int, threads: int | None, memory: int | None = None
+    name: str, program: ir.Program, seed: int, threads: int | None
 ) -> tuple[Engine, str]:
-    """The engine, and the reason for it."""
+    """The engine, and the reason for it. HashLife is chosen by the Simulation, jump by jump."""
     if name not in ENGINES:
         raise unknown("engine", name, ENGINES)
     if threads is not None and not 1 <= threads <= MOST_THREADS:
         raise RulecError(f"the number of threads is from 1 to {MOST_THREADS}, not {threads}")
     if name == "reference":
         return ReferenceEngine(program, seed), "it was asked for"
-    if name == "hashlife":
-        from rulec.engines.hashlife.engine import HashLifeEngine
-
-        return HashLifeEngine(program, memory), "it was asked for"
     plan, reason = make_plan(name, program)
     return TiledEngine(program, plan, seed, threads), reason
 

@@ -23,6 +23,7 @@ _LOCK_PATIENCE = 30  # seconds to wait for another process that is compiling the
 
 # Each is entered around a compilation, with the name of what is compiled.
 on_compile: list[Callable[[str], AbstractContextManager[object]]] = []
+_reading = True
 
 
 @cache
@@ -47,6 +48,17 @@ def execute(source: str) -> dict[str, Any]:
     namespace: dict[str, Any] = {"__name__": "generated"}
     exec(compile(source, "<generated>", "exec"), namespace)
     return namespace
+
+
+@contextmanager
+def bypassed() -> Iterator[None]:
+    """What is not yet loaded in this process is compiled afresh, so that it can be timed."""
+    global _reading
+    _reading = False
+    try:
+        yield
+    finally:
+        _reading = True
 
 
 def folder() -> Path:
@@ -89,6 +101,8 @@ def _seal(entry: Path, code: bytes) -> bytes:
 
 
 def _read(entry: Path) -> bytes | None:
+    if not _reading:
+        return None
     try:
         data = entry.read_bytes()
     except OSError:

@@ -1,6 +1,8 @@
 """From a module of kernels to object code."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -10,13 +12,25 @@ from rulec.native.machine import host, target_machine
 from rulec.native.target import Unit
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """numba makes millions of objects that all stay alive, so collecting would only cost time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def _optimised(namespace: Mapping[str, Any], machine: Any) -> Any:
     exports = [
         value
         for value in namespace.values()
         if getattr(value, "linkage", None) == "export" and value.__module__ == namespace["__name__"]
     ]
-    with global_compiler_lock:
+    with global_compiler_lock, _without_collections():
         module = llvm.parse_assembly(str(Unit(exports).module))
     module.triple, module.data_layout = host().triple, str(machine.target_data)
     module.verify()

@@ -8,19 +8,20 @@ from rulec.codegen.writer import Code, identifier
 from rulec.kernels.tiles import layout
 from rulec.kernels.tiles.layout import CELLS, CODE, HELD, MARKS, PICK, SERIAL, STATUS, SWEEP
 
-_CHAINS = "rulec.kernels.tiles.chains"
-
 
 def move_steps(unit: Unit, shape: PassShape) -> list[Step]:
     offsets = (0, shape.admits, *(distance for move in shape.moves for distance in move.offset))
     steps = []
     if shape.longest_first:
         unit.planes |= {layout.WAITING, layout.BEHIND}
-        steps.append(Step("measure", _CHAINS, SERIAL, table=offsets))
+        steps.append(Step("measure", "rulec.kernels.tiles.longest", SERIAL, table=offsets))
     if shape.admits:
         steps.append(_admit(unit, shape))
     if shape.chains:
-        steps += [_sweep(unit, shape), Step("walk", _CHAINS, SERIAL, table=offsets)]
+        steps += [
+            _sweep(unit, shape),
+            Step("walk", "rulec.kernels.tiles.chains", SERIAL, table=offsets),
+        ]
     return [*steps, _apply(unit, shape)]
 
 

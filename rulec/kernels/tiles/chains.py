@@ -7,7 +7,6 @@ in place of code 0 whether there is a PICK plane to consult.
 from collections.abc import Callable
 
 from rulec.kernels.tiles.layout import (
-    BEHIND,
     CODE,
     CYCLING,
     OPEN,
@@ -16,14 +15,12 @@ from rulec.kernels.tiles.layout import (
     STAYS,
     UNKNOWN,
     VISITED,
-    WAITING,
     Job,
     Span,
 )
 from rulec.native.language import (
     LANES,
     Bytes,
-    Ints32,
     Shorts,
     export,
     inline,
@@ -32,18 +29,16 @@ from rulec.native.language import (
     trailing_zeros,
 )
 
-_MEASURED = 0xFFFF  # in WAITING; no cell has this many offsets aiming at it
-
 
 @inline
-def _read(job: Job, plane: int, at: int) -> int:
+def read(job: Job, plane: int, at: int) -> int:
     if job.world.depths[plane] == 8:
         return Bytes(job.planes[plane])[at]
     return Shorts(job.planes[plane])[at]
 
 
 @inline
-def _set_status(job: Job, at: int, status: int) -> None:
+def set_status(job: Job, at: int, status: int) -> None:
     if job.world.depths[STATUS] == 8:
         Bytes(job.planes[STATUS])[at] = status
     else:
@@ -58,7 +53,7 @@ def _unknown_lanes(job: Job, at: int) -> int:
 
 def follow(job: Job, tile: int, x: int, y: int, at: int) -> tuple[int, int, int, int]:
     """Where the cell's move aims. In a finite world any tile serves to find any cell."""
-    world, code = job.world, _read(job, CODE, at)
+    world, code = job.world, read(job, CODE, at)
     x, y = x + job.table[2 * code], y + job.table[2 * code + 1]
     home = world.tiles[tile]
     if world.infinite:
@@ -79,7 +74,7 @@ def each_unknown(job: Job, span: Span, visit: Callable[[Job, int, int, int, int]
             while lanes:
                 column = first + trailing_zeros(lanes)
                 lanes &= lanes - 1
-                if column < span.width and _read(job, STATUS, start + column) == UNKNOWN:
+                if column < span.width and read(job, STATUS, start + column) == UNKNOWN:
                     visit(job, span.tile, span.x + column, span.y + row, start + column)
 
 
@@ -94,66 +89,18 @@ def _settle_chain(job: Job, tile: int, x: int, y: int, at: int) -> None:
     """Walk to a settled cell or round a cycle, then walk again to write the verdicts."""
     tile_ahead, x_ahead, y_ahead, end = tile, x, y, at
     length, refused = 0, 0
-    while _read(job, STATUS, end) == UNKNOWN:
-        _set_status(job, end, VISITED)
-        code = _read(job, CODE, end)
+    while read(job, STATUS, end) == UNKNOWN:
+        set_status(job, end, VISITED)
+        code = read(job, CODE, end)
         tile_ahead, x_ahead, y_ahead, end = follow(job, tile_ahead, x_ahead, y_ahead, end)
         length += 1
-        if job.table[1] and _read(job, PICK, end) != code:
+        if job.table[1] and read(job, PICK, end) != code:
             refused = length  # and so is everything behind it
-    if _read(job, STATUS, end) != OPEN:
+    if read(job, STATUS, end) != OPEN:
         refused = length
     verdict = STAYS
     for link in range(length):
         if at == end:
             verdict = CYCLING
-        _set_status(job, at, verdict if link < refused else OPEN)
+        set_status(job, at, verdict if link < refused else OPEN)
         tile, x, y, at = follow(job, tile, x, y, at)
-
-
-@export
-def measure(job: Job) -> None:
-    """For `maxflow`: find the cycles, and refuse each mover with a longer rival."""
-    world = job.world
-    for index in range(world.span_count):
-        each_unknown(job, world.spans[index], _reset)
-    for index in range(world.span_count):
-        each_unknown(job, world.spans[index], _announce)
-    for index in range(world.span_count):
-        each_unknown(job, world.spans[index], _peel)
-    for index in range(world.span_count):
-        each_unknown(job, world.spans[index], _judge)
-
-
-def _reset(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    waiting, behind = Shorts(job.planes[WAITING]), Ints32(job.planes[BEHIND])
-    _, _, _, target = follow(job, tile, x, y, at)
-    waiting[at] = waiting[target] = behind[at] = behind[target] = 0
-
-
-def _announce(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    _, _, _, target = follow(job, tile, x, y, at)
-    Shorts(job.planes[WAITING])[target] += 1
-
-
-def _length(job: Job, at: int) -> int:
-    return Ints32(job.planes[BEHIND])[at] & 0xFFFFFFFF
-
-
-def _peel(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    """Pass lengths forward from a tail, as far as cells have heard from all behind them."""
-    waiting = Shorts(job.planes[WAITING])
-    while _read(job, STATUS, at) == UNKNOWN and waiting[at] == 0:
-        waiting[at] = _MEASURED
-        length = _length(job, at) + 1
-        tile, x, y, at = follow(job, tile, x, y, at)
-        Ints32(job.planes[BEHIND])[at] = max(_length(job, at), length)
-        waiting[at] -= 1
-
-
-def _judge(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    _, _, _, target = follow(job, tile, x, y, at)
-    if Shorts(job.planes[WAITING])[at] != _MEASURED:
-        _set_status(job, at, CYCLING)
-    elif _length(job, at) + 1 != _length(job, target):
-        _set_status(job, at, STAYS)

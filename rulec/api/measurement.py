@@ -1,0 +1,65 @@
+"""Measuring a world, for `rulec bench`."""
+
+import time
+import tracemalloc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from rulec.api.launch import Launch
+from rulec.native import cache
+
+_LONG_ENOUGH = 0.6  # seconds
+_MOST_GENERATIONS = 1 << 20  # a world at rest takes no time at all
+
+
+@dataclass(frozen=True)
+class Measurement:
+    engine: str
+    reason: str
+    seed: int
+    compile_seconds: float
+    generations: int
+    step_seconds: float
+    memory: int  # bytes that the world holds after those generations
+
+
+def measure(launch: Launch, generations: int | None) -> Measurement:
+    compiles: list[float] = []
+
+    @contextmanager
+    def timed(_: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        compiles.append(time.perf_counter() - started)
+
+    cache.on_compile.append(timed)
+    try:
+        with cache.bypassed():
+            simulation = launch.simulation()
+            before, started, done = sum(compiles), time.perf_counter(), 0
+            while done < (generations or _MOST_GENERATIONS):
+                simulation.step(batch := generations or max(done, 1))
+                done += batch
+                # A step may move to another engine, and compile that.
+                elapsed = time.perf_counter() - started - (sum(compiles) - before)
+                if elapsed > _LONG_ENOUGH:
+                    break
+    finally:
+        cache.on_compile.remove(timed)
+    name, reason, seed = simulation.engine.name, simulation.reason, simulation.seed
+    del simulation
+    return Measurement(
+        name, reason, seed, sum(compiles), done, elapsed, _memory(launch, seed, done)
+    )
+
+
+def _memory(launch: Launch, seed: int, generations: int) -> int:
+    """In a run of its own, since tracing slows Python down. Only the plane grows as it runs."""
+    tracemalloc.start()
+    try:
+        simulation = launch.simulation(seed)
+        simulation.step(generations if launch.program.edges.infinite else 0)
+        return tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()

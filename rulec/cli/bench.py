@@ -1,0 +1,40 @@
+"""`rulec bench`: how fast a rule file runs on this machine."""
+
+from typing import Any
+
+import click
+
+from rulec.cli import values
+from rulec.cli.options import launch_from, world_options
+from rulec.errors import printable
+
+
+@click.command("bench")
+@world_options()
+@click.option(
+    "--generations",
+    type=values.whole_number(1),
+    help="How many to time.  [default: as many as fit in about a second]",
+)
+def command(generations: int | None, **flags: Any) -> None:
+    """Report compile time, speed and memory for FILE."""
+    from rulec.api.measurement import measure
+
+    launch = launch_from(**flags)
+    found = measure(launch, generations)
+    (width, height), infinite = launch.program.size, launch.program.edges.infinite
+    rate = found.generations / found.step_seconds
+    speed, memory = f"{rate:,.0f} generations a second", f"{found.memory / 2**20:,.1f} MiB"
+    if not infinite:
+        speed = f"{rate * width * height / 1e6:,.0f} million cells a second, {speed}"
+        memory += f", {found.memory / (width * height):.2f} bytes a cell"
+    lines = {
+        "engine": f"{found.engine}: {found.reason}",
+        "world": f"{'infinite' if infinite else f'{width}x{height}'}, seed {found.seed}",
+        "compile": f"{found.compile_seconds:.2f} s with nothing cached",
+        "timed": f"{found.generations:,} generations in {found.step_seconds:.3f} s",
+        "speed": speed,
+        "memory": memory,
+    }
+    for label, text in lines.items():
+        click.echo(f"{label:<8} {printable(text)}")
