@@ -1,0 +1,246 @@
+"""The world being played with, and all that can be done to it. Nothing here knows of windows.
+
+An operation that raises RulecError leaves the world and its rules as they were.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from rulec import ir
+from rulec.api.launch import Define, Launch
+from rulec.diagnostics.text import render
+from rulec.engines import quadtrees
+from rulec.engines.canvas import bounding_box
+from rulec.engines.hashlife import limits
+from rulec.engines.protocol import Unsupported
+from rulec.errors import RulecError
+from rulec.formats.patterns import read_pattern
+from rulec.formats.starts import start_from
+from rulec.grid import Block, Box, Quadtree
+from rulec.runtime.simulation import Simulation
+from rulec.runtime.start import Start
+from rulec.viewer.play import edits
+from rulec.viewer.play.brush import Dab
+from rulec.viewer.play.compiling import Compilation, NotCompiled, cached_only, simulation_of
+from rulec.viewer.play.moments import History, Moment
+
+Tone: TypeAlias = Literal["news", "warning", "error"]
+
+# While kernels compile, the reference engine steps a world of up to so many cells times runs of a
+# pass, which takes it some tenths of a second. A larger one it only holds, up to the second limit.
+_STEPPED_MEANWHILE, _HELD_MEANWHILE = 600_000, 1 << 22
+_MOST_PLACED = 1 << 24  # particles
+
+
+class Session:
+    def __init__(self, launch: Launch, say: Callable[[Tone, str], None]) -> None:
+        self.history = History()
+        self.errors = self.warnings = ""  # of the file as last saved
+        self.changes = 0  # how often anything but stepping has changed the world
+        self.compilation: Compilation | None = None
+        self._say = say
+        self._redrawn = -1  # `changes`, when a param last started the scene again
+        self._adopt(launch, None)
+
+    @property
+    def program(self) -> ir.Program:
+        return self.simulation.program
+
+    @property
+    def can_step(self) -> bool:
+        """Not if a generation without kernels would take so long that it held them up."""
+        if not self.compilation:
+            return True
+        cells = sum(block.cells.size for block in self.simulation.blocks())
+        return cells * sum(each.repeat for each in self.program.passes) <= _STEPPED_MEANWHILE
+
+    @property
+    def can_leap(self) -> bool:
+        """Whether HashLife would take a huge step, which it must be given whole."""
+        if self.compilation or self.launch.engine not in ("auto", "hashlife"):
+            return False
+        try:
+            limits.check(self.program)
+        except Unsupported:
+            return False
+        return True
+
+    def _adopt(self, launch: Launch, start: Start | None) -> None:
+        """Go on under `launch`, from `start` or else from its own beginning."""
+        begun = replace(launch, scene=None, cells=start, seed=start.seed) if start else launch
+        try:
+            with cached_only():
+                simulation = simulation_of(begun)
+            self.stop_compiling()
+        except NotCompiled:
+            simulation = self._stand_in(begun)
+        self.launch, self.simulation = launch, simulation
+        self.changes += 1
+
+    def _stand_in(self, launch: Launch) -> Simulation:
+        vast = _extent(launch) > _HELD_MEANWHILE
+        simulation = None if vast else replace(launch, engine="reference").simulation()
+        # A slider that is dragged must not start the same compilation again and again.
+        if not self.compilation or self.compilation.launch.source != launch.source:
+            self.stop_compiling()
+            self.compilation = Compilation(launch)
+        if simulation:
+            return simulation
+        self.compilation.wait()
+        self.stop_compiling()
+        return simulation_of(launch)
+
+    def take_up_kernels(self) -> None:
+        """Hand the world over to its compiled engine, if that is ready."""
+        if not self.compilation or not self.compilation.finished:
+            return
+        compiled, self.compilation = self.compilation.launch, None
+        start = self.simulation.snapshot()
+        if compiled.program == self.launch.program:
+            # If the cache cannot be written, this compiles after all.
+            begun = replace(self.launch, scene=None, cells=start, seed=start.seed)
+            self.simulation = simulation_of(begun)
+            self.changes += 1
+        else:
+            self._adopt(self.launch, start)
+
+    def stop_compiling(self) -> None:
+        if compilation := self.compilation:
+            self.compilation = None
+            compilation.cancel()
+
+    def _carry_on(self, launch: Launch) -> list[str]:
+        """The same world under other rules. Gives the states that it loses."""
+        moment, program = Moment.of(self.simulation), launch.program
+        if program.size == self.launch.program.size:
+            program = replace(program, size=self.program.size)  # which a pattern may have set
+        self._adopt(launch, moment.carried_to(program))
+        lost = moment.missing_from(program)
+        if lost or (program.size, program.edges) != (moment.program.size, moment.program.edges):
+            self.history.remember(moment)
+        return lost
+
+    def reload(self, source: bytes) -> None:
+        before = self.launch
+        try:
+            lost = self._carry_on(edits.edited(before, source))
+        except RulecError as error:
+            self.errors = str(error)
+            return
+        analysis = edits.analysed(source, before.path)
+        self.errors, self.warnings = "", render(analysis.diagnostics, analysis.text, colour=False)
+        news = f"Reloaded {Path(before.path).name}"
+        if lost:
+            self._say("warning", f"{news}. Now gone from the world: {', '.join(lost)}")
+        elif edits.scene_text(before) != edits.scene_text(self.launch):
+            self._say("news", f"{news}. Press R to see the changed scene")
+        else:
+            self._say("news", news)
+
+    def set_params(self, values: Mapping[str, Define]) -> None:
+        """A param that only the scene uses would seem to do nothing, so it starts that again."""
+        launch = replace(self.launch, defines={**self.launch.defines, **values})
+        if launch.program.params == self.program.params:
+            return
+        same_rules = launch.program.passes == self.program.passes
+        if same_rules and edits.scene_of(launch) != edits.scene_of(self.launch):
+            sliding_on = self._redrawn == self.changes  # one undo takes back the whole drag
+            self._restart(replace(launch, seed=self.simulation.seed), remember=not sliding_on)
+            self._redrawn = self.changes
+        else:
+            self._carry_on(launch)
+
+    def set_conflicts(self, policy: ir.Policy) -> None:
+        self._carry_on(replace(self.launch, conflicts=policy))
+        for warning in self.launch.warnings:
+            self._say("warning", warning.message)
+
+    def reset(self, new_seed: bool = False) -> None:
+        launch = replace(self.launch, seed=self.simulation.seed)
+        if new_seed:
+            launch = replace(launch, seed=int(np.random.default_rng().integers(1_000_000)))
+        self._restart(launch)
+
+    def open_scene(self, name: str | None) -> None:
+        """None is the pattern that the session began with."""
+        self._restart(replace(self.launch, scene=name, seed=self.simulation.seed))
+
+    def clear(self) -> None:
+        self._restart(self.launch, Start([], 0, self.program.size, self.simulation.seed))
+
+    def _restart(self, launch: Launch, start: Start | None = None, remember: bool = True) -> None:
+        moment = Moment.of(self.simulation)
+        self._adopt(launch, start)
+        if remember:
+            self.history.remember(moment)
+
+    def remember(self) -> None:
+        """Make this the world that the next undo goes back to."""
+        self.history.remember(Moment.of(self.simulation))
+
+    def undo(self) -> None:
+        self._travel(self.history.past, self.history.undone)
+
+    def redo(self) -> None:
+        self._travel(self.history.undone, self.history.past)
+
+    def _travel(self, towards: list[Moment], away: list[Moment]) -> None:
+        if towards:
+            now = Moment.of(self.simulation)
+            self._adopt(self.launch, towards[-1].carried_to(self.program))
+            towards.pop()
+            away.append(now)
+
+    def paint(self, dab: Dab, name: str) -> None:
+        """The state is named, since a reload may have renumbered it while the dab waited."""
+        simulation, names = self.simulation, [state.name for state in self.program.states]
+        if name not in names:
+            return
+        for box, mask in dab.masks(None if self.program.edges.infinite else simulation.window):
+            cells = simulation.read(box)
+            cells[mask] = names.index(name)
+            simulation.write(Block(box.x, box.y, cells))
+        self.changes += 1
+
+    def place(self, path: str, middle: tuple[int, int]) -> None:
+        """Add a pattern's particles to the world. A saved world of this size replaces it."""
+        program, simulation = self.program, self.simulation
+        pattern = read_pattern(path, program)
+        start = start_from(pattern, program, size_given=True)
+        if pattern.saved and pattern.saved.size == program.size and not program.edges.infinite:
+            self._restart(self.launch, start)
+            return self._say("news", f"Loaded {Path(path).name}")
+        content = start.content
+        if isinstance(content, Quadtree):
+            if sum(quadtrees.populations(content)) > _MOST_PLACED:
+                raise RulecError(f"{path}: too many cells to place; open it with `rulec play`")
+            content = list(quadtrees.expand(content))
+        blocks = [live for block in content if (live := block.trimmed())]
+        if not (box := bounding_box(blocks)):
+            raise RulecError(f"{path}: this pattern has no cells to place")
+        x, y = middle[0] - box.width // 2, middle[1] - box.height // 2
+        if not program.edges.infinite:
+            x = max(0, min(x, program.size[0] - box.width))
+            y = max(0, min(y, program.size[1] - box.height))
+        self.remember()
+        for left, top, cells in blocks:
+            there = Box(left - box.x + x, top - box.y + y, cells.shape[1], cells.shape[0])
+            merged = np.where(cells == ir.EMPTY, simulation.read(there), cells)
+            simulation.write(Block(there.x, there.y, merged))
+        self.changes += 1
+        return self._say("news", f"Placed {Path(path).name}")
+
+
+def _extent(launch: Launch) -> int:
+    """About how many cells the reference engine would have to store."""
+    source = launch.cells or (launch.pattern if launch.scene is None else None)
+    content = source.content if source else []
+    if isinstance(content, Quadtree):
+        held = 16 * sum(quadtrees.populations(content))
+    else:
+        held = sum(block.cells.size for block in content)
+    return max(held, launch.program.size[0] * launch.program.size[1])

@@ -1,0 +1,151 @@
+"""Text and buttons. Drawing a widget also makes it the thing that a click there will find."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import pygame
+from pygame import Rect, Surface
+
+from rulec import ir
+from rulec.errors import printable
+from rulec.viewer.play.camera import Point
+
+Colour: TypeAlias = tuple[int, int, int]
+Face: TypeAlias = Literal["plain", "small", "strong", "code"]
+
+BACKDROP, PANEL, LINE = (16, 17, 22), (29, 31, 39), (50, 53, 66)
+BUTTON, HOVER, CHOSEN = (44, 47, 59), (60, 64, 80), (52, 88, 160)
+TEXT, DIM, FAINT = (228, 230, 238), (152, 157, 175), (96, 100, 117)
+ACCENT, GREEN, AMBER, RED = (112, 164, 255), (120, 208, 140), (240, 190, 90), (255, 116, 108)
+
+_SANS = "segoeui,helveticaneue,inter,notosans,liberationsans,dejavusans,arial"
+_MONO = "menlo,consolas,dejavusansmono,liberationmono,notosansmono,couriernew"
+_FACES: dict[Face, tuple[str, int, bool]] = {
+    "plain": (_SANS, 14, False),
+    "small": (_SANS, 12, False),
+    "strong": (_SANS, 14, True),
+    "code": (_MONO, 13, False),
+}
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A part of the window that answers to the mouse."""
+
+    name: str
+    rect: Rect
+    press: Callable[[], object] | None = None
+    slide: Callable[[float, bool], object] | None = None  # how far along, and whether released
+    scroll: Callable[[int], object] | None = None
+    hint: str = ""
+
+
+def rgb(colour: int) -> Colour:
+    return colour & 255, colour >> 8 & 255, colour >> 16
+
+
+class Widgets:
+    def __init__(self, surface: Surface) -> None:
+        pygame.font.init()
+        self.surface = surface
+        self.pointer: Point = (-1, -1)
+        self.spots: list[Spot] = []
+        self.hovered = ""  # the name of the spot under the pointer
+        self._fonts = {face: _font(*style) for face, style in _FACES.items()}
+        self.column = self._fonts["code"].size("M" * 10)[0] // 10
+        self.label = lru_cache(maxsize=2048)(self._label)
+        self._plate = lru_cache(maxsize=256)(_plate)
+
+    def begin(self, surface: Surface) -> None:
+        under = self.spot_at(self.pointer)
+        self.surface, self.spots, self.hovered = surface, [], under.name if under else ""
+
+    def spot_at(self, point: Point) -> Spot | None:
+        return next((s for s in reversed(self.spots) if s.rect.collidepoint(point)), None)
+
+    def add(self, spot: Spot) -> None:
+        """Only the part of it that is not scrolled out of sight."""
+        shown = spot.rect.clip(self.surface.get_clip())
+        if shown == spot.rect or spot.slide:
+            self.spots.extend([spot] * bool(shown))
+        elif shown:
+            self.spots.append(Spot(spot.name, shown, spot.press, None, spot.scroll, spot.hint))
+
+    def _label(self, text: str, colour: Colour, face: Face, width: int | None = None) -> Surface:
+        font, text = self._fonts[face], printable(text[:400]).replace("\n", " ")
+        if face == "code":  # on a grid, so that carets line up whatever font the system has
+            line = Surface((self.column * len(text) + 8, font.get_linesize()), pygame.SRCALPHA)
+            for index, character in enumerate(text):
+                if font.size(character)[0]:
+                    line.blit(font.render(character, True, colour), (index * self.column, 0))
+            return line
+        if width is not None and font.size(text)[0] > width:
+            while text and font.size(text + "…")[0] > width:
+                text = text[:-1]
+            text += "…"
+        return font.render(text if font.size(text)[0] else " ", True, colour)
+
+    def text(
+        self,
+        text: str,
+        colour: Colour = TEXT,
+        face: Face = "plain",
+        width: int | None = None,
+        **place: Point,
+    ) -> Rect:
+        """`place` is an attribute of a Rect, such as `midleft`. Cut short to `width`."""
+        label = self.label(text, colour, face, width)
+        rect = label.get_rect(**place)
+        self.surface.blit(label, rect)
+        return rect
+
+    def width_of(self, text: str, face: Face = "plain") -> int:
+        return self.label(text, TEXT, face, None).width
+
+    def plate(self, rect: Rect, colour: Colour, edge: Colour | None = None) -> None:
+        if rect.w > 0 and rect.h > 0:
+            self.surface.blit(self._plate(rect.size, colour, edge), rect)
+
+    def button(self, spot: Spot, label: str, chosen: bool = False, colour: Colour = TEXT) -> None:
+        hovered = self.hovered == spot.name
+        self.plate(spot.rect, CHOSEN if chosen else HOVER if hovered else BUTTON)
+        self.text(label, colour, width=spot.rect.w - 6, center=spot.rect.center)
+        self.add(spot)
+
+    def slider(self, spot: Spot, position: float) -> None:
+        rect = spot.rect
+        knob = rect.x + round(position * (rect.w - 1))
+        self.surface.fill(LINE, (rect.x, rect.centery - 2, rect.w, 4))
+        self.surface.fill(ACCENT, (rect.x, rect.centery - 2, knob - rect.x, 4))
+        colour = TEXT if self.hovered == spot.name else ACCENT
+        pygame.draw.aacircle(self.surface, colour, (knob, rect.centery), 6)
+        self.add(spot)
+
+    def swatch(self, state: ir.State, rect: Rect) -> None:
+        """Stripes of a state's colours, in a frame that shows even the darkest."""
+        self.surface.fill(LINE, rect)
+        inner, colours = rect.inflate(-2, -2), state.colours[:4]
+        for index, colour in enumerate(colours):
+            left = index * inner.w // len(colours)
+            self.surface.fill(rgb(colour), (inner.x + left, inner.y, inner.w - left, inner.h))
+
+
+def _font(names: str, size: int, bold: bool) -> pygame.Font:
+    if path := pygame.font.match_font(names, bold):
+        return pygame.Font(path, size)
+    return pygame.Font(None, size * 7 // 5)  # pygame shrinks its own font
+
+
+def _plate(size: Point, colour: Colour, edge: Colour | None) -> Surface:
+    """A rounded rectangle, drawn large and shrunk for smooth corners."""
+    fine = 3 if size[0] * size[1] < 30_000 else 1
+    plate = Surface((size[0] * fine, size[1] * fine), pygame.SRCALPHA)
+    plate.fill((*(edge or colour), 0))
+    pygame.draw.rect(plate, colour, plate.get_rect(), border_radius=5 * fine)
+    if edge:
+        pygame.draw.rect(plate, edge, plate.get_rect(), fine, border_radius=5 * fine)
+    return pygame.transform.smoothscale(plate, size) if fine > 1 else plate

@@ -1,0 +1,150 @@
+import os
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from rulec.api.launch import Launch
+from rulec.viewer.play import session
+from tests.viewer.play.player import SAND
+
+RISING = SAND.replace("[sand]; air", "air; [sand]").replace("(0, 1)", "(0, -1)")
+
+
+def in_place(text):
+    Path("sand.rules").write_text(text)
+
+
+def by_renaming(text):
+    Path("draft").write_text(text)
+    os.replace("draft", "sand.rules")
+
+
+def as_windows_would(text):
+    Path("sand.rules").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
+
+
+def reload(player, text, save=in_place):
+    before = player.frame
+    save(text)
+    player.until(
+        lambda: (player.frame.launch, player.frame.errors) != (before.launch, before.errors)
+    )
+    player.settle()
+
+
+@pytest.mark.parametrize("save", [in_place, by_renaming, as_windows_would])
+def test_saving_changes_the_rules_and_keeps_the_world(play, save):
+    player = play()
+    player.stroke((5, 5))
+    player.press("n")
+    reload(player, RISING, save)
+    assert player.shown("notice") == "Reloaded sand.rules"
+    player.press("n", "n")
+    assert (player.cells_of("sand"), player.frame.generation) == ({(5, 4)}, 3)
+
+
+def test_a_file_that_is_away_for_a_while_is_waited_for(play):
+    player = play()
+    os.rename("sand.rules", "sand.rules~")
+    player.window._watch._due = 0
+    player.settle()
+    reload(player, RISING)
+    assert player.frame.program.text == RISING
+
+
+def test_states_are_matched_by_name(play):
+    player = play(init="floor")
+    player.stroke((5, 5))
+    lines = SAND.replace("#ffcc00", "red").split("\n")
+    lines[3:6] = [lines[5], "state water blue", lines[3], lines[4]]
+    reload(player, "\n".join(lines))
+    assert (player.cells_of("sand"), player.colour(5, 5)) == ({(5, 5)}, "#ff0000")
+    assert player.frame.counts == [40, 0, 1159, 1]
+    assert player.controls.state == 3
+
+
+def test_cells_of_a_removed_state_come_back_with_it_on_undo(play):
+    player = play(init="floor")
+    reload(player, SAND.replace("stone", "rock"))
+    assert "gone from the world: stone" in player.shown("notice")
+    assert player.cells_of("rock") == set()
+    reload(player, SAND)
+    player.press("u")
+    assert len(player.cells_of("stone")) == 40
+
+
+def test_errors_show_while_the_old_rules_run(play):
+    player = play()
+    player.stroke((5, 5))
+    reload(player, RISING.replace("[sand]", "[snad]"))
+    assert "sand.rules:7:" in player.shown("problems")
+    assert "did you mean `sand`?" in player.shown("problems")
+    player.press("n")
+    assert player.cells_of("sand") == {(5, 6)}
+    reload(player, RISING)
+    player.press("n")
+    assert (player.cells_of("sand"), player.shown("problems")) == ({(5, 5)}, "")
+
+
+def test_warnings_show_until_closed(play):
+    player = play()
+    reload(player, SAND + "param idle = 3\n")
+    assert "warning[" in player.shown("problems")
+    player.click("close problems")
+    assert player.shown("problems") == ""
+
+
+def test_a_larger_world_keeps_its_floor_and_the_plane_keeps_its_cells(play):
+    player = play(init="floor")
+    reload(player, SAND.replace("40 x 30", "60 x 50"))
+    floor = {(x, 49) for x in range(10, 50)}
+    assert (player.cells_of("stone"), player.colour(10, 49)) == (floor, "#8080ff")
+    reload(player, SAND.replace("edges wall", "edges infinite"))
+    assert player.cells_of("stone") == floor
+
+
+def test_overrides_last_until_the_file_changes_the_same_thing(play):
+    player = play(defines={"slip": "10%"}, conflicts="maxflow", init="floor")
+    reload(player, RISING)
+    program = player.frame.program
+    assert (program.params[0].value, program.conflicts) == (Fraction(1, 10), "maxflow")
+    reload(player, RISING.replace("100%", "50%") + "conflicts exclusive\n")
+    program = player.frame.program
+    assert (program.params[0].value, program.conflicts) == (Fraction(1, 2), "exclusive")
+    reload(player, RISING.replace("slip", "grip").replace("floor", "ground"))
+    assert (player.frame.errors, player.controls.scene) == ("", "empty")
+
+
+def test_an_edited_scene_says_how_to_see_it(play):
+    player = play()
+    reload(player, SAND.replace("init empty {}", "init empty { fill sand }"))
+    assert "Press R" in player.shown("notice")
+    player.press("r")
+    assert player.frame.counts[1] == 1200
+
+
+def test_the_world_runs_while_another_process_compiles_and_is_then_handed_over(play, monkeypatch):
+    # Rules that no other test has put in the cache.
+    rules = SAND.replace("chance(slip)", "x != 31415").replace("empty {}", "some { fill 30% sand }")
+
+    monkeypatch.setattr("rulec.native.compiler.object_code", lambda _: sys.exit("compiled here"))
+    player = play(rules, engine="auto")
+    player.press("n")
+    assert (player.frame.engine, player.frame.generation) == ("reference", 1)
+    player.until(lambda: player.frame.engine == "bytes")
+    player.press("n")
+    plain = Launch.open("sand.rules", seed=1, engine="reference").simulation()
+    plain.step(2)
+    assert (player.simulation.read() == plain.read()).all()
+    assert (player.frame.colours == 0x00CCFF).sum() == plain.counts()[1]
+
+    # A world too large for the reference engine to step waits, and closing stops the compiler.
+    monkeypatch.setattr(session, "_STEPPED_MEANWHILE", 1000)
+    reload(player, rules.replace("31415", "27182"))
+    player.press("n")
+    compilation = player.window.runner.session.compilation
+    assert (player.frame.engine, player.frame.generation) == ("reference", 2)
+    player.window.close()
+    assert compilation.finished
