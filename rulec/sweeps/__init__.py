@@ -1,0 +1,1 @@
+"""Sweeps: one rule file run for many parameters and seeds."""
