@@ -1,18 +1,26 @@
 """A world in motion: a program, a seed and an engine."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from rulec import ir
 from rulec.engines import quadtrees
 from rulec.engines.canvas import blank_canvas, bounding_box
 from rulec.engines.choice import make_engine
+from rulec.engines.hashlife.expansion import require_room_to_expand
+from rulec.engines.protocol import Engine
 from rulec.engines.reference.generation import Run, Stepper
 from rulec.errors import RulecError
 from rulec.grid import Block, Box, Cells, Quadtree
 from rulec.runtime.scenes import paint
 from rulec.runtime.start import Start
+
+if TYPE_CHECKING:  # they bring in LLVM, which the reference engine need not wait for
+    from rulec.engines.hashlife.engine import HashLifeEngine
+    from rulec.engines.hashlife.switching import Switch
 
 
 class Simulation:
@@ -36,13 +44,50 @@ class Simulation:
         if not 0 <= seed < 2**64:
             raise RulecError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed}")
         self.program, self.seed = program, seed
-        self.engine, self.reason = make_engine(engine, program, seed, threads)
-        if isinstance(start, ir.Scene):
-            start = Start(paint(program, start, seed))
+        self._switch = None
+        self._fixed: tuple[Engine, str]
+        if engine == "hashlife":
+            from rulec.engines.hashlife.engine import HashLifeEngine
+
+            self._fixed = HashLifeEngine(program, memory), "it was asked for"
+        elif engine == "auto" and program.edges.infinite:
+            from rulec.engines.hashlife.switching import Switch
+
+            start = self._painted(start)
+            tiles = partial(make_engine, engine, program, seed, threads)
+            self._switch = Switch(program, start.content, start.generation, tiles, memory)
+        else:
+            self._fixed = make_engine(engine, program, seed, threads)
+        # Only now, so that the engine can refuse a world too large before it is painted.
+        start = self._painted(start)
         self.engine.generation = start.generation
-        content = start.content
+        self._load(start.content)
+
+    def _painted(self, start: ir.Scene | Start) -> Start:
+        return start if isinstance(start, Start) else Start(paint(self.program, start, self.seed))
+
+    def _load(self, content: Sequence[Block] | Quadtree) -> None:
+        if hashlife := self._hashlife:
+            hashlife.plant(content if isinstance(content, Quadtree) else quadtrees.build(content))
+            return
+        if isinstance(content, Quadtree):
+            require_room_to_expand(content)
         for block in quadtrees.expand(content) if isinstance(content, Quadtree) else content:
             self.write(block)
+
+    @property
+    def engine(self) -> Engine:
+        """Under `auto`, a step may change it."""
+        return (self._switch.current if self._switch else self._fixed)[0]
+
+    @property
+    def reason(self) -> str:
+        """Why that engine."""
+        return (self._switch.current if self._switch else self._fixed)[1]
+
+    @property
+    def _hashlife(self) -> "HashLifeEngine | None":
+        return cast("HashLifeEngine", self.engine) if self.engine.name == "hashlife" else None
 
     @property
     def generation(self) -> int:
@@ -57,7 +102,7 @@ class Simulation:
         """Advance. If Ctrl-C interrupts, the world is left whole, at `generation`."""
         if generations < 0:
             raise RulecError(f"a world cannot step backwards ({generations} generations)")
-        self.engine.step(generations)
+        (self._switch or self.engine).step(generations)
 
     def read(self, box: Box | None = None) -> Cells:
         """A copy of the cells of `box`, or of the window."""
@@ -87,15 +132,23 @@ class Simulation:
 
     def bounds(self) -> Box | None:
         """The least box that holds every particle."""
+        if hashlife := self._hashlife:
+            return hashlife.bounds()
         return bounding_box(self.blocks())
 
     def quadtree(self) -> Quadtree:
+        if hashlife := self._hashlife:
+            return hashlife.quadtree()
         return quadtrees.build(self.blocks())
 
     def snapshot(self) -> Start:
         """All that another Simulation needs to carry on from here."""
-        blocks = [Block(x, y, cells.copy()) for x, y, cells in self.blocks()]
-        return Start(blocks, self.generation, self.program.size, self.seed)
+        content: Sequence[Block] | Quadtree
+        if hashlife := self._hashlife:
+            content = hashlife.quadtree()
+        else:
+            content = [Block(x, y, cells.copy()) for x, y, cells in self.blocks()]
+        return Start(content, self.generation, self.program.size, self.seed)
 
     def preview(self, around: Box | None = None) -> Iterator[Run]:
         """The runs of the next generation, worked out by the reference engine. Changes nothing.

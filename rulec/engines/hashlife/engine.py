@@ -1,0 +1,160 @@
+"""The HashLife engine."""
+
+from collections.abc import Callable, Iterator
+from math import inf
+from time import perf_counter
+from typing import NamedTuple
+
+from rulec.engines import quadtrees
+from rulec.engines.hashlife import limits
+from rulec.engines.hashlife.expansion import BLOCK_SIDE
+from rulec.engines.hashlife.jump import Jumper
+from rulec.engines.hashlife.store import Store
+from rulec.engines.hashlife.trees import Forest, Tree
+from rulec.errors import RulecError
+from rulec.grid import Block, Box, Cells, Quadtree
+from rulec.ir import Program
+from rulec.kernels.hashlife.advance import HELD
+from rulec.memory import memory_limit
+
+_FEW_BLOCKS = 1 << 8
+_FIRST_STRIDE = 1 << 6
+_TIDY_BYTES = 256 << 20
+
+
+class _World(NamedTuple):
+    """Replaced whole, so that Ctrl-C finds it whole. Collections renumber the root in its slot."""
+
+    slot: int  # of `Store.held`, 0 or 1
+    level: int
+    x: int
+    y: int
+    generation: int
+
+
+class HashLifeEngine:
+    name = "hashlife"
+
+    def __init__(self, program: Program, memory: int | None = None) -> None:
+        """`memory` caps the table of squares, in bytes."""
+        limits.check(program)
+        from rulec.engines.hashlife.base_case import base_case  # brings in the code generators
+
+        self._program, self._base = program, base_case(program)
+        self._store = Store(self._base.leaves.size, memory)
+        self._forest = Forest(self._store, self._base.leaves)
+        self._jumper = Jumper(self._store, self._base)
+        self._stride, self._tidy_at = _FIRST_STRIDE * self._base.period, _TIDY_BYTES
+        side = self._base.leaves.side
+        self._world = _World(0, 1, -side, -side, 0)
+        self._store.hold(2 * HELD)
+
+    @property
+    def generation(self) -> int:
+        return self._world.generation
+
+    @generation.setter
+    def generation(self, generation: int) -> None:
+        self._world = self._world._replace(generation=generation)
+
+    @property
+    def _tree(self) -> Tree:
+        slot, level, x, y, _ = self._world
+        return Tree(int(self._store.held[slot]), level, x, y)
+
+    def _become(self, tree: Tree, generation: int) -> None:
+        slot = 1 - self._world.slot
+        self._store.held[slot] = tree.root
+        self._world = _World(slot, tree.level, tree.x, tree.y, generation)
+        self._store.held[1 - slot] = 0
+
+    def _rebuild(self, change: Callable[[Tree], Tree]) -> None:
+        self._jumper.release()
+        self._become(self._store.building(lambda: change(self._tree)), self.generation)
+
+    def step(self, generations: int) -> None:
+        self.step_until(self.generation + generations, inf)
+
+    def step_until(self, generation: int, deadline: float) -> None:
+        """Advance to `generation`, or as far as can be done before `perf_counter` says `deadline`.
+
+        A long way goes in jumps that grow, so that stopping loses little more than half the work.
+        """
+        if (generation - self.generation).bit_length() > limits.MOST_JUMP_BITS:
+            raise RulecError(f"HashLife steps less than 2^{limits.MOST_JUMP_BITS} generations")
+        origin, used = self.generation, self._store.used
+        while (left := generation - self.generation) and perf_counter() < deadline:
+            if not self._tree.root:
+                self.generation = generation
+            elif ahead := -self.generation % self._base.period:
+                self._jump(min(left, ahead), deadline)  # whole futures are kept for phase 0 only
+                origin = self.generation
+            else:
+                self._jump(min(left, self._stride), deadline)
+                done = self.generation - origin
+                if done >= self._stride:
+                    self._stride = done if done < 2**64 else (done << 32) - done
+        self._tidy(self._store.used - used)
+
+    def _tidy(self, added: int) -> None:
+        """Many short steps would fill all the memory allowed with squares that are long past."""
+        if self._store.used > self._tidy_at and added < self._store.used // 16:
+            self._store.collect(keep_results=True)
+            self._tidy_at = max(_TIDY_BYTES, 4 * self._store.used)
+
+    def _jump(self, generations: int, deadline: float) -> None:
+        self._rebuild(lambda tree: self._framed(tree, generations))
+        tree = self._tree
+        self._jumper.begin(tree, generations, self.generation % self._base.period)
+        while (root := self._jumper.work()) is None:
+            if perf_counter() > deadline:
+                return
+        margin = self._forest.box(tree).width // 4
+        middle = Tree(root, tree.level - 1, tree.x + margin, tree.y + margin)
+        self._become(middle, self.generation + generations)
+        self._jumper.release()
+
+    def _framed(self, tree: Tree, generations: int) -> Tree:
+        """So wide that nothing can leave its middle half in that time."""
+        tree = self._forest.widened(self._forest.narrowed(tree))
+        while self._jumper.horizon(tree.level) < generations:
+            tree = self._forest.widened(tree)
+        return self._forest.widened(tree)
+
+    def read(self, box: Box) -> Cells:
+        return self._forest.read(self._tree, box)
+
+    def write(self, block: Block) -> None:
+        self._rebuild(lambda tree: self._forest.written(tree, block))
+
+    def plant(self, tree: Quadtree) -> None:
+        """Replace the whole world."""
+        self._rebuild(lambda _: self._forest.planted(tree))
+
+    def quadtree(self) -> Quadtree:
+        while self._forest.box(self._tree).width < 16:
+            self._rebuild(self._forest.widened)
+        return self._forest.quadtree(self._tree)
+
+    def blocks(self) -> Iterator[Block]:
+        for number, block in enumerate(quadtrees.expand(self.quadtree())):
+            if number == _FEW_BLOCKS:  # whoever wants just one piece of a vast pattern has it
+                self._require_room_to_list()
+            yield block
+
+    def _require_room_to_list(self) -> None:
+        if 2 * self.block_count() * BLOCK_SIDE**2 > memory_limit():
+            raise RulecError(
+                "the pattern is too large to list cell by cell; a .mc file can hold it"
+            )
+
+    def block_count(self) -> int:
+        """About how many blocks there are."""
+        return self._forest.occupied(self._tree, BLOCK_SIDE)
+
+    def counts(self) -> list[int]:
+        return self._forest.counts(self._tree, len(self._program.states))
+
+    def bounds(self) -> Box | None:
+        """The least box that holds every particle."""
+        return self._forest.bounds(self._tree)

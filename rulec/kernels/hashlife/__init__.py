@@ -1,0 +1,1 @@
+"""HashLife's inner loops: the table of squares, stepping, and garbage collection."""
