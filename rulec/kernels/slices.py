@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from rulec.kernels.tiles.layout import Job
+from rulec.kernels.tiles.layout import HOT, HOT_AT_BOTTOM, HOT_AT_TOP, Job
 from rulec.native.language import (
     LANES,
     Ints32,
     Vector,
     Words,
     any_lane,
-    inline,
+    as_bytes,
     lane_bits,
     load,
+    where,
     words,
 )
 
@@ -27,14 +28,13 @@ def from_left(word: Vector, previous_word: Vector, cells: int) -> Vector:
     return word << cells | previous_word >> 64 - cells
 
 
-@inline
-def end_of_zone(row: int, rows: int, reach: int) -> int:
-    """Rows fall into zones: above the span, near its top, in its middle, and near its bottom."""
-    if row < 0:
-        return 0
-    if row < reach:
-        return min(reach, rows)
-    return rows - reach if row < rows - reach else rows
+def heat_of_words(inside: Vector, changed: Vector, at_top: Vector, at_bottom: Vector) -> Vector:
+    """The report for a column of words: a byte for every eight cells."""
+    return (
+        where(as_bytes(changed & inside) != 0, HOT, 0)
+        | where(as_bytes(at_top & inside) != 0, HOT_AT_TOP, 0)
+        | where(as_bytes(at_bottom & inside) != 0, HOT_AT_BOTTOM, 0)
+    )
 
 
 def by_row(holds: Place, job: Job, x: int, y: int) -> Vector:

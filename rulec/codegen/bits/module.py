@@ -1,6 +1,6 @@
 """The module that runs a program's circuits, 256 cells at a time, down one column after another."""
 
-from typing import cast
+from typing import Literal, TypeAlias, cast
 
 from rulec import facts, ir
 from rulec.codegen.bits.circuit import Circuit, Wire
@@ -10,6 +10,10 @@ from rulec.codegen.bytes.unit import Unit
 from rulec.codegen.plan import PassPlan, Plan, Step
 from rulec.codegen.writer import Code, identifier, module_text
 
+# When a tile may sleep: once it stops changing; once it repeats the generation before last; or,
+# where the time has a say, only in an empty stretch of the plane.
+Rest: TypeAlias = Literal["still", "blinks", "timed"]
+
 
 def plan_bits(program: ir.Program) -> Plan:
     unit, bits = Unit(program), state_bits(program)
@@ -18,11 +22,11 @@ def plan_bits(program: ir.Program) -> Plan:
     # With one flip a generation, the buffer about to be overwritten holds the generation before
     # last. A tile that matches it is still or blinks, and the flips alone keep it right.
     blinks = sum(one_pass.repeat for one_pass in program.passes) == 1 and not timed
-    passes, gates = [], 0
+    passes, gates, reach = [], 0, facts.sight(facts.nodes(program.rules))
     for number, one_pass in enumerate(program.passes):
         name = identifier("step", number, one_pass.name)
         stage = _Stage(unit, *translate(program, one_pass))
-        stage.write(name, one_pass, "timed" if timed else "blinks" if blinks else "still")
+        stage.write(name, one_pass, "timed" if timed else "blinks" if blinks else "still", reach[1])
         gates += len(stage.gates) * one_pass.repeat
         margin = facts.sight(facts.nodes(one_pass.rules))
         passes.append(PassPlan((Step(name, halos=planes, margin=margin, flips=planes),)))
@@ -33,7 +37,7 @@ def plan_bits(program: ir.Program) -> Plan:
         passes=tuple(passes),
         depths=dict.fromkeys(range(2 * bits), 1),
         scratch=(),
-        reach=facts.sight(facts.nodes(program.rules)),
+        reach=reach,
         blinks=blinks,
         gates=gates,
     )
@@ -48,6 +52,7 @@ class _Stage:
         self._lead = max(0, *(wire.down for wire in outputs))
         self._new = [wire.lowered(-self._lead) for wire in outputs]
         self.gates = circuit.cone(outputs)
+        self._negated: set[int] = set()  # gates whose variable holds their complement
         self._kept = dict.fromkeys(self.gates, 0)  # for how many rows
         ages = dict.fromkeys([0, *self.gates], 0)  # how many rows above its own it depends on
         for number in self.gates:
@@ -60,16 +65,32 @@ class _Stage:
                 self._kept[wire.gate] = max(self._kept[wire.gate], -wire.down)
         return max((ages[wire.gate] - wire.down for wire in wires), default=0)
 
+    def _reads_inverted(self, wire: Wire) -> bool:
+        return wire.inverted != (wire.gate in self._negated)
+
     @staticmethod
-    def _name(wire: Wire) -> str:
-        name = f"g{wire.gate}{f'_up{-wire.down}' if wire.down else ''}" if wire.gate else "words(0)"
-        return "~" * wire.inverted + name
+    def _variable(wire: Wire) -> str:
+        return f"g{wire.gate}{f'_up{-wire.down}' if wire.down else ''}" if wire.gate else "words(0)"
+
+    def _name(self, wire: Wire) -> str:
+        return "~" * self._reads_inverted(wire) + self._variable(wire)
 
     def _expression(self, number: int) -> str:
+        """Processors have and, and-not, or and xor. Any other gate keeps its complement."""
         gate = self._circuit.gates[number]
-        inputs = [self._name(wire) for wire in gate.inputs]
+        inputs = [self._variable(wire) for wire in gate.inputs]
+        inverted = [self._reads_inverted(wire) for wire in gate.inputs]
+        if gate.kind == "and" and not all(inverted):
+            return " & ".join(map(self._name, gate.inputs))
+        if (
+            gate.kind == "xor"
+            and inverted[0] != inverted[1]
+            or gate.kind != "xor"
+            and any(inverted)
+        ):
+            self._negated.add(number)
         if gate.kind in ("and", "xor"):
-            return (" & " if gate.kind == "and" else " ^ ").join(inputs)
+            return (" | " if gate.kind == "and" else " ^ ").join(inputs)
         if gate.kind == "word":
             bit, across = cast(tuple[int, int], gate.detail)
             return f"load(cells_{bit} + {f'(ahead + {across})' if across else 'ahead'})"
@@ -88,49 +109,59 @@ class _Stage:
         self._unit.functions.append(code)
         return name
 
-    def write(self, name: str, one_pass: ir.Pass, rest: str) -> None:
-        code, bits = Code(), range(len(self._new))
+    def write(self, name: str, one_pass: ir.Pass, rest: Rest, reach: int) -> None:
+        """`reach` is how many rows at the top and the bottom matter to the next tile."""
+        code = Code()
         for rule in one_pass.rules:
             code.quote(self._unit.program, rule)
         code.add("@export")
         with code.block(f"def {name}(job: Job, span: Span)"):
-            code.add("stride, rows, reach = job.stride >> 6, span.height, job.world.reach_down")
-            for bit in bits:
+            code.add("stride, rows, early = job.stride >> 6, span.height, Words(job.spare) + 4")
+            for bit in range(len(self._new)):
                 for plane, side in (("cells", 2 * bit), ("next", 2 * bit + 1)):
                     code.add(f"{plane}_{bit} = Words(job.planes[{side}]) + (span.at >> 6)")
             with code.block("for column in range(0, span.width + 63 >> 6, 4)"):
-                kept = [Wire(n, -up) for n, rows in self._kept.items() for up in range(rows, 0, -1)]
-                code.add(*(f"{self._name(wire)} = words(0)" for wire in kept))
-                code.add(f"row, news = {-self._warm_up}, u8(0)")
-                with code.block("while row < rows"):
-                    code.add("first, stop, changed = row, end_of_zone(row, rows, reach), words(0)")
-                    with code.block("while row < stop"):
-                        self._write_row(code, rest)
-                        code.add(*(f"{self._name(w)} = {self._name(w.lowered(1))}" for w in kept))
-                        code.add("row += 1")
-                    self._write_news(code, rest)
-                code.add("report(span.heat + 8 * column, news)")
+                self._write_column(code, rest, reach)
         self._unit.functions.append(code)
 
-    def _write_row(self, code: Code, rest: str) -> None:
-        code.add("place = row * stride + column", f"ahead = place + {self._lead} * stride")
-        for bit in range(len(self._new)):
-            code.add(
-                f"prefetch(cells_{bit} + (ahead + 16))", f"prefetch(next_{bit} + (place + 16))"
-            )
-        code.add(*(f"g{number} = {self._expression(number)}" for number in self.gates))
-        with code.block("if first >= 0"):
+    def _write_column(self, code: Code, rest: Rest, reach: int) -> None:
+        kept = [Wire(n, -up) for n, rows in self._kept.items() for up in range(rows, 0, -1)]
+        shift_kept = [f"{self._variable(w)} = {self._variable(w.lowered(1))}" for w in kept]
+        code.add(*(f"{self._variable(wire)} = words(0)" for wire in kept))
+        if kept:
+            with code.block(f"for row in range({-self._warm_up}, 0)"):
+                self._write_gates(code, self._circuit.cone(kept))
+                code.add(*shift_kept)
+        code.add("changed = last = before_last = words(0)")
+        with code.block("for row in range(rows)"):
+            self._write_gates(code, self.gates)
+            differences = []
             for bit, wire in enumerate(self._new):
-                before = f"load({'next' if rest == 'blinks' else 'cells'}_{bit} + place)"
                 code.add(
-                    f"changed |= {self._name(wire)} {'|' if rest == 'timed' else '^'} {before}"
+                    f"prefetch(cells_{bit} + (ahead + 8))", f"prefetch(next_{bit} + (place + 8))"
                 )
-                code.add(f"store(next_{bit} + place, {self._name(wire)})")
-
-    def _write_news(self, code: Code, rest: str) -> None:
-        if not self._unit.program.edges.infinite:
-            # When the time has a say, only an empty stretch of the plane is sure to stay as it is.
+                before = f"load({'next' if rest == 'blinks' else 'cells'}_{bit} + place)"
+                differences.append(
+                    f"({self._name(wire)} {'|' if rest == 'timed' else '^'} {before})"
+                )
+            code.add(f"before_last, last = last, {' | '.join(differences)}", "changed |= last")
+            code.add(f"store(early + 4 * min(row, {reach}), changed)")
+            code.add(
+                *(f"store(next_{n} + place, {self._name(w)})" for n, w in enumerate(self._new))
+            )
+            code.add(*shift_kept)
+        top = f"load(early + 4 * (min(rows, {reach}) - 1))" if reach else "words(0)"
+        bottom = ("words(0)", "last", "last | before_last")[reach]
+        if self._unit.program.edges.infinite:
+            inside = "words(-1)"
+        else:
             inside = "load(Words(job.inside) + ((span.x >> 6) + column))"
-            code.add(f"changed {'=' if rest == 'timed' else '&='} {inside}")
-        code.add("hot = heat_of_row(first, rows, reach) | heat_of_row(stop - 1, rows, reach)")
-        code.add("news |= where(as_bytes(changed) != 0, hot, 0)")
+            if rest == "timed":
+                code.add("changed = words(-1)")
+        code.add(
+            f"report(span.heat + 8 * column, heat_of_words({inside}, changed, {top}, {bottom}))"
+        )
+
+    def _write_gates(self, code: Code, gates: list[int]) -> None:
+        code.add("place = row * stride + column", f"ahead = place + {self._lead} * stride")
+        code.add(*(f"g{number} = {self._expression(number)}" for number in gates))

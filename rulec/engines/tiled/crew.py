@@ -5,11 +5,15 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
 MOST_THREADS = 256
+# In seconds: how long a thread was kept off its core, and how long to go on with fewer.
+_LONG_ABSENCE = 0.003
+_FIRST_PATIENCE, _LAST_PATIENCE = 0.02, 2.0
 
 
 def usable_cores() -> int:
@@ -27,33 +31,59 @@ def give_way_address() -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
-def run_together(work: Callable[[int], object], threads: int, hire: Callable[[int], None]) -> None:
-    """Call `work` with each thread's number, after telling `hire` how many the system gave.
+class Crew:
+    """Threads that wait for each other by spinning, which pays only while each has a core."""
 
-    Threads last for one call, so a process that forks has none to lose.
-    """
-    if threads == 1:
-        hire(1)
-        work(0)
-        return
-    ready, helpers = threading.Event(), []
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._limit, self._limited_until = size, 0.0
+        self._patience = _FIRST_PATIENCE
 
-    def help_out(number: int) -> None:
-        ready.wait()
-        work(number)
+    def available(self) -> int:
+        """Fewer than all for a while after other work has crowded them off their cores."""
+        return self._limit if time.monotonic() < self._limited_until else self.size
 
-    for number in range(1, threads):
-        helper = threading.Thread(target=help_out, args=(number,), daemon=True)
-        try:
-            helper.start()
-        except RuntimeError:
-            break
-        helpers.append(helper)
-    hire(1 + len(helpers))
-    ready.set()
-    work(0)
-    for helper in helpers:
-        helper.join()
+    def run(self, work: Callable[[int], object], threads: int, hire: Callable[[int], None]) -> None:
+        """Call `work` with each thread's number, after telling `hire` how many the system gave.
+
+        Threads last for one call, so a process that forks has none to lose.
+        """
+        if threads == 1:
+            hire(1)
+            work(0)
+            return
+        ready, helpers, busy = threading.Event(), [], []
+
+        def take_part(number: int) -> None:
+            ready.wait()
+            started = time.thread_time()
+            work(number)
+            busy.append(time.thread_time() - started)
+
+        for number in range(1, threads):
+            helper = threading.Thread(target=take_part, args=(number,), daemon=True)
+            try:
+                helper.start()
+            except RuntimeError:
+                break
+            helpers.append(helper)
+        hire(1 + len(helpers))
+        started = time.monotonic()
+        ready.set()
+        take_part(0)
+        for helper in helpers:
+            helper.join()
+        self._judge(busy, time.monotonic() - started)
+
+    def _judge(self, busy: list[float], elapsed: float) -> None:
+        if elapsed - min(busy) > max(elapsed / 3, _LONG_ABSENCE):
+            self._limit, self._limited_until = (
+                max(len(busy) // 2, 1),
+                time.monotonic() + self._patience,
+            )
+            self._patience = min(2 * self._patience, _LAST_PATIENCE)
+        elif elapsed > _LONG_ABSENCE:
+            self._patience = _FIRST_PATIENCE
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from rulec.native.language import records
 _BATCH_SECONDS = 0.05  # between chances for Ctrl-C
 _LEAST_BUDGET = 1 << 20
 _MOST_BUDGET = 1 << 33
+_LEAST_ROOM = 128  # bytes, which a bit-sliced stage uses
 _LONGEST_BATCH = 1 << 32
 # In bytes of a plane: what one thread should have to do between barriers, and in all.
 _SHARE_OF_A_RUN = 1 << 15
@@ -34,7 +35,7 @@ class TiledEngine:
     def __init__(self, program: Program, plan: Plan, seed: int, threads: int | None) -> None:
         self.name, self.generation = plan.engine, 0
         self._program, self._plan = program, plan
-        self.threads = threads or crew.usable_cores()
+        self._crew = crew.Crew(threads or crew.usable_cores())
         self.space = space = (PlaneSpace if program.edges.infinite else FiniteSpace)(program, plan)
         self._schedule = schedule = Schedule(program, plan)
         self._scheduler = cache.load_module("rulec.kernels.tiles.scheduler")
@@ -55,13 +56,13 @@ class TiledEngine:
         self._equip_threads()
 
     def _equip_threads(self) -> None:
-        space, plan = self.space, self._plan
-        spare = round_up(plan.table_room + 64, 64)
+        space, plan, threads = self.space, self._plan, self._crew.size
+        spare = round_up(max(plan.table_room, _LEAST_ROOM), 64)
         room = round_up(spare + plan.sum_rows * space.planes.stride + 128, 64)
-        self._spare = np.zeros((self.threads, room), np.uint8)
-        self._addresses = np.zeros((self.threads, round_up(PLANES, 16)), np.int64)
-        self._jobs = jobs = records(Job, self.threads)
-        jobs["thread"] = np.arange(self.threads)
+        self._spare = np.zeros((threads, room), np.uint8)
+        self._addresses = np.zeros((threads, round_up(PLANES, 16)), np.int64)
+        self._jobs = jobs = records(Job, threads)
+        jobs["thread"] = np.arange(threads)
         jobs["world"], jobs["stride"] = space.record.ctypes.data, space.planes.stride
         jobs["numbers"] = self._schedule.numbers.ctypes.data
         jobs["inside"] = space.inside.ctypes.data + space.inside_start
@@ -70,7 +71,7 @@ class TiledEngine:
         if plan.table_room:
             jobs["decide"] = cache.load_module("rulec.kernels.decision").address("decide")
         jobs["planes"] = [row.ctypes.data for row in self._addresses]
-        self._job_addresses = [jobs[number:].ctypes.data for number in range(self.threads)]
+        self._job_addresses = [jobs[number:].ctypes.data for number in range(threads)]
 
     def step(self, generations: int) -> None:
         end = self.generation + generations
@@ -89,7 +90,7 @@ class TiledEngine:
         world["stop"] = clock + min(wanted, _LONGEST_BATCH)
         world["budget"], world["halted"] = self._budget, 0
         self._addresses[:, :PLANES] = space.planes.addresses
-        crew.run_together(self._work, self._threads_for(wanted), self._hire)
+        self._crew.run(self._work, self._threads_for(wanted), self._hire)
         space.planes.addresses[:] = self._addresses[0, :PLANES]
         if self._failure:
             raise self._failure
@@ -107,11 +108,11 @@ class TiledEngine:
 
     def _threads_for(self, generations: int) -> int:
         """As many as have enough to do."""
-        if self.threads == 1:
+        if (threads := self._crew.available()) == 1:
             return 1
         size = self.space.awake_cells() // (8 if self.space.sliced else 1)
         batch = size * generations * len(self._schedule.steps)
-        return max(1, min(self.threads, size // _SHARE_OF_A_RUN, batch // _SHARE_OF_A_BATCH))
+        return max(1, min(threads, size // _SHARE_OF_A_RUN, batch // _SHARE_OF_A_BATCH))
 
     def _hire(self, threads: int) -> None:
         self.space.world["threads"] = threads

@@ -70,13 +70,13 @@ class FiniteSpace(Space):
         shape = len(ys) - 1, len(xs) - 1
         self._allocate_tiles(shape[0] * shape[1], shape[0] * stride // per_byte)
         self.world["tile_count"] = len(self.tiles)
-        self._grid = tiles = self.tiles.reshape(shape)
+        tiles = self.tiles.reshape(shape)
         row, column = np.indices(shape)
         tiles["x"], tiles["width"] = xs[column], np.diff(xs)[column]
         tiles["y"], tiles["height"] = ys[row], np.diff(ys)[row]
         tiles["at"] = (box.y + tiles["y"]) * stride + box.x + tiles["x"]
         tiles["heat"] = (row * stride + tiles["x"]) // per_byte
-        tiles["until"] = self.awake_until
+        self.until[:] = self.awake_until
         for side, (dx, dy) in enumerate(SIDES):
             x, y = column + dx, row + dy
             walled = (x % shape[1] != x) & (not self.world["wraps_across"])
@@ -95,7 +95,8 @@ class FiniteSpace(Space):
         self.planes.write(self._stored(block.box), block.cells)
         near = block.box.grown(*self.plan.reach)
         rows = _touched(self._ys, near.y, near.height)
-        self._grid["until"][np.ix_(rows, _touched(self._xs, near.x, near.width))] = self.awake_until
+        columns = _touched(self._xs, near.x, near.width)
+        self.until[np.outer(rows, columns).ravel()] = self.awake_until
 
     def blocks(self) -> Iterator[Block]:
         for band in Box(0, 0, *self.program.size).bands(1 << 22):

@@ -10,7 +10,7 @@ from rulec.engines.tiled.space import SIDES, Space, round_up
 from rulec.errors import RulecError
 from rulec.grid import Block, Box, Cells
 from rulec.ir import Program
-from rulec.kernels.tiles.layout import MISSING
+from rulec.kernels.tiles.layout import DUE, MISSING
 from rulec.native.language import LANES
 
 BYTE_TILE = (64, 32)
@@ -56,6 +56,7 @@ class PlaneSpace(Space):
         planes = Planes(self.plan, capacity * self._slot_rows, stride, what)
         if kept:
             tiles, links = self.tiles[kept], self.links[kept]
+            until, due = self.until[kept], self.due[kept]
             renumbered = np.zeros(len(self.tiles), np.int32)
             renumbered[kept] = np.arange(count)
             for plane in self.plan.depths:
@@ -63,9 +64,9 @@ class PlaneSpace(Space):
                 np.take(self._slots(plane), kept, axis=0, out=slots[:count], mode="clip")
         self.planes = planes
         self._allocate_tiles(capacity, capacity * inner.width // self._per_byte)
-        self.tiles["until"] = _FREE
+        self.until[:] = _FREE
         if kept:
-            self.tiles[:count] = tiles
+            self.tiles[:count], self.until[:count], self.due[:count] = tiles, until, due
             self.links[:count] = np.where(links < 0, links, renumbered[links])
         slot = np.arange(capacity)
         self.tiles["at"] = (slot * self._slot_rows + inner.y) * stride + inner.x
@@ -89,7 +90,7 @@ class PlaneSpace(Space):
         for place in places:
             if place not in self._numbers:
                 self._make(*place)
-        self.tiles["until"][[self._numbers[place] for place in places]] = self.awake_until
+        self.until[[self._numbers[place] for place in places]] = self.awake_until
 
     def _make(self, x: int, y: int) -> None:
         if max(abs(x), abs(y)) > _FARTHEST:
@@ -117,8 +118,8 @@ class PlaneSpace(Space):
 
     def reclaim(self) -> None:
         """Free the tiles that are asleep and empty."""
-        until, inner = self.tiles["until"], self._inner
-        asleep = (until < self.world["clock"]) & (self.tiles["dirty"] == 0)
+        until, inner = self.until, self._inner
+        asleep = (until < self.world["clock"]) & (self.due & DUE == 0)
         numbers = np.flatnonzero(asleep & (until != _FREE) & (until != self._found_full))
         self._found_full[numbers] = until[numbers]
         columns = slice(inner.x // self._per_byte, (inner.x + inner.width) // self._per_byte)

@@ -47,6 +47,10 @@ class Space(ABC):
     def _allocate_tiles(self, count: int, heat_columns: int) -> None:
         self.tiles = records(Tile, count)
         self.links = np.full((count, 9), WALL, np.int32)
+        self.until = np.zeros(count, np.int64)
+        self.due = np.zeros(count, np.uint8)
+        self.publish(until=self.until, due=self.due)
+        self.world["span_count"] = -1
         self._spans = records(Span, count)
         self._stack = np.zeros(count + 1, np.int32)
         self._heat = np.zeros(heat_columns + 64, np.uint8)
@@ -64,8 +68,8 @@ class Space(ABC):
         return int(self.world["clock"]) + 1
 
     def awake_cells(self) -> int:
-        awake = self.tiles[self.tiles["until"] >= self.world["clock"]]
-        return int(awake["width"] @ awake["height"])
+        areas = self.tiles["width"] * self.tiles["height"]
+        return int(areas @ (self.until >= self.world["clock"]))
 
     @abstractmethod
     def read(self, box: Box) -> Cells: ...

@@ -36,6 +36,9 @@ SERIAL = 2  # once, with all spans
 # Why the scheduler came back.
 PAUSED, AT_REST = 1, 2
 
+# A tile takes part in this run of a pass, or did in the one before.
+DUE, WAS_DUE = 1, 2
+
 # In place of a neighbouring tile.
 WALL, MISSING = -1, -2
 
@@ -47,9 +50,6 @@ class Tile(Record):
     width: int
     height: int
     heat: int  # the index of its first column in the heat reports
-    until: int  # it is awake up to this reading of the clock
-    due: int  # it takes part in the current run of a pass
-    dirty: int  # its scratch planes may hold something
     pushing: int  # a bit for each pass in which it last proposed a move
     wants: int  # a bit for each missing neighbour that has to exist
 
@@ -102,11 +102,14 @@ class World(Record):
     reach_down: int
     tiles: Tile
     tile_count: int
+    # These two are apart from the tiles, so that threads pass few cache lines back and forth.
+    until: Words  # for each tile, the last reading of the clock at which it is awake
+    due: Bytes  # for each tile, DUE and WAS_DUE
     links: Ints32  # nine for each tile, by row and then column, itself in the middle
     heat: Bytes
     stack: Ints32
     spans: Span
-    span_count: int
+    span_count: int  # negative when the spans have to be listed anew
     due_cells: int
     runs: Run
     run_count: int

@@ -7,6 +7,7 @@ microsecond, and come back to Python only once in many generations.
 from rulec.kernels.draws import fork
 from rulec.kernels.tiles.layout import (
     AT_REST,
+    DUE,
     HOT,
     HOT_AT_BOTTOM,
     HOT_AT_TOP,
@@ -16,6 +17,7 @@ from rulec.kernels.tiles.layout import (
     PUSHING,
     SERIAL,
     SWEEP,
+    WAS_DUE,
     Job,
     Run,
     Span,
@@ -92,18 +94,21 @@ def _plan(job: Job, run: Run, number: int, clock: int) -> None:
     if number == 0 and (clock == world.stop or world.budget < 0):
         world.halted = PAUSED
         return
-    tiles, awake = world.tiles, 0
+    due, until, stack, awake = world.due, world.until, world.stack, 0
     for index in range(world.tile_count):
-        due = tiles[index].until >= clock
-        tiles[index].due = due
-        world.stack[awake] = index
-        awake += due
-    if number == 0 and awake == 0:
-        world.halted = AT_REST
-        return
+        now = until[index] >= clock
+        due[index] = (due[index] & DUE) << 1 | now
+        stack[awake] = index
+        awake += now
     if run.upstream and awake < world.tile_count:
         _wake_chains(world, run, awake)
-    _list_spans(job)
+    changed = world.span_count < 0
+    for index in range(world.tile_count):
+        changed |= (due[index] ^ due[index] >> 1) & DUE != 0
+    if changed:
+        _list_spans(job)
+    if number == 0 and awake == 0:
+        world.halted = AT_REST
     world.budget -= world.due_cells + 16 * world.tile_count + _RUN_COST
 
 
@@ -116,9 +121,10 @@ def _wake_chains(world: World, run: Run, stacked: int) -> None:
         while sides:
             index = links[trailing_zeros(sides)]
             sides &= sides - 1
-            tile = world.tiles[index]
-            if index >= 0 and not tile.due and tile.pushing & run.pass_bit:
-                tile.due = 1
+            if index < 0 or world.due[index] & DUE:
+                continue
+            if world.tiles[index].pushing & run.pass_bit:
+                world.due[index] |= DUE
                 world.stack[stacked] = index
                 stacked += 1
 
@@ -128,8 +134,7 @@ def _list_spans(job: Job) -> None:
     count, cells, end = 0, 0, -1
     for index in range(world.tile_count):
         tile = world.tiles[index]
-        if tile.due:
-            tile.dirty = 1
+        if world.due[index] & DUE:
             cells += tile.width * tile.height
             if tile.at != end:
                 span = world.spans[count]
@@ -140,7 +145,7 @@ def _list_spans(job: Job) -> None:
             span.width += tile.width
             span.tiles += 1
             end = tile.at + tile.width
-        elif tile.dirty:
+        elif world.due[index] & WAS_DUE:
             _put_to_sleep(job, tile)
     world.span_count, world.due_cells = count, cells
 
@@ -148,7 +153,6 @@ def _list_spans(job: Job) -> None:
 def _put_to_sleep(job: Job, tile: Tile) -> None:
     """Its neighbours must find that it proposes nothing and admits nothing."""
     world = job.world
-    tile.dirty = 0
     world.dozed += 1
     planes = world.scratch
     while planes:
@@ -251,7 +255,8 @@ def _absorb_heat(world: World, run: Run, span: Span) -> None:
         tile = world.tiles[index]
         heat, width = world.heat + tile.heat, -(-tile.width >> shift)
         report = _reports(heat, 0, width)
-        tile.pushing = tile.pushing & ~run.pass_bit | (run.pass_bit if report & PUSHING else 0)
+        if (report & PUSHING != 0) != (tile.pushing & run.pass_bit != 0):
+            tile.pushing ^= run.pass_bit
         if report & HOT:
             left = _reports(heat, 0, min(-(-reach >> shift), width))
             right = _reports(heat, max(tile.width - reach, 0) >> shift, width)
@@ -264,7 +269,7 @@ def _wake(world: World, tile: Tile, index: int, sides: int) -> None:
     while sides:
         neighbour = world.links[9 * index + trailing_zeros(sides)]
         if neighbour >= 0:
-            world.tiles[neighbour].until = until
+            world.until[neighbour] = until
         elif neighbour == MISSING:
             tile.wants |= sides & -sides
             world.starved = 1
