@@ -113,11 +113,10 @@ def draw_status(ui: Widgets, controls: Controls, area: Rect, cell: Point | None)
     if frame.errors:
         x = field("errors in the file: old rules", w.RED, x)
 
-    compiling = controls.session.compilation is not None
-    engine = "compiling…" if compiling else frame.engine
-    colour = w.AMBER if compiling else w.DIM
+    delay = "compiling…" if controls.session.compilation else "working…" if controls.busy else ""
+    engine, colour = (delay, w.AMBER) if delay else (frame.engine, w.DIM)
     right = area.right - 10
-    if area.w > 600 or compiling:
+    if area.w > 600 or delay:
         right = ui.text(engine, colour, "small", midright=(right, y)).left - 14
     if area.w > 600 and cell and controls.holds(cell):
         state = controls.state_at(cell)

@@ -32,7 +32,7 @@ class Notice:
     until: float
 
 
-def has_movers(program: ir.Program) -> bool:
+def _has_movers(program: ir.Program) -> bool:
     return any(change.kind in ("move", "swap") for change in facts.changes(program.rules))
 
 
@@ -40,7 +40,7 @@ class Controls:
     def __init__(self, runner: Runner, speed: float | None, follow: bool) -> None:
         self.runner, self.session, self.frame = runner, runner.session, runner.frame
         program = self.frame.program
-        pours = has_movers(program)
+        self.pours = pours = _has_movers(program)
         self.camera = Camera()
         self.running, self.follow, self.quitting = True, follow, False
         self.speed = speed or (60 if pours else 30)
@@ -57,11 +57,14 @@ class Controls:
         self.wet: list[tuple[int, Dab]] = []  # ordered, and not yet in a frame
         self.stroke: Dab | None = None  # the latest piece, while the button is down
         self._held_until: int | None = None
+        self._heard = time.monotonic()  # when the last frame came
         self._meet(program, program)
 
     def take(self, frame: Frame) -> None:
         """Catch up with the world."""
         before, self.frame = self.frame, frame
+        if frame is not before:
+            self._heard = time.monotonic()
         if frame.program is not before.program:
             self._meet(before.program, frame.program)
         if frame is not before and self.follow and frame.moved != (0, 0):
@@ -104,6 +107,11 @@ class Controls:
     def world(self) -> Box | None:
         program = self.frame.program
         return None if program.edges.infinite else Box(0, 0, *program.size)
+
+    @property
+    def busy(self) -> bool:
+        """Whether the world has been at one thing for long enough to seem stuck."""
+        return time.monotonic() > self._heard + 1
 
     @property
     def problems(self) -> str:

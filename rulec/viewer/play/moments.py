@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rulec import ir
-from rulec.engines import quadtrees
 from rulec.engines.canvas import FiniteCanvas
 from rulec.grid import Block, Box, Cells, Quadtree
 from rulec.runtime.simulation import Simulation
 from rulec.runtime.start import Start
+from rulec.viewer.play.sight import cut_from
 
 _MOST_MOMENTS, _MOST_BYTES = 500, 256 << 20
 
@@ -57,7 +57,9 @@ class Moment:
         canvas = FiniteCanvas(program.size, program.edges)
         dx, dy = program.size[0] - old.size[0], program.size[1] - old.size[1]
         dx, dy = dx // 2, dy // 2 if program.edges.top_bottom is None else dy
-        for x, y, cells in quadtrees.expand(content) if isinstance(content, Quadtree) else content:
+        if isinstance(content, Quadtree):
+            content = [cut_from(content, Box(-dx, -dy, *program.size))]
+        for x, y, cells in content:
             box = Box(x + dx, y + dy, cells.shape[1], cells.shape[0])
             if kept := box.overlap(canvas.box):
                 canvas.write(Block(kept.x, kept.y, cells[kept.within(box)]))

@@ -19,15 +19,17 @@ class Pace:
         self.owed = 0  # generations that were asked for, and are yet to be stepped
         self._credit = 0.0
         self._affordable = 1
-        self._last: float | None = None
+        self._clock: float | None = None  # up to when frames have been counted
         self._done = 0
         self._marks: deque[tuple[float, int]] = deque()
 
     def due(self, speed: float, now: float) -> int:
         """The generations to step now, at `speed` steps a second, or 0 for a pause."""
         # In whole frames, so that 60 a second is one each frame, whatever the jitter.
-        frames = 1 if self._last is None else max(1, round((now - self._last) * FPS))
-        self._last = now
+        # A frame that is a little late is followed by an early one, so a small lag is let stand.
+        clock = now if self._clock is None else self._clock
+        frames = max(1, int((now - clock) * FPS) - 1)
+        self._clock = min(clock + frames / FPS, now + 1 / FPS)
         if not speed:
             self._credit = 0
         elif not self.owed:

@@ -88,7 +88,9 @@ class Sidebar:
         row = self._row(28)
         ui.text("Zoom", w.DIM, midleft=row.midleft)
         scale = controls.camera.scale
-        zoom = f"{float(scale):.3g}×" if scale > 0.5 else f"1:{brief(round(1 / scale))}"
+        digits = 1 if scale < 1 / 9999 else 2 if scale > 1 / 99 else 4
+        zoom = f"{float(scale):.3g}×" if scale > 0.5 else f"1:{float(1 / scale):.{digits}g}"
+        zoom = zoom.replace("e+0", "e").replace("e+", "e")
         ui.text(zoom, width=60, center=(row.x + 112, row.centery))
         for name, label, x, width in (
             ("zoom out", "−", 52, 28),

@@ -10,7 +10,7 @@ from rulec.grid import Block, Box, Cells, Quadtree
 from rulec.runtime.simulation import Simulation
 
 _LEAF = 8
-_BAND = 1 << 22
+_FEW, _BAND = 1 << 11, 1 << 22  # cells
 
 
 class View(NamedTuple):
@@ -51,6 +51,13 @@ def look(simulation: Simulation, view: View) -> Block:
     return seen
 
 
+def cut_from(tree: Quadtree, box: Box) -> Block:
+    """The cells of a box, however many the tree holds elsewhere."""
+    seen = Block(box.x, box.y, np.zeros((box.height, box.width), np.uint8))
+    _merge_tree(seen, tree, View(box, 1))
+    return seen
+
+
 def _merge(seen: Block, block: Block, factor: int) -> None:
     """`factor` cells of the block make one of `seen`."""
     if factor > 1:
@@ -64,17 +71,20 @@ def _merge(seen: Block, block: Block, factor: int) -> None:
 def _pooled(rows: Cells, first: int, factor: int) -> Cells:
     """The maximum over each run of rows that share a square. `first` numbers the top row."""
     head = -first % factor
+    if rows.size <= _FEW:  # one call, but slow for each cell
+        return np.maximum.reduceat(rows, [0, *range(head or factor, len(rows), factor)], axis=0)
     parts = [rows[:head].max(axis=0, keepdims=True)] if head else []
     rest = rows[head:]
-    if len(rest) > factor:
+    if len(rest) > factor * factor:
         pooled = rest[::factor].copy(order="K")
         for offset in range(1, factor):
             others = rest[offset::factor]
             np.maximum(pooled[: len(others)], others, out=pooled[: len(others)])
         parts.append(pooled)
-    elif len(rest):
-        parts.append(rest.max(axis=0, keepdims=True))
-    return np.concatenate(parts) if head else parts[0]
+    else:
+        tops = range(0, len(rest), factor)
+        parts += [rest[top : top + factor].max(axis=0, keepdims=True) for top in tops]
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]
 
 
 def _merge_tree(seen: Block, tree: Quadtree, view: View) -> None:

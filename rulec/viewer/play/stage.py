@@ -12,7 +12,7 @@ from rulec.viewer.play.camera import Camera, Point
 from rulec.viewer.play.controls import Controls
 from rulec.viewer.play.sight import View
 
-_GRID_FROM = 12  # pixels a cell
+_GRID_FROM, _GRID_ON_SAND_FROM = 12, 24  # pixels a cell
 
 
 def draw_stage(surface: Surface, controls: Controls, cell: Point | None) -> None:
@@ -26,7 +26,7 @@ def draw_stage(surface: Surface, controls: Controls, cell: Point | None) -> None
         pygame.draw.rect(surface, w.LINE, camera.rect_of(visible).inflate(2, 2), 1)
         surface.set_clip(camera.rect_of(visible).clip(camera.stage))
     _cells(surface, controls, visible)
-    if camera.scale >= _GRID_FROM:
+    if camera.scale >= (_GRID_ON_SAND_FROM if controls.pours else _GRID_FROM):
         _grid(surface, camera, visible, pygame.Color(empty).lerp((128, 128, 128), 0.22))
     surface.set_clip(camera.stage)
     if controls.inspected and visible.overlap(marked := Box(*controls.inspected, 1, 1)):

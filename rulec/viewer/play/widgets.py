@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import Literal, TypeAlias
+from unicodedata import east_asian_width
 
 import pygame
 from pygame import Rect, Surface
@@ -24,6 +26,8 @@ ACCENT, GREEN, AMBER, RED = (112, 164, 255), (120, 208, 140), (240, 190, 90), (2
 
 _SANS = "segoeui,helveticaneue,inter,notosans,liberationsans,dejavusans,arial"
 _MONO = "menlo,consolas,dejavusansmono,liberationmono,notosansmono,couriernew"
+# For Chinese, Japanese and Korean, which the fonts above lack.
+_WIDE = "notosanscjksc,microsoftyahei,pingfangsc,hiraginosansgb,wenquanyimicrohei,arialunicodems"
 _FACES: dict[Face, tuple[str, int, bool]] = {
     "plain": (_SANS, 14, False),
     "small": (_SANS, 12, False),
@@ -58,6 +62,7 @@ class Widgets:
         self._fonts = {face: _font(*style) for face, style in _FACES.items()}
         self.column = self._fonts["code"].size("M" * 10)[0] // 10
         self.label = lru_cache(maxsize=2048)(self._label)
+        self._wide_font = lru_cache(_wide_font)
         self._plate = lru_cache(maxsize=256)(_plate)
 
     def begin(self, surface: Surface) -> None:
@@ -77,11 +82,14 @@ class Widgets:
 
     def _label(self, text: str, colour: Colour, face: Face, width: int | None = None) -> Surface:
         font, text = self._fonts[face], printable(text[:400]).replace("\n", " ")
+        if any(east_asian_width(c) == "W" for c in text):
+            font = self._wide_font(_FACES[face][1]) or font
         if face == "code":  # on a grid, so that carets line up whatever font the system has
-            line = Surface((self.column * len(text) + 8, font.get_linesize()), pygame.SRCALPHA)
-            for index, character in enumerate(text):
+            widths = [self.column * (1 + (east_asian_width(c) in "WF")) for c in text]
+            line = Surface((sum(widths) + 8, font.get_linesize()), pygame.SRCALPHA)
+            for character, x in zip(text, accumulate(widths, initial=0), strict=False):
                 if font.size(character)[0]:
-                    line.blit(font.render(character, True, colour), (index * self.column, 0))
+                    line.blit(font.render(character, True, colour), (x, 0))
             return line
         if width is not None and font.size(text)[0] > width:
             while text and font.size(text + "…")[0] > width:
@@ -138,6 +146,11 @@ def _font(names: str, size: int, bold: bool) -> pygame.Font:
     if path := pygame.font.match_font(names, bold):
         return pygame.Font(path, size)
     return pygame.Font(None, size * 7 // 5)  # pygame shrinks its own font
+
+
+def _wide_font(size: int) -> pygame.Font | None:
+    path = pygame.font.match_font(_WIDE)
+    return pygame.Font(path, size) if path else None
 
 
 def _plate(size: Point, colour: Colour, edge: Colour | None) -> Surface:

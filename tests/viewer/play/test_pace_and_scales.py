@@ -48,3 +48,12 @@ def test_a_slider_has_room_on_both_sides_of_its_value(kind, value, ends):
     assert (spelt(kind, scale.value(0)), spelt(kind, scale.value(1))) == ends
     assert 0.1 < scale.position(value) < 0.9
     assert scale.value(scale.position(value)) == value
+
+
+def test_late_frames_do_not_make_the_world_run_fast():
+    pace, total = Pace(1), 0
+    for frame in range(600):
+        due = pace.due(60, (frame + 0.9 * (frame % 4 == 1)) / 60)
+        pace.stepped(due, 1e-4)
+        total += due
+    assert total == 600

@@ -1,12 +1,19 @@
 import os
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from rulec.api.launch import Launch
+from rulec.grid import Quadtree
+from rulec.ir import Edges
+from rulec.pipeline import compile_source
+from rulec.runtime.start import Start
 from rulec.viewer.play import session
+from rulec.viewer.play.moments import Moment
 from tests.viewer.play.player import SAND
 
 RISING = SAND.replace("[sand]; air", "air; [sand]").replace("(0, 1)", "(0, -1)")
@@ -148,3 +155,13 @@ def test_the_world_runs_while_another_process_compiles_and_is_then_handed_over(p
     assert (player.frame.engine, player.frame.generation) == ("reference", 2)
     player.window.close()
     assert compilation.finished
+
+
+def test_a_finite_world_takes_its_part_of_a_vast_pattern():
+    leaves = np.zeros((2, 8, 8), np.uint8)
+    leaves[1, 2, 3] = 1
+    everywhere = Quadtree(leaves, (np.array([[0] * 4, [1] * 4]),) * 40, -(2**42), -(2**42))
+    plane = compile_source("size 16x8\nedges infinite\nstate a black\nstate b white")
+    moment = Moment(Start(everywhere), plane, [0, 4**40])
+    (block,) = moment.carried_to(replace(plane, edges=Edges())).content
+    assert np.argwhere(block.cells).tolist() == [[2, 3], [2, 11]]
