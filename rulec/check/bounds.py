@@ -6,7 +6,9 @@ the size or on the edges, so all hold however a program is run.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from typing import TypeAlias, assert_never
 
 from rulec import ir
@@ -35,13 +37,13 @@ class Knowledge:
     def __init__(
         self,
         states: Sequence[ir.State],
-        cells: Mapping[ir.Offset, ir.StateSet] | None = None,
         elsewhere: ir.StateSet | None = None,
         marks: Collection[int] | None = None,
         variables: Mapping[str, int] | None = None,
     ) -> None:
         self._states = states
-        self.cells = cells or {}
+        self.cells: dict[ir.Offset, ir.StateSet] = {}
+        self._levels: dict[ir.StateSet, Bounds] = {}  # a cache, shared with narrower copies
         self._elsewhere = (1 << len(states)) - 1 if elsewhere is None else elsewhere
         self._marks = marks  # those that may be set, if that is known
         self._variables = variables or {}
@@ -50,10 +52,11 @@ class Knowledge:
         return self.cells.get(offset, self._elsewhere)
 
     def narrowed(self, facts: Iterable[tuple[ir.Offset, ir.StateSet]]) -> Knowledge:
-        cells = dict(self.cells)
+        narrower = copy(self)
+        narrower.cells = cells = dict(self.cells)
         for offset, states in facts:
             cells[offset] = cells.get(offset, self._elsewhere) & states
-        return Knowledge(self._states, cells, self._elsewhere, self._marks, self._variables)
+        return narrower
 
     def where_matched(self, image: ir.Image) -> Knowledge:
         """What is known once `image` has matched, from its picture and its plain `is` tests."""
@@ -113,8 +116,7 @@ class Knowledge:
                 known = self._variables.get(name)
                 return _VARIABLES.get(name, _ANY_NUMBER) if known is None else (known, known)
             case ir.Level(offset):
-                levels = [self._states[state].level for state in ir.members(self.held(offset))]
-                return min(levels, default=0), max(levels, default=0)
+                return self._level_bounds(self.held(offset))
             case ir.Count(states, area):
                 return self._count(area, states, states)
             case ir.CountMember(family, index, area):
@@ -147,6 +149,12 @@ class Knowledge:
                 return family_states(family, low, high)
         assert_never(result)
 
+    def _level_bounds(self, held: ir.StateSet) -> Bounds:
+        if held not in self._levels:
+            levels = [self._states[state].level for state in ir.members(held)]
+            self._levels[held] = min(levels, default=0), max(levels, default=0)
+        return self._levels[held]
+
     def _member(self, family: ir.Family, index: ir.Number) -> tuple[ir.StateSet, ir.StateSet]:
         """The states that surely are this member, and those that may be."""
         low, high = self.bounds(index)
@@ -155,7 +163,11 @@ class Knowledge:
 
     def _count(self, area: ir.Area, sure: ir.StateSet, possible: ir.StateSet) -> Bounds:
         cells = self.cells
-        truths = [_membership(cells[at], sure, possible) for at in area if at in cells]
+        if len(area) > 8 * len(cells):
+            known = [at for at in cells if area[bisect_left(area, at) % len(area)] == at]
+        else:
+            known = [at for at in area if at in cells]
+        truths = [_membership(cells[at], sure, possible) for at in known]
         rest, others = _membership(self._elsewhere, sure, possible), len(area) - len(truths)
         low = truths.count(True) + (others if rest else 0)
         return low, len(area) - truths.count(False) - (others if rest is False else 0)

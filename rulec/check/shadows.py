@@ -9,7 +9,7 @@ from rulec.check.facts import Facts, opposite
 
 # Every rule is compared with every earlier one. In a generated file of thousands, the search
 # stops after looking at this many parts of conditions: a missed warning is no false alarm.
-_EFFORT = 400_000
+_EFFORT = 150_000
 
 
 class _Earlier(NamedTuple):

@@ -14,6 +14,7 @@ NESTING = frozenset(
     {"union", "meet", "complement", "any_of", "all_of", "not_"}
     | {"terms", "factors", "negative", "call", "count"}
 )
+TOO_LONG = f"this expression has more terms than the limit of {limits.TERMS:,}"
 
 
 class PastLimit(Exception):
@@ -50,8 +51,7 @@ def _number(span: Span, *tokens: Token) -> tree.Number:
 
 def _chain(span: Span, operands: tuple[Any, ...]) -> tuple[Any, ...]:
     if len(operands) > limits.TERMS:
-        cause = f"this expression has {len(operands):,} terms, and the limit is {limits.TERMS:,}"
-        raise PastLimit(span, cause)
+        raise PastLimit(span, TOO_LONG)
     return operands
 
 

@@ -19,9 +19,11 @@ SETTINGS = frozenset({"size", "edges", "conflicts"})
 STATEMENTS = DECLARING | SETTINGS | {"conserve", "rule", "pass", "init", "test"}
 NAMING = DECLARING | {"rule", "pass", "init"}
 
+_NEXT_STATEMENT = re.compile(rf"\n[^\S\n]*(?:{'|'.join(STATEMENTS)})\b")
+_LONGEST_RESCAN = 200  # of a word with stray characters in it; a longer one is a single token
 _SLIPS = {
     "CURLY_GLYPHS": "[‘’`´][^\\s'‘’`´]*['‘’`´]|'[^\\s'‘’]+[‘’](?![^\\s']*')",
-    "CURLY_STRING": '[“”„][^\\n"“”]*["“”]|"[^\\n"“”]*[“”](?![^\\n"]*")',
+    "CURLY_STRING": '[“”„][^\\n"“”„]*["“”]|"[^\\n"“”]*[“”](?![^\\n"]*")',
     "BLOCK_COMMENT": r"/\*(?s:.*?)(?:\*/|\Z)",
     "FOREIGN_COMMENT": r"\#(?!\w)[^\n]*",
     "DIGIT_WORD": r"[0-9]+(?!x[0-9]+\b|x\b)[^\W\d]\w*",
@@ -38,6 +40,32 @@ class Token(NamedTuple):
     @property
     def span(self) -> Span:
         return Span(self.line, self.column, self.line, self.column + len(self.text))
+
+
+class _Flood:
+    """Notices brackets or terms far past their limit, so that megabytes more need not be read.
+
+    The parser reports the limit from the part that was read.
+    """
+
+    _ENDS = STATEMENTS | {"if", "->", "fill", "after", "given", "draw"}
+    WATCHED = _ENDS | {"+", "-", "or", "(", "[", ")", "]", "and", ","}
+
+    def __init__(self) -> None:
+        self._chains = [("", 0)]  # for each open bracket, the last operator and its repeats
+
+    def rises(self, kind: str) -> bool:
+        chains = self._chains
+        if kind in self._ENDS:
+            chains[:] = [("", 0)]
+        elif kind in ("(", "["):
+            chains.append(("", 0))
+        elif kind in (")", "]"):
+            del chains[max(1, len(chains) - 1) :]
+        else:
+            chains[-1] = kind, chains[-1][1] + 1 if kind == chains[-1][0] else 1
+        too_long = kind in ("+", "-", "or") and chains[-1][1] > 2 * limits.TERMS + 2
+        return too_long or len(chains) > 2 * limits.NESTING
 
 
 @cache
@@ -60,6 +88,7 @@ def tokenise(text: str, report: Report) -> tuple[list[Token], list[Token]]:
     scan, reserved = _scanner().match, reserved_words()
     tokens: list[Token] = []
     comments: list[Token] = []
+    flood = _Flood()
     position, line, line_start, leader = 0, 1, 0, ""
     while found := scan(text, position):
         kind = found.lastgroup or ""
@@ -75,6 +104,9 @@ def tokenise(text: str, report: Report) -> tuple[list[Token], list[Token]]:
                 kind = _reserved_kind(word, kind, tokens, bool(leader), text, position)
             elif not word.isascii():
                 kind, word = _sifted(kind, word)
+                if position - start - len(word) > _LONGEST_RESCAN:
+                    kind, word = "STRAY", text[start + len(word) : position]
+                    start = position - len(word)
         elif kind == "DIGIT_WORD" and word.lstrip("0123456789") in reserved:
             kind, word = "INTEGER", word.rstrip("abcdefghijklmnopqrstuvwxyz")
         elif kind == "HEX_COLOUR" and _is_prose(word, leader, tokens):
@@ -88,6 +120,12 @@ def tokenise(text: str, report: Report) -> tuple[list[Token], list[Token]]:
         if token.kind != "COMMENT":
             tokens.append(token)
             leader = leader or kind
+            if kind not in _Flood.WATCHED or not flood.rises(kind):
+                continue
+            following = _NEXT_STATEMENT.search(text, position)
+            position = following.start() if following else len(text)
+            line += text.count("\n", start, position)
+            line_start = text.rfind("\n", 0, position) + 1
             continue
         comments.append(token)
         if "\n" in word:

@@ -57,6 +57,7 @@ def about_characters(stop: Stop) -> Mistake | None:
         return None
     if "GLYPHS" in stop.expected and not stop.touching(stop.previous, found):
         return stop.here("a glyph stands in single quotes", f"write `'{found.text}'`", "bad-quotes")
+    found = found._replace(text=found.text[0])
     if found.text.isascii() and found.text.isprintable():
         shown = f"`{found.text}`"
     else:
