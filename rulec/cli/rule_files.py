@@ -20,7 +20,7 @@ def expand(arguments: Iterable[str], *, bundled: bool = True) -> list[Path]:
     found: dict[str, Path] = {}
     for argument in list(arguments) or ["."]:
         paths = list(_under(argument)) if os.path.isdir(argument) else [Path(argument)]
-        if bundled and not any(map(os.path.lexists, paths)):
+        if bundled and not os.path.lexists(argument):
             paths = _bundled(argument) or paths
         if not paths:
             raise RulecError(f"{argument}: there is no .rules file in this folder")
