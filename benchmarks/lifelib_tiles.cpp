@@ -12,7 +12,11 @@ int main(int, char **argv) {
     std::ifstream file(argv[1]);
     for (std::string line; std::getline(file, line);)
         if (line[0] != '#' && line[0] != 'x') body << line;
+#ifdef __AVX512F__
     apg::upattern<apg::VTile44, 28, 44> pattern;
+#else
+    apg::upattern<apg::VTile28, 28, 28> pattern;
+#endif
     pattern.insertPattern(body.str());
     auto started = std::chrono::steady_clock::now();
     pattern.advance(0, 0, std::stoi(argv[2]));

@@ -1,5 +1,8 @@
 """Choosing the engine for a program."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 from rulec import facts, ir
 from rulec.codegen.bits.module import plan_bits
 from rulec.codegen.bits.translate import TooManyCases
@@ -37,6 +40,11 @@ def make_engine(
 
 def make_plan(name: str, program: ir.Program) -> tuple[Plan, str]:
     """The kernels of `bytes`, `bits` or `auto`, and the reason for that choice."""
+    return _plan(name, replace(program, params=(), scenes=(), tests=()))
+
+
+@lru_cache(maxsize=8)  # a sweep or a test makes many worlds of one program
+def _plan(name: str, program: ir.Program) -> tuple[Plan, str]:
     if name == "bytes":
         return plan_bytes(program), "it was asked for"
     obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))
@@ -48,7 +56,7 @@ def make_plan(name: str, program: ir.Program) -> tuple[Plan, str]:
         else:
             if name == "bits":
                 return plan, "it was asked for"
-            if plan.gates <= _MOST_GATES:
+            if plan.gates <= min(_MOST_GATES, _break_even(program)):
                 return (
                     plan,
                     f"the rules are deterministic, and make a circuit of {plan.gates} gates",
@@ -57,6 +65,11 @@ def make_plan(name: str, program: ir.Program) -> tuple[Plan, str]:
     if name == "bits":
         raise Unsupported(f"the `bits` engine cannot run {program.path}: {obstacle}")
     return plan_bytes(program), f"`bits` is ruled out, as {obstacle}"
+
+
+def _break_even(program: ir.Program) -> int:
+    """The gates that take as long as `bytes` would: a gate serves eight times the cells."""
+    return 8 * sum((10 + sum(map(cost, each.rules))) * each.repeat for each in program.passes)
 
 
 def _obstacle_to_bits(program: ir.Program) -> str | None:

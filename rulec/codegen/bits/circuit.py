@@ -18,6 +18,9 @@ class Wire(NamedTuple):
     def __invert__(self) -> "Wire":
         return Wire(self.gate, self.down, not self.inverted)
 
+    def plain(self) -> "Wire":
+        return Wire(self.gate, self.down)
+
     def lowered(self, rows: int) -> "Wire":
         return Wire(self.gate, self.down + rows, self.inverted) if self.gate else self
 
@@ -64,7 +67,7 @@ class Circuit:
 
     def differ(self, a: Wire, b: Wire) -> Wire:
         flipped = a.inverted != b.inverted
-        a, b = sorted((Wire(a.gate, a.down), Wire(b.gate, b.down)))
+        a, b = sorted((a.plain(), b.plain()))
         wire = FALSE if a == b else b if a == FALSE else self.add("xor", (a, b))
         return ~wire if flipped else wire
 
@@ -100,8 +103,9 @@ class Circuit:
 
     def cone(self, outputs: Iterable[Wire]) -> list[int]:
         """The gates that these wires depend on, inputs first."""
-        needed = {wire.gate for wire in outputs}
-        for number in range(max(needed, default=0), 0, -1):
-            if number in needed:
-                needed.update(wire.gate for wire in self.gates[number].inputs)
+        needed, pending = {0}, list(outputs)
+        while pending:
+            if (number := pending.pop().gate) not in needed:
+                needed.add(number)
+                pending += self.gates[number].inputs
         return sorted(needed - {0})

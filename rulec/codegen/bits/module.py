@@ -1,5 +1,6 @@
 """The module that runs a program's circuits, 256 cells at a time, down one column after another."""
 
+from collections import defaultdict
 from typing import Literal, TypeAlias, cast
 
 from rulec import facts, ir
@@ -44,44 +45,52 @@ def plan_bits(program: ir.Program) -> Plan:
 
 
 class _Stage:
-    """Each gate is computed once a row, in the lowest row that it needs, and then kept."""
+    """Each gate is computed once a row, for the lowest row that needs it, and then kept."""
 
     def __init__(self, unit: Unit, circuit: Circuit, outputs: list[Wire]) -> None:
-        self._unit, self._circuit = unit, circuit
-        self._old = [circuit.add("word", detail=(bit, 0)) for bit in range(len(outputs))]
-        self._lead = max(0, *(wire.down for wire in outputs))
-        self._new = [wire.lowered(-self._lead) for wire in outputs]
+        self._unit, self._circuit, self._new = unit, circuit, outputs
         self.gates = circuit.cone(outputs)
         self._negated: set[int] = set()  # gates whose variable holds their complement
-        self._kept = dict.fromkeys(self.gates, 0)  # for how many rows
-        ages = dict.fromkeys([0, *self.gates], 0)  # how many rows above its own it depends on
+        self._rows: dict[int, set[int]] = defaultdict(set)  # in which each gate is needed
+        for wire in outputs:
+            self._rows[wire.gate].add(wire.down)
+        for number in reversed(self.gates):
+            for wire in self._inputs(number):
+                self._rows[wire.gate].add(wire.down)
+        waits = {0: 0}  # the rows that must go by before a gate is right
         for number in self.gates:
-            ages[number] = self._use(circuit.gates[number].inputs, ages)
-        self._warm_up = max(self._use(tuple(self._new), ages), self._lead)
+            waits[number] = max(
+                (waits[w.gate] + self._age(w) for w in self._inputs(number)), default=0
+            )
+        self._warm_up = max(waits[wire.gate] + self._age(wire) for wire in outputs)
 
-    def _use(self, wires: tuple[Wire, ...], ages: dict[int, int]) -> int:
-        for wire in wires:
-            if wire.gate:
-                self._kept[wire.gate] = max(self._kept[wire.gate], -wire.down)
-        return max((ages[wire.gate] - wire.down for wire in wires), default=0)
+    def _row(self, number: int) -> int:
+        return max(self._rows[number])
+
+    def _inputs(self, number: int) -> list[Wire]:
+        return [wire.lowered(self._row(number)) for wire in self._circuit.gates[number].inputs]
+
+    def _age(self, wire: Wire) -> int:
+        """How many rows ago its gate had this value."""
+        return self._row(wire.gate) - wire.down
 
     def _reads_inverted(self, wire: Wire) -> bool:
         return wire.inverted != (wire.gate in self._negated)
 
-    @staticmethod
-    def _variable(wire: Wire) -> str:
-        return f"g{wire.gate}{f'_up{-wire.down}' if wire.down else ''}" if wire.gate else "words(0)"
+    def _variable(self, wire: Wire) -> str:
+        age = self._age(wire)
+        return f"g{wire.gate}{f'_up{age}' if age else ''}" if wire.gate else "words(0)"
 
     def _name(self, wire: Wire) -> str:
         return "~" * self._reads_inverted(wire) + self._variable(wire)
 
     def _expression(self, number: int) -> str:
         """Processors have and, and-not, or and xor. Any other gate keeps its complement."""
-        gate = self._circuit.gates[number]
-        inputs = [self._variable(wire) for wire in gate.inputs]
-        inverted = [self._reads_inverted(wire) for wire in gate.inputs]
+        gate, wires, row = self._circuit.gates[number], self._inputs(number), self._row(number)
+        inputs = [self._variable(wire) for wire in wires]
+        inverted = [self._reads_inverted(wire) for wire in wires]
         if gate.kind == "and" and not all(inverted):
-            return " & ".join(map(self._name, gate.inputs))
+            return " & ".join(map(self._name, wires))
         if (
             gate.kind == "xor"
             and inverted[0] != inverted[1]
@@ -93,13 +102,13 @@ class _Stage:
             return (" | " if gate.kind == "and" else " ^ ").join(inputs)
         if gate.kind == "word":
             bit, across = cast(tuple[int, int], gate.detail)
-            return f"load(cells_{bit} + {f'(ahead + {across})' if across else 'ahead'})"
+            return f"at(cells_{bit} + place, stride, {across}, {row})"
         if gate.kind == "shift":
             dx = cast(int, gate.detail)
             return f"{'from_right' if dx > 0 else 'from_left'}({', '.join(inputs)}, {abs(dx)})"
         condition = cast(ir.Condition, gate.detail)
         spread = "by_column" if ir.Variable("x") in ir.walk(condition) else "by_row"
-        place = f"span.x + 64 * column, span.y + row + {self._lead}"
+        place = f"span.x + 64 * column, span.y + row + {row}"
         return f"{spread}({self._place_function(condition)}, job, {place})"
 
     def _place_function(self, condition: ir.Condition) -> str:
@@ -125,7 +134,7 @@ class _Stage:
         self._unit.functions.append(code)
 
     def _write_column(self, code: Code, rest: Rest, reach: int) -> None:
-        kept = [Wire(n, -up) for n, rows in self._kept.items() for up in range(rows, 0, -1)]
+        kept = [Wire(n, row) for n in self.gates for row in range(min(self._rows[n]), self._row(n))]
         shift_kept = [f"{self._variable(w)} = {self._variable(w.lowered(1))}" for w in kept]
         code.add(*(f"{self._variable(wire)} = words(0)" for wire in kept))
         if kept:
@@ -138,7 +147,8 @@ class _Stage:
             differences = []
             for bit, wire in enumerate(self._new):
                 code.add(
-                    f"prefetch(cells_{bit} + (ahead + 8))", f"prefetch(next_{bit} + (place + 8))"
+                    f"prefetch(cells_{bit} + (place + {reach} * stride + 8))",
+                    f"prefetch(next_{bit} + (place + 8))",
                 )
                 before = f"load({'next' if rest == 'blinks' else 'cells'}_{bit} + place)"
                 differences.append(
@@ -163,5 +173,5 @@ class _Stage:
         )
 
     def _write_gates(self, code: Code, gates: list[int]) -> None:
-        code.add("place = row * stride + column", f"ahead = place + {self._lead} * stride")
+        code.add("place = row * stride + column")
         code.add(*(f"g{number} = {self._expression(number)}" for number in gates))

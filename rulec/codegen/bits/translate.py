@@ -8,13 +8,14 @@ from typing import TypeAlias, assert_never
 
 from rulec import ir
 from rulec.codegen.bits.circuit import FALSE, TRUE, Circuit, Wire
-from rulec.codegen.bits.minimise import minimised, variable_tables
+from rulec.codegen.bits.minimise import minimised
+from rulec.codegen.bits.tabulate import Tabulator
 
 # A number as the values that it can take, each with the wire that says so. A value is a constant,
 # or an expression of the position and the time alone.
 Cases: TypeAlias = dict[ir.Number, Wire]
 
-_MOST_TABULATED = 12  # variables
+_MOST_VARIABLES = 14
 _MOST_CASES = 1 << 14
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -37,13 +38,22 @@ class TooManyCases(Exception):
         self.rule = ""
 
 
+class _TooManyVariables(Exception):
+    pass
+
+
 def state_bits(program: ir.Program) -> int:
     return max(len(program.states) - 1, 1).bit_length()
 
 
 def translate(program: ir.Program, one_pass: ir.Pass) -> tuple[Circuit, list[Wire]]:
-    translator = _Translator(program)
-    return translator.circuit, translator.tabulated(translator.next_state(one_pass))
+    whole = _Translator(program, piecemeal=False)
+    try:
+        outputs = whole.next_state(one_pass)
+    except _TooManyVariables:
+        pieces = _Translator(program, piecemeal=True)
+        return pieces.circuit, pieces.next_state(one_pass)
+    return whole.circuit, whole.table.shrunk(outputs)
 
 
 def _wrapped(value: int) -> ir.Constant:
@@ -51,13 +61,12 @@ def _wrapped(value: int) -> ir.Constant:
 
 
 class _Translator:
-    def __init__(self, program: ir.Program) -> None:
+    def __init__(self, program: ir.Program, piecemeal: bool) -> None:
+        """With `piecemeal`, each comparison is minimised, the whole being too big for a table."""
         self.circuit = Circuit()
         self._program = program
         self._bits = range(state_bits(program))
-        # The wires that the rules' logic starts from, and what is always true of them.
-        self._variables: dict[Wire, None] = {}
-        self._always: dict[Wire, None] = {}
+        self.table, self._piecemeal = Tabulator(self.circuit), piecemeal
         self._known: dict[object, Wire] = {}
         self._counts: dict[ir.Count, Cases] = {}
 
@@ -75,38 +84,10 @@ class _Translator:
                 raise
         return state
 
-    def tabulated(self, outputs: list[Wire]) -> list[Wire]:
-        """The same outputs through their truth tables, where that takes fewer gates."""
-        variables = [wire for wire in self._variables if wire.gate]
-        if len(variables) > _MOST_TABULATED:
-            return outputs
-        everything = (1 << (1 << len(variables))) - 1
-        tables = dict(zip(variables, variable_tables(len(variables)), strict=True)) | {FALSE: 0}
-
-        def table(wire: Wire) -> int:
-            pending = [plain := wire._replace(inverted=False)]
-            while pending:
-                if (top := pending.pop()) in tables:
-                    continue
-                gate = self.circuit.gates[top.gate]
-                inputs = [each.lowered(top.down) for each in gate.inputs]
-                bare = [each._replace(inverted=False) for each in inputs]
-                if unknown := [each for each in bare if each not in tables]:
-                    pending += [top, *unknown]
-                else:
-                    a, b = (table(each) for each in inputs)
-                    tables[top] = a & b if gate.kind == "and" else a ^ b
-            return tables[plain] ^ everything * wire.inverted
-
-        occurs = reduce(operator.and_, map(table, self._always), everything)
-        smaller = [
-            minimised(self.circuit, variables, occurs & table(wire), occurs & ~table(wire))
-            for wire in outputs
-        ]
-        return min(smaller, outputs, key=lambda wires: len(self.circuit.cone(wires)))
-
     def _variable(self, wire: Wire) -> Wire:
-        self._variables[wire._replace(inverted=False)] = None
+        self.table.variables[wire.plain()] = None
+        if len(self.table.variables) > _MOST_VARIABLES and not self._piecemeal:
+            raise _TooManyVariables
         return wire
 
     def _words(self, across: int) -> list[Wire]:
@@ -117,14 +98,15 @@ class _Translator:
         (dx, dy), wire = offset, of_words(self._words(0))
         if dx and wire.gate:
             beyond = of_words(self._words(1 if dx > 0 else -1))
-            inputs = (wire._replace(inverted=False), beyond._replace(inverted=False))
+            inputs = (wire.plain(), beyond.plain())
             wire = self.circuit.add("shift", inputs, dx)._replace(inverted=wire.inverted)
         return wire.lowered(dy)
 
     def _cell(self, offset: ir.Offset) -> list[Wire]:
         bits = [self._variable(self._seen_at(offset, operator.itemgetter(b))) for b in self._bits]
+        self.table.cells.update(dict.fromkeys(bits))
         for unused in range(len(self._program.states), 1 << len(bits)):
-            self._always[~self.circuit.equals(bits, unused)] = None
+            self.table.always[~self.circuit.equals(bits, unused)] = None
         return bits
 
     def _among(self, states: ir.StateSet, bits: list[Wire]) -> Wire:
@@ -147,6 +129,8 @@ class _Translator:
             sorted(area + [ir.HERE] * filled, key=lambda at: at[::-1]), lambda at: at[1]
         ):
             cells = [self._seen_at(at, lambda bits: self._among(node.states, bits)) for at in row]
+            if len(self._bits) == 1:
+                self.table.cells.update(dict.fromkeys(cell.plain() for cell in cells))
             rows.append(circuit.total([[cell] for cell in cells]))
         total = [self._variable(bit) for bit in circuit.total(rows)]
         itself = self._holds(ir.Is(ir.HERE, node.states)) if filled else FALSE
@@ -156,13 +140,16 @@ class _Translator:
             )
             for n in range(len(area) + 1)
         }
-        self._always[circuit.any_of(cases.values())] = None
+        self.table.always[circuit.any_of(cases.values())] = None
         self._counts[node] = cases
         return cases
 
     def _holds(self, node: ir.Condition) -> Wire:
         if node not in self._known:
-            self._known[node] = self._translate_condition(node)
+            wire = self._translate_condition(node)
+            if self._piecemeal and isinstance(node, ir.Compare | ir.Within):
+                [wire] = self.table.shrunk([wire])
+            self._known[node] = wire
         return self._known[node]
 
     def _translate_condition(self, node: ir.Condition) -> Wire:
@@ -195,7 +182,9 @@ class _Translator:
     def _compared(self, node: ir.Compare) -> Wire:
         if isinstance(node.left, ir.Constant) and isinstance(node.right, ir.Constant):
             return TRUE if _ARITHMETIC[node.operator](node.left.value, node.right.value) else FALSE
-        return self._variable(self.circuit.add("place", detail=node))
+        wire = self.circuit.add("place", detail=node)
+        self.table.cells[wire] = None
+        return self._variable(wire)
 
     def _members(self, family: ir.Family, index: ir.Number) -> dict[int, Wire]:
         """For each state of the family, where the index names it."""

@@ -10,18 +10,27 @@ from rulec.codegen.plan import PassPlan, Plan
 from rulec.codegen.writer import module_text
 from rulec.kernels.tiles.layout import BEHIND, CODE, MARKS, NEXT_MARKS, PICK, STATUS, WAITING
 
-# Compiling takes about a millisecond for each unit of cost, and past this a tree is as quick to run.
-_MOST_INLINE = 5000
+# Compiling takes a few milliseconds for each unit of cost.
+_MOST_INLINE = 2500
+_MOST_INLINE_PICTURES = 600  # past this, a tree is also quicker to run where it settles everything
 
 
 def _too_big_to_inline(program: ir.Program) -> set[int]:
     """The passes to run from decision trees: the biggest, until the rest is small enough."""
-    costs = {number: sum(map(cost, each.rules)) for number, each in enumerate(program.passes)}
-    tabled = set()
+    costs, tabled = {}, set()
+    for number, one_pass in enumerate(program.passes):
+        costs[number] = sum(map(cost, one_pass.rules))
+        if costs[number] > _MOST_INLINE_PICTURES and all(map(_is_plain_picture, one_pass.rules)):
+            tabled.add(number)
+            del costs[number]
     while sum(costs.values()) > _MOST_INLINE:
         tabled.add(biggest := max(costs, key=costs.__getitem__))
         del costs[biggest]
     return tabled
+
+
+def _is_plain_picture(rule: ir.Rule) -> bool:
+    return facts.in_place(rule) and not rule.images[0].conditions and not facts.draws_change(rule)
 
 
 def plan_bytes(program: ir.Program) -> Plan:

@@ -27,8 +27,10 @@ class Planes:
             plane: -(-(size + _SLACK) // 4096) * 4096 + _STAGGER for plane, size in sizes.items()
         }
         require_memory(sum(rooms.values()) + besides, what)
-        memory = np.zeros(sum(rooms.values()) + 2 * _SLACK, np.uint8)
-        start = _SLACK - memory.ctypes.data % 64
+        # A bit-sliced stage reads, and ignores, a few rows above the first as it warms up.
+        start = _SLACK + (stride if self.sliced else 0)
+        memory = np.zeros(start + sum(rooms.values()), np.uint8)
+        start -= (memory.ctypes.data + start) % 64
         self.addresses = np.zeros(PLANES, np.int64)  # the scheduler swaps these as it flips planes
         self._grids: dict[int, Cells] = {}
         for plane, size in sizes.items():

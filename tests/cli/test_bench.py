@@ -1,0 +1,14 @@
+import re
+
+from tests.commands import rulec
+
+
+def test_it_reports_compile_time_speed_and_memory():
+    report = rulec("bench", "life", "--size", "2048x512", "--generations", 20, "-s", 4).stdout
+    lines = dict(line.split(None, 1) for line in report.splitlines())
+    assert lines["engine"].startswith("bits: ")
+    assert lines["world"] == "2048x512, seed 4"
+    assert float(lines["compile"].split()[0]) > 0
+    assert lines["timed"].startswith("20 generations in ")
+    assert re.match(r"[\d,]+ million cells a second", lines["speed"])
+    assert 0.25 < float(re.search(r"([\d.]+) bytes a cell", lines["memory"])[1]) < 0.5

@@ -1,0 +1,145 @@
+"""Sleeping, long chains, the pool of the infinite plane, and Ctrl-C."""
+
+import os
+import signal
+import threading
+
+import numpy as np
+import pytest
+
+from rulec.errors import RulecError
+from rulec.grid import Block, Box
+from rulec.pipeline import compile_source
+from rulec.runtime.simulation import Simulation
+from rulec.runtime.start import Start
+from tests.engines.agreement import assert_same_world
+
+LIFE = """
+    state dead black
+    state alive white
+    rule birth { [dead] if count(alive) == 3 -> alive }
+    rule death { [alive] if count(alive) not in 2..3 -> dead }
+"""
+FALL = """
+    state air black
+    state sand yellow
+    state stone gray
+    rule fall { [sand] -> move (0, 1) }
+"""
+GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], np.uint8)
+
+
+def world(text, engine, *blocks, **options):
+    start = Start(blocks) if blocks else None
+    return Simulation(compile_source(text), start, engine=engine, **{"seed": 1, **options})
+
+
+def awake(simulation):
+    return simulation.engine.space.awake_cells()
+
+
+def test_a_pile_sleeps_and_falls_as_one_when_its_floor_goes():
+    scene = "init { fill sand if y < 190\nfill stone if y == 190 }"
+    pile = world(f"size 512 x 200\nedges wall\n{FALL}\n{scene}", "bytes")
+    pile.step(3)
+    assert awake(pile) == 0
+    pile.write(Block(300, 190, np.zeros((1, 1), np.uint8)))
+    pile.step(1)
+    assert pile.read(Box(300, 0, 1, 200)).ravel().tolist() == [0] + [1] * 190 + [0] * 9
+    assert 0 < awake(pile) <= 128 * 200
+
+
+def test_only_the_tile_where_a_chance_could_fire_stays_awake():
+    text = """
+        size 512 x 128
+        state air '.' black
+        state seed 's' green
+        rule sprout { [seed] if chance(0.0001%) -> air }
+        init { draw at (200, 40) "s" }
+    """
+    field = world(text, "bytes")
+    field.step(50)
+    assert awake(field) == 128 * 32
+
+
+@pytest.mark.parametrize("edges", ["wrap", "infinite"])
+def test_a_blinker_sleeps_and_keeps_its_phase(edges):
+    blinker = world(f"edges {edges}{LIFE}", "bits", Block(5, 5, np.ones((1, 3), np.uint8)))
+    blinker.step(10**15 + 1)
+    assert (awake(blinker), blinker.bounds()) == (0, Box(6, 4, 1, 3))
+    blinker.step(10**15 + 1)
+    assert (blinker.generation, blinker.bounds()) == (2 * 10**15 + 2, Box(5, 5, 3, 1))
+
+
+@pytest.mark.parametrize("conflicts", ["flow", "maxflow"])
+@pytest.mark.parametrize("gap", [0, 1], ids=["cycle", "chain"])
+def test_a_chain_or_cycle_of_a_million_cells_advances(conflicts, gap):
+    text = f"""
+        conflicts {conflicts}
+        size 1000000 x 1
+        state air black
+        state car[1..2] red blue
+        state wrong_way green
+        rule drive {{ [car] -> move (1, 0) }}
+        rule meet {{ [wrong_way] -> move (-1, 0) }}
+        init {{ fill car if x >= {gap} }}
+    """
+    road = world(text, "bytes")
+    before = road.read()
+    road.step(2)
+    assert np.array_equal(road.read(), np.roll(before, 2))
+
+
+@pytest.mark.parametrize("engine", ["bytes", "bits"])
+def test_two_gliders_a_billion_cells_apart_cost_two_tiles(engine):
+    far = -(10**9) // 256 * 256
+    sky = world(
+        f"edges infinite{LIFE}", engine, Block(20, 20, GLIDER), Block(far + 20, far + 20, GLIDER)
+    )
+    assert sky.engine.space.tile_count == 2
+    sky.step(4 * 2560)
+    assert sky.engine.space.tile_count == 2
+    assert np.array_equal(sky.read(Box(far + 2580, far + 2580, 3, 3)), GLIDER)
+    assert sky.counts() == [0, 10]
+
+
+def test_the_pool_shrinks_when_a_pattern_dies():
+    dots = [
+        Block(300 * x, 100 * y, np.ones((1, 1), np.uint8)) for x in range(20) for y in range(20)
+    ]
+    sky = world(f"edges infinite{LIFE}", "bits", Block(-50, -50, GLIDER), *dots)
+    assert len(sky.engine.space.tiles) >= 400
+    sky.step(8)
+    assert len(sky.engine.space.tiles) == 16
+    assert np.array_equal(sky.read(Box(-48, -48, 3, 3)), GLIDER)
+
+
+def test_a_chance_in_empty_space_does_not_fill_the_plane_with_tiles():
+    text = """
+        edges infinite
+        state air black
+        state rock gray
+        rule wait { [air] if chance(50%) -> stay }
+        rule crust { [air] rock if x > 3 -> rock }
+    """
+    plane = world(text, "bytes", Block(10, 10, np.ones((1, 1), np.uint8)))
+    plane.step(200)
+    assert (plane.engine.space.tile_count, plane.bounds()) == (1, Box(4, 10, 7, 1))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_stops_an_endless_step_and_leaves_the_world_whole(threads):
+    text = f"size 1024 x 256\n{FALL}\ninit {{ fill 40% sand }}"
+    falling = world(text, "bytes", threads=threads)
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        falling.step(10**12)
+    again = world(text, "bytes", threads=1)
+    again.step(falling.generation)
+    assert_same_world(falling, again)
+
+
+def test_a_world_too_big_for_memory_is_refused_by_size(monkeypatch):
+    monkeypatch.setattr("rulec.memory.memory_limit", lambda: 2**30)
+    with pytest.raises(RulecError, match=r"a 60000x60000 world needs about 4\.2 GiB"):
+        world(f"size 60000 x 60000{LIFE}", "auto")

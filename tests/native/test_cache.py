@@ -1,0 +1,102 @@
+import os
+import subprocess
+import sys
+from contextlib import nullcontext
+
+import pytest
+
+import rulec
+from rulec.native import cache
+
+SOURCE = """
+from rulec.native.language import export
+
+@export
+def answer(n: int) -> int:
+    return n * {} // 4 % 1000
+"""
+CHILD = """
+import sys
+from rulec.native import cache
+{}
+print(cache.load_source("child", {!r}).call("answer", -3), "numba" in sys.modules)
+"""
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("RULEC_CACHE_DIR", str(tmp_path))
+    cache._load_code.cache_clear()
+    return tmp_path / "kernels"
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    names = []
+    monkeypatch.setattr(cache, "on_compile", [lambda name: nullcontext(names.append(name))])
+    return names
+
+
+def answer(factor=7):
+    cache._load_code.cache_clear()
+    return cache.load_source("test", SOURCE.format(factor)).call("answer", -3)
+
+
+def child(preamble=""):
+    script = CHILD.format(preamble, SOURCE.format(7))
+    return subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True)
+
+
+def test_two_processes_at_once_share_an_entry_that_loads_without_numba(folder):
+    rivals = [child(), child()]
+    assert sorted(rival.communicate()[0] for rival in rivals) == ["994 False\n", "994 True\n"]
+    assert len(list(folder.glob("*.o"))) == 1
+
+
+def test_a_kill_during_a_write_does_no_harm(folder):
+    killed = child("import os; os.replace = lambda *_: os.kill(os.getpid(), 9)")
+    assert (killed.communicate()[0], killed.returncode) == ("", -9)
+    assert answer() == 994
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-9], lambda data: data[:99] + b"?" + data[100:]],
+    ids=["empty", "cut short", "one byte"],
+)
+def test_a_damaged_entry_is_replaced(folder, compiled, damage):
+    answer()
+    [entry] = folder.glob("*.o")
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert (answer(), answer(), len(compiled)) == (994, 994, 2)
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(folder, monkeypatch):
+    # A file in the way stops even root, whom permissions do not.
+    folder.write_text("")
+    monkeypatch.setenv("RULEC_CACHE_DIR", str(folder / "below"))
+    assert answer() == 994
+
+
+def test_the_least_recently_used_entry_goes_when_the_cache_is_full(folder, compiled, monkeypatch):
+    for factor in (7, 9):
+        answer(factor)
+    entries = list(folder.glob("*.o"))
+    for entry in entries:
+        os.utime(entry, (1, 1))
+    monkeypatch.setattr(cache, "SIZE_LIMIT", sum(entry.stat().st_size for entry in entries) + 200)
+    answer(7), answer(11), answer(7)
+    assert (len(compiled), len(list(folder.glob("*.o")))) == (3, 2)
+
+
+def test_another_size_seed_colour_or_probability_compiles_nothing(compiled):
+    text = """{}
+        state air {}
+        state sand yellow
+        rule fall {{ [sand] if chance({}) -> {}: move (0, 1) -> 1: move (1, 0) }}
+    """
+    rulec.loads(text.format("", "black", "50%", 3)).world(seed=1).step(1)
+    compiled.clear()
+    for size, *words in [((1, 1), "// hi\n", "red", "0%", 0), ((900, 70), "", "tan", "100%", 0.5)]:
+        rulec.loads(text.format(*words)).world(size=size, seed=2).step(1)
+    assert compiled == []
