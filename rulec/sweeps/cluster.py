@@ -23,6 +23,7 @@ from rulec.version import __version__
 _LOOPBACK = "127.0.0.1"
 _REACH_SECONDS = 4
 _GREETING_SECONDS = 15
+_LOGGERS = ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio")
 _LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -120,7 +121,7 @@ def check_versions(client: Client) -> None:
 def _quiet() -> Iterator[None]:
     """Dask logs tracebacks for what a sweep either survives or reports in its own words."""
     with ExitStack() as stack:
-        for logger in map(logging.getLogger, ("distributed", "tornado", "asyncio")):
+        for logger in map(logging.getLogger, _LOGGERS):
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL + 1)
         stack.enter_context(warnings.catch_warnings())
@@ -132,7 +133,7 @@ def _quiet() -> Iterator[None]:
 def _main_module_hidden() -> Iterator[None]:
     """A new process would run the user's script again, sweep and all. Workers need none of it."""
     main: dict[str, Any] = vars(sys.modules["__main__"])
-    hidden = {name: main[name] for name in ("__file__", "__spec__") if name in main}
+    hidden: dict[str, Any] = {name: main[name] for name in ("__file__", "__spec__") if name in main}
     main.update(dict.fromkeys(hidden))
     try:
         yield

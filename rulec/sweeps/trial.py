@@ -1,20 +1,22 @@
 """One run of a sweep: its rows, up to the generation at which it ends."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from rulec import ir
 from rulec.engines import quadtrees
 from rulec.engines.canvas import InfiniteCanvas
 from rulec.engines.hashlife.expansion import require_room_to_expand
 from rulec.grid import Block, Quadtree
 from rulec.runtime.simulation import Simulation
 from rulec.runtime.start import Start
+from rulec.sweeps.extinction import stays_extinct
 from rulec.sweeps.stillness import cannot_change
 from rulec.sweeps.study import EXTINCT, STILL, Study, states_named
 
-_LEAST_STRIDE = 32  # generations between looks at whether a world is still
+_LEAST_STRIDE = 32  # generations between looks at whether a run has ended
 
 
 class Row(NamedTuple):
@@ -22,104 +24,114 @@ class Row(NamedTuple):
     counts: list[int]
 
 
-def rows_of(
-    study: Study, simulation: Simulation, restart: Callable[[Start], Simulation]
-) -> list[Row]:
-    """`restart` makes a simulation like this one from a snapshot."""
-    trial = _Trial(study, simulation)
+Restart: TypeAlias = Callable[[Start], Simulation]  # a simulation like the first, from a snapshot
+
+
+def rows_of(study: Study, simulation: Simulation, restart: Restart) -> list[Row]:
+    trial = _Trial(study, simulation, restart)
     if study.until == STILL:
-        return trial.until_still(restart)
+        return trial.until_still()
     if study.until:
         return trial.until_extinct(study.until.removeprefix(EXTINCT))
-    trial.advance(trial.last)
-    return trial.ended_at(trial.last, simulation.counts())
+    return trial.to_the_end()
 
 
 class _Trial:
-    def __init__(self, study: Study, simulation: Simulation) -> None:
-        self._simulation, self._every = simulation, study.every
+    def __init__(self, study: Study, simulation: Simulation, restart: Restart) -> None:
+        self._simulation, self._restart, self._every = simulation, restart, study.every
         self._first = simulation.generation
-        self.last = self._first + study.generations
+        self._last = self._first + study.generations
         self._rows: list[Row] = []
 
-    def advance(self, goal: int) -> None:
-        """Step to `goal`, with a row at every multiple of `every` on the way."""
-        simulation, every = self._simulation, self._every
-        if every:
-            due = self._first + (len(self._rows) + 1) * every
-            for generation in range(due, goal + 1, every):
-                simulation.step(generation - simulation.generation)
-                self._rows.append(Row(generation, simulation.counts()))
-        if goal > simulation.generation:
-            simulation.step(goal - simulation.generation)
-
-    def ended_at(self, generation: int, counts: list[int]) -> list[Row]:
-        return [
-            *(row for row in self._rows if row.generation < generation),
-            Row(generation, counts),
-        ]
+    def to_the_end(self) -> list[Row]:
+        self._advance(self._last)
+        return self._ending_in(self._row())
 
     def until_extinct(self, name: str) -> list[Row]:
-        """Looks at every generation, because a state can be gone for just one."""
-        simulation, program = self._simulation, self._simulation.program
+        program = self._simulation.program
         watched = states_named(name, (state.name for state in program.states))
-        endless = program.edges.infinite and 0 in watched
-        while simulation.generation < self.last:
-            self.advance(self.last if endless else simulation.generation + 1)
-            counts = simulation.counts()
-            if not any(counts[state] for state in watched):
-                break
-        return self.ended_at(simulation.generation, simulation.counts())
+        if self._first == self._last or (program.edges.infinite and ir.EMPTY in watched):
+            return self.to_the_end()
 
-    def until_still(self, restart: Callable[[Start], Simulation]) -> list[Row]:
+        def is_gone() -> bool:
+            counts = self._simulation.counts()
+            return not any(counts[state] for state in watched)
+
+        # A state that can come back may be gone for a single generation.
+        for_good = stays_extinct(program, sum(1 << state for state in watched))
+        while self._simulation.generation < self._last:
+            earlier = self._simulation.snapshot() if for_good else None
+            self._advance(self._next_look() if for_good else self._simulation.generation + 1)
+            if is_gone():
+                return self._ending_in(
+                    self._first_row(earlier, is_gone) if earlier else self._row()
+                )
+        return self._ending_in(self._row())
+
+    def until_still(self) -> list[Row]:
         """A still world stays still, so it is enough to look now and then, and search back."""
         simulation = self._simulation
-        earlier = restless = simulation.snapshot()
+        earlier = simulation.snapshot()
         paused: Start | None = None  # the last world that was unchanged, and yet not still
         while True:
-            stride = max(_LEAST_STRIDE, (simulation.generation - self._first) // 4)
-            self.advance(min(simulation.generation + stride, self.last))
-            now = simulation.snapshot()
-            counts = simulation.counts()
-            self.advance(now.generation + 1)
+            self._advance(self._next_look())
+            now, row = simulation.snapshot(), self._row()
+            self._advance(now.generation + 1)
             known = paused is not None and _same(paused, now)
-            if not known and counts == simulation.counts() and _same(now, simulation.snapshot()):
+            if not known and row.counts == simulation.counts() and self._equals(now):
                 if cannot_change(simulation):
                     break
                 paused = now
-            if now.generation == self.last:
-                return self.ended_at(self.last, counts)
-            restless = now
-        if restless is earlier and _same(earlier, now):
-            return self.ended_at(self._first, counts)
-        return self.ended_at(self._last_change(restless, now, restart), counts)
+            if now.generation == self._last:
+                return self._ending_in(row)
+            earlier = now
+        if _same(earlier, now):  # from the start
+            return self._ending_in(row._replace(generation=earlier.generation))
+        return self._ending_in(self._first_row(earlier, lambda: self._equals(now)))
 
-    def _last_change(
-        self, restless: Start, still: Start, restart: Callable[[Start], Simulation]
-    ) -> int:
-        """By bisection, the first generation that equals `still`."""
-        simulation, known = self._simulation, still.generation
-        while known - restless.generation > 1:
-            if simulation.generation != restless.generation:
-                simulation = _rewound(simulation, restless, restart)
-            simulation.step((known - restless.generation) // 2)
-            middle = simulation.snapshot()
-            if _same(middle, still):
-                known = middle.generation
+    def _row(self) -> Row:
+        return Row(self._simulation.generation, self._simulation.counts())
+
+    def _equals(self, snapshot: Start) -> bool:
+        return _same(snapshot, self._simulation.snapshot())
+
+    def _ending_in(self, last: Row) -> list[Row]:
+        return [*(row for row in self._rows if row.generation < last.generation), last]
+
+    def _next_look(self) -> int:
+        now = self._simulation.generation
+        return min(now + max(_LEAST_STRIDE, (now - self._first) // 4), self._last)
+
+    def _advance(self, goal: int) -> None:
+        """Step to `goal`, with a row at every multiple of `every` on the way."""
+        simulation, every = self._simulation, self._every
+        if every:
+            for generation in range(self._first + (len(self._rows) + 1) * every, goal + 1, every):
+                simulation.step(generation - simulation.generation)
+                self._rows.append(self._row())
+        if goal > simulation.generation:
+            simulation.step(goal - simulation.generation)
+
+    def _first_row(self, earlier: Start, has_ended: Callable[[], bool]) -> Row:
+        """By bisection, the first generation after `earlier` that has ended, as this one has."""
+        ended = self._row()
+        while ended.generation - earlier.generation > 1:
+            if self._simulation.generation != earlier.generation:
+                self._rewind(earlier)
+            self._simulation.step((ended.generation - earlier.generation) // 2)
+            if has_ended():
+                ended = self._row()
             else:
-                restless = middle
-        return known
+                earlier = self._simulation.snapshot()
+        return ended
 
-
-def _rewound(
-    simulation: Simulation, to: Start, restart: Callable[[Start], Simulation]
-) -> Simulation:
-    if simulation.program.edges.infinite or isinstance(to.content, Quadtree):
-        return restart(to)
-    for block in to.content:
-        simulation.write(block)
-    simulation.engine.generation = to.generation
-    return simulation
+    def _rewind(self, to: Start) -> None:
+        if self._simulation.program.edges.infinite or isinstance(to.content, Quadtree):
+            self._simulation = self._restart(to)
+            return
+        for block in to.content:
+            self._simulation.write(block)
+        self._simulation.engine.generation = to.generation
 
 
 def _same(one: Start, other: Start) -> bool:
