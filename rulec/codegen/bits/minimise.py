@@ -4,6 +4,7 @@ A table is an integer: bit r is its value where variable n is bit n of r.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -41,7 +42,12 @@ def minimised(circuit: Circuit, variables: list[Wire], ones: int, zeros: int) ->
                 return circuit.differ(*parts)
         return FALSE
 
-    return build(_Search(len(variables)).best(ones, zeros))
+    return build(_formula(len(variables), ones, zeros))
+
+
+@lru_cache(maxsize=1024)  # a sweep or a slider plans the same rules again and again
+def _formula(count: int, ones: int, zeros: int) -> Formula:
+    return _Search(count).best(ones, zeros)
 
 
 class _Search:
