@@ -55,7 +55,7 @@ def _report_zeros(text: str, report: Report) -> None:
         cause = "this looks like UTF-16 without a byte-order mark"
         report.error("encoding", FILE_START, cause, _SAVE_AS)
     else:
-        cause = "this is a binary file, not the text of a rule file"
+        cause = "there is a NUL byte here, so this is a binary file or a damaged one"
         report.error("encoding", _after(text[: text.index("\0")]), cause)
 
 
