@@ -103,7 +103,7 @@ class Launch:
         """A new world. Without any seed, it takes a saved run's or else a fresh one."""
         return Simulation(
             self.program,
-            self._start,
+            self.start,
             seed=self.seed if seed is None else seed,
             engine=self.engine,
             threads=self.threads,
@@ -130,7 +130,7 @@ class Launch:
         return override(program, size=self.size, edges=edges, conflicts=conflicts)
 
     @cached_property
-    def _start(self) -> ir.Scene | Start | None:
+    def start(self) -> ir.Scene | Start | None:
         if self.scene is not None:
             return find_scene(self.program, self.scene)
         if self.cells or not self.pattern:

@@ -86,18 +86,23 @@ class Ruleset:
             engine=engine,
             threads=None if threads is None else whole(threads, "threads", 1),
         )
-        if isinstance(init, str | os.PathLike):
-            path_of(init, "init")
-            launch = launch.starting_from(init)
-        elif init is not None:
-            launch = _from_array(launch, init)
-        for warning in launch.warnings:
-            warnings.warn(str(warning), stacklevel=2)
-        return World(launch.simulation())
+        return World(started(launch, init).simulation())
 
     def __repr__(self) -> str:
         program = self._program
         return f"<Ruleset {program.path}: {len(program.states)} states, {len(program.rules)} rules>"
+
+
+def started(launch: Launch, init: str | os.PathLike[str] | ArrayLike | None) -> Launch:
+    """`launch` with the `init` that a public function was given, whose caller gets the warnings."""
+    if isinstance(init, str | os.PathLike):
+        path_of(init, "init")
+        launch = launch.starting_from(init)
+    elif init is not None:
+        launch = _from_array(launch, init)
+    for warning in launch.warnings:
+        warnings.warn(str(warning), stacklevel=3)
+    return launch
 
 
 def _from_array(launch: Launch, array: ArrayLike) -> Launch:

@@ -1,23 +1,13 @@
 """Building numbers of the IR, with constants folded as the engines would compute them."""
 
-import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal
 
 from rulec import ir
+from rulec.ir import wrapped
+from rulec.operators import OPERATIONS
 
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
-OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-    "min": min,
-    "max": max,
-}
-
-
-def wrapped(value: int) -> int:
-    return (value - LOWEST) % 2**64 + LOWEST
 
 
 def negated(number: ir.Number) -> ir.Number:

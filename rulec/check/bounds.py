@@ -12,8 +12,10 @@ from copy import copy
 from typing import TypeAlias, assert_never
 
 from rulec import ir
-from rulec.check.arithmetic import HIGHEST, LOWEST, OPERATIONS, wrapped
+from rulec.check.arithmetic import HIGHEST, LOWEST
 from rulec.check.scope import family_states
+from rulec.ir import wrapped
+from rulec.operators import OPERATIONS
 
 Bounds: TypeAlias = tuple[int, int]  # the lowest and the highest value
 Truth: TypeAlias = bool | None  # None is "perhaps"

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import io
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from rulec.cli.colour import wants_colour
 from rulec.errors import RulecError
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def command(context: click.Context, paths: tuple[str, ...], strict: bool, form: 
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    colour = sys.stdout.isatty() and "NO_COLOR" not in os.environ
+    colour = wants_colour(sys.stdout)
     files = expand(paths)
     everything: list[Diagnostic] = []
     for path in files:

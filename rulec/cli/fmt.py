@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from rulec.cli.colour import wants_colour
 from rulec.errors import RulecError, printable
 from rulec.files import replacing
 
@@ -81,15 +82,11 @@ def _name(path: Path) -> str:
     return printable(str(path)).replace("\n", "\\n")
 
 
-def _in_colour(terminal: bool) -> bool:
-    return terminal and "NO_COLOR" not in os.environ
-
-
 def _show(error: RulecError) -> None:
     from rulec.diagnostics.record import RulesError
 
     if isinstance(error, RulesError):
-        click.echo(error.render(_in_colour(sys.stderr.isatty())) + "\n", err=True)
+        click.echo(error.render(wants_colour(sys.stderr)) + "\n", err=True)
     else:
         click.echo(f"error: {printable(str(error))}", err=True)
 
@@ -101,7 +98,7 @@ def _print_patch(path: Path, old: str, new: str) -> None:
         return
     for line in _patch(path, old, new):
         shown = printable(line.expandtabs(4).removesuffix("\n").removesuffix("\r"))
-        click.secho(shown, fg=_DIFF_COLOURS.get(line[0]), color=_in_colour(True))
+        click.secho(shown, fg=_DIFF_COLOURS.get(line[0]), color=wants_colour(sys.stdout))
 
 
 def _patch(path: Path, old: str, new: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import click
 
+from rulec.cli.colour import wants_colour
 from rulec.errors import RulecError, printable
 from rulec.version import __version__
 
@@ -60,7 +61,7 @@ def _report(error: RulecError) -> int:
 
     if not isinstance(error, RulesError):
         return _fail(str(error))
-    click.echo(error.render(colour=sys.stderr.isatty() and "NO_COLOR" not in os.environ), err=True)
+    click.echo(error.render(colour=wants_colour(sys.stderr)), err=True)
     return 1
 
 

@@ -9,7 +9,6 @@ def command(own_flag: int, **flags: Any) -> None:
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,6 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from rulec.cli import values
+from rulec.cli.colour import wants_colour
 
 if TYPE_CHECKING:
     from rulec.api.launch import Launch
@@ -96,6 +96,6 @@ def launch_from(file: str, **flags: Any) -> Launch:
     if launch.warnings:
         from rulec.diagnostics.text import render
 
-        colour = sys.stderr.isatty() and "NO_COLOR" not in os.environ
+        colour = wants_colour(sys.stderr)
         click.echo(render(launch.warnings, launch.program.text, colour), err=True)
     return launch

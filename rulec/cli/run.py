@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from rulec.cli import values
+from rulec.cli.colour import wants_colour
 from rulec.cli.options import launch_from, world_options
 from rulec.errors import printable
 
@@ -121,7 +122,7 @@ def _format(form: str | None, output: str | None) -> str:
         raise click.UsageError(f"-o writes frames; to write a {suffix} file, use --save")
     if output or not sys.stdout.isatty():
         return "csv" if suffix == ".csv" else "stream"
-    return "text" if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else "term"
+    return "term" if wants_colour(sys.stdout) else "text"
 
 
 def _check_names(output: str | None, save: str | None, inputs: list[str | None]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 import sys
 import time
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli import values
+from rulec.cli.colour import wants_colour
 from rulec.cli.options import ENGINES
 from rulec.errors import RulecError, printable
 from rulec.files import replacing
@@ -162,4 +162,4 @@ def _red(text: str) -> str:
 
 
 def _say(text: str) -> None:
-    click.echo(text, color=sys.stdout.isatty() and "NO_COLOR" not in os.environ)
+    click.echo(text, color=wants_colour(sys.stdout))

@@ -1,4 +1,4 @@
-"""Proposes changes by walking a decision tree, so that its cost is the same for any number of rules.
+"""Proposes changes by walking a decision tree, at much the same cost for any number of rules.
 
 `job.table` starts with the root, the number of levels, and the (dx, dy) that each level looks at.
 A node has a child for each state. The word before a leaf is its verdict: a state to become,

@@ -1,7 +1,6 @@
 """`rulec.sweep`."""
 
 import os
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rulec.api.arguments import path_of, shown, whole
-from rulec.api.ruleset import Ruleset, _from_array, load
+from rulec.api.ruleset import Ruleset, load, started
 from rulec.engines.choice import ENGINES
 from rulec.errors import RulecError, unknown
 from rulec.sweeps.conduct import Crew, conducted, require_extra
@@ -51,13 +50,7 @@ def sweep(
     ruleset = rules if isinstance(rules, Ruleset) else load(path_of(rules, "sweep"))
     launch = replace(ruleset._launch, size=size, conflicts=conflicts, edges=edges, engine=engine)
     inputs = [rules, launch.rules_file, init]
-    if isinstance(init, str | os.PathLike):
-        path_of(init, "init")
-        launch = launch.starting_from(init)
-    elif init is not None:
-        launch = _from_array(launch, init)
-    for warning in launch.warnings:
-        warnings.warn(str(warning), stacklevel=2)
+    launch = started(launch, init)
     study = design(
         launch,
         [(str(name), values) for name, values in (params or {}).items()],

@@ -16,7 +16,7 @@ from rulec.sweeps.trial import squares
 
 def settings_of(study: Study) -> dict[str, str]:
     launch = study.launch_at(study.point(0))
-    program, start = launch.program, launch._start or launch.program.scenes[0]
+    program, start = launch.program, launch.start or launch.program.scenes[0]
     values = {param.name: numeral(param.value) for param in program.params}
     values |= {axis.param.name: ",".join(map(numeral, axis.values)) for axis in study.axes}
     size = (isinstance(start, Start) and start.size) or program.size

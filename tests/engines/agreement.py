@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from rulec.engines.tiled import engine, finite, plane
+from rulec.engines.tiled import crew, engine, finite, plane
 from rulec.grid import Block
 from rulec.pipeline import compile_source
 from rulec.runtime.simulation import Simulation
@@ -22,6 +22,7 @@ def small_tiles():
         (plane, "BIT_TILE", (256, 4)),
         (engine, "_SHARE_OF_A_RUN", 1),
         (engine, "_SHARE_OF_A_BATCH", 1),
+        (crew, "_LONG_ABSENCE", float("inf")),
     ]
     with ExitStack() as stack:
         for setting in settings:

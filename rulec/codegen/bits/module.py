@@ -91,12 +91,7 @@ class _Stage:
         inverted = [self._reads_inverted(wire) for wire in wires]
         if gate.kind == "and" and not all(inverted):
             return " & ".join(map(self._name, wires))
-        if (
-            gate.kind == "xor"
-            and inverted[0] != inverted[1]
-            or gate.kind != "xor"
-            and any(inverted)
-        ):
+        if inverted[0] != inverted[1] if gate.kind == "xor" else any(inverted):
             self._negated.add(number)
         if gate.kind in ("and", "xor"):
             return (" | " if gate.kind == "and" else " ^ ").join(inputs)

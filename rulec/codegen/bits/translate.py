@@ -10,6 +10,7 @@ from rulec import ir
 from rulec.codegen.bits.circuit import FALSE, TRUE, Circuit, Wire
 from rulec.codegen.bits.minimise import minimised
 from rulec.codegen.bits.tabulate import Tabulator
+from rulec.operators import OPERATIONS
 
 # A number as the values that it can take, each with the wire that says so. A value is a constant,
 # or an expression of the position and the time alone.
@@ -17,20 +18,6 @@ Cases: TypeAlias = dict[ir.Number, Wire]
 
 _MOST_VARIABLES = 14
 _MOST_CASES = 1 << 14
-_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-    "min": min,
-    "max": max,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 
 class TooManyCases(Exception):
@@ -181,7 +168,7 @@ class _Translator:
 
     def _compared(self, node: ir.Compare) -> Wire:
         if isinstance(node.left, ir.Constant) and isinstance(node.right, ir.Constant):
-            return TRUE if _ARITHMETIC[node.operator](node.left.value, node.right.value) else FALSE
+            return TRUE if OPERATIONS[node.operator](node.left.value, node.right.value) else FALSE
         wire = self.circuit.add("place", detail=node)
         self.table.cells[wire] = None
         return self._variable(wire)
@@ -259,13 +246,13 @@ class _Translator:
 
 def _unary(like: ir.Unary, operand: ir.Number) -> ir.Number:
     if isinstance(operand, ir.Constant):
-        return _wrapped(-operand.value if like.operator == "-" else abs(operand.value))
+        return _wrapped(OPERATIONS[like.operator](operand.value))
     return ir.Unary(like.operator, operand)
 
 
 def _binary(sign: str, a: ir.Number, b: ir.Number) -> ir.Number:
     if isinstance(a, ir.Constant) and isinstance(b, ir.Constant):
-        return _wrapped(_ARITHMETIC[sign](a.value, b.value))
+        return _wrapped(OPERATIONS[sign](a.value, b.value))
     if sign == "+":
         return ir.Sum((*a.terms, b) if isinstance(a, ir.Sum) else (a, b))
     return ir.Binary(sign, a, b)  # type: ignore[arg-type]

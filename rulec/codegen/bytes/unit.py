@@ -79,7 +79,7 @@ class Unit:
         """
         body = Code()
         yield body
-        kinds = {plane: "Bytes" for plane in body.mentioned(map(str.lower, _PLANES))}
+        kinds = dict.fromkeys(body.mentioned(map(str.lower, _PLANES)), "Bytes")
         kinds |= {
             plane: "Shorts" for plane in ("code", "pick", "status") if self.wide and plane in kinds
         }

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from rulec import draws, ir
 from rulec.engines.canvas import read_wrapped
 from rulec.grid import Box, Cells
+from rulec.operators import COMPARISONS
 
 Numbers: TypeAlias = NDArray[np.int64]
 Truths: TypeAlias = NDArray[np.bool_]
@@ -22,14 +23,6 @@ _ARITHMETIC: dict[str, Callable[[Numbers, Numbers], Numbers]] = {
     "%": np.mod,
     "min": np.minimum,
     "max": np.maximum,
-}
-_COMPARISONS: dict[str, Callable[[Numbers, Numbers], Truths]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
 }
 
 
@@ -142,7 +135,7 @@ class Field:
                     return np.full((1, 1), False)
                 return np.not_equal(self.marks & 1 << mark, 0)
             case ir.Compare(sign, left, right):
-                return _COMPARISONS[sign](self.number(left), self.number(right))
+                return COMPARISONS[sign](self.number(left), self.number(right))
             case ir.Within(value, ranges):
                 n = self.number(value)
                 inside = (

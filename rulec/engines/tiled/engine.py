@@ -129,7 +129,7 @@ class TiledEngine:
                 addresses[[plane, plane + 1]] = addresses[[plane + 1, plane]]
 
     def _make_tiles(self) -> int:
-        """Called by the scheduler, while the other threads wait. An error cannot pass through it."""
+        """The scheduler calls this while the other threads wait. No error can pass through it."""
         assert isinstance(self.space, PlaneSpace)
         try:
             self.space.planes.addresses[:] = self._addresses[0, :PLANES]

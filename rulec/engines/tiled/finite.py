@@ -62,7 +62,7 @@ class FiniteSpace(Space):
                 grid[: box.y] = grid[box.y + box.height :] = byte
 
     def _cut_into_tiles(self, per_byte: int) -> None:
-        """No tile is smaller than the reach, so a cell can only affect the tiles next to its own."""
+        """No tile is smaller than the reach, so a cell affects only the tiles next to its own."""
         box, (across, down), stride = self._box, self.plan.reach, self.planes.stride
         least_width, least_height = BIT_TILE if self.sliced else BYTE_TILE
         self._xs = xs = _cuts(box.width, max(least_width, round_up(across, LANES)))

@@ -1,4 +1,4 @@
-"""The infinite plane: a pool of tiles, each with its own halo, made and freed as a pattern moves."""
+"""The infinite plane: a pool of tiles, each with a halo, made and freed as a pattern moves."""
 
 from collections.abc import Iterator
 
@@ -159,8 +159,7 @@ class PlaneSpace(Space):
         for square in self._squares(block.box):
             part = square.overlap(block.box) or square
             cells = block.cells[part.within(block.box)]
-            before = self.read(part) if square[:2] in self._numbers else 0
-            if edited := Block(part.x, part.y, cells ^ before).trimmed():
+            if edited := Block(part.x, part.y, cells ^ self.read(part)).trimmed():
                 self._wake([near[:2] for near in self._squares(edited.box.grown(*self.plan.reach))])
                 self.planes.write(self._stored(square, part), cells)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
@@ -11,24 +11,9 @@ from typing import assert_never
 
 from rulec import ir
 from rulec.formats.golly.diagrams import ORDER, Diagrams, Node, TooIntricate
+from rulec.operators import OPERATIONS
 
 _UNDECIDED = 256  # plus a rule's index: no state, but a draw among that rule's images
-_OPERATORS: dict[str, Callable[..., int]] = {
-    "+": operator.add,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-    "min": min,
-    "max": max,
-    "-": operator.neg,
-    "abs": abs,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 _CHANGES = {"move": "moves a particle", "swap": "swaps two cells", "set": "sets another cell"}
 
 
@@ -126,7 +111,7 @@ class Evaluator:
         raise Inexpressible(f"reads the cell at {offset}, beyond the eight neighbours")
 
     def _operate(self, name: str, *operands: Node) -> Node:
-        function = _OPERATORS[name]
+        function = OPERATIONS[name]
         return self.diagrams.apply(lambda *v: ir.wrapped(function(*v)), *operands)
 
     def _sum(self, terms: tuple[ir.Node, ...]) -> Node:
