@@ -18,9 +18,8 @@ from rulec.grid import Block, Box, Cells, Quadtree
 from rulec.runtime.scenes import paint
 from rulec.runtime.start import Start
 
-if TYPE_CHECKING:  # they bring in LLVM, which the reference engine need not wait for
+if TYPE_CHECKING:  # it brings in LLVM, which the reference engine need not wait for
     from rulec.engines.hashlife.engine import HashLifeEngine
-    from rulec.engines.hashlife.switching import Switch
 
 
 class Simulation:

@@ -24,7 +24,7 @@ from rulec.native.language import LANES, records
 
 # A cell of bytes costs far more than a look-up, so the smallest leaves are the quickest.
 _LEAST_SIDE = 4
-_MOST_GATES = 300
+_MOST_GATES = 500  # about three seconds of compiling
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from rulec.memory import memory_limit
 
 _FEW_BLOCKS = 1 << 8
 _FIRST_STRIDE = 1 << 6
+_MOST_CROWDINGS = 128  # in one jump
 _TIDY_BYTES = 256 << 20
 
 
@@ -90,11 +91,25 @@ class HashLifeEngine:
                 self._jump(min(left, ahead), deadline)  # whole futures are kept for phase 0 only
                 origin = self.generation
             else:
-                self._jump(min(left, self._stride), deadline)
-                done = self.generation - origin
-                if done >= self._stride:
-                    self._stride = done if done < 2**64 else (done << 32) - done
+                self._stride_on(left, self.generation - origin, deadline)
         self._tidy(self._store.used - used)
+
+    def _stride_on(self, left: int, done: int, deadline: float) -> None:
+        """One jump. A table that fills again and again within it is losing what the jump needs."""
+        length = left if left < 2 * self._stride else self._stride
+        before, goal = self._store.crowdings, self.generation + length
+        self._jump(length, deadline, before + _MOST_CROWDINGS)
+        crowdings = self._store.crowdings - before
+        if crowdings > _MOST_CROWDINGS:
+            if length < 2 * self._base.generations:
+                raise self._store.full()
+            while 2 * self._stride > length:
+                self._stride //= 2
+        elif self.generation == goal and crowdings <= _MOST_CROWDINGS // 4:
+            if length == self._stride >= 2**64:  # only what repeats gets so far
+                self._stride <<= self._stride.bit_length()
+            elif (done + length) % (2 * self._stride) == 0:
+                self._stride *= 2
 
     def _tidy(self, added: int) -> None:
         """Many short steps would fill all the memory allowed with squares that are long past."""
@@ -102,12 +117,13 @@ class HashLifeEngine:
             self._store.collect(keep_results=True)
             self._tidy_at = max(_TIDY_BYTES, 4 * self._store.used)
 
-    def _jump(self, generations: int, deadline: float) -> None:
+    def _jump(self, generations: int, deadline: float, most_crowdings: float = inf) -> None:
+        """Past either limit it is given up, and the world stays as it was."""
         self._rebuild(lambda tree: self._framed(tree, generations))
         tree = self._tree
         self._jumper.begin(tree, generations, self.generation % self._base.period)
         while (root := self._jumper.work()) is None:
-            if perf_counter() > deadline:
+            if perf_counter() > deadline or self._store.crowdings > most_crowdings:
                 return
         margin = self._forest.box(tree).width // 4
         middle = Tree(root, tree.level - 1, tree.x + margin, tree.y + margin)

@@ -24,7 +24,7 @@ _NODE_BYTES, _SLOT_BYTES = 4 * NODE_INTS, 4
 _FIRST_SLOT_BITS, _MOST_SLOT_BITS = 16, 30
 _FIRST_ARENA = 16 << 20
 _LEAST_MEMORY = 16 << 10
-_SLICE = 1 << 22  # steps of housekeeping between two chances for Ctrl-C
+_SLICE = 1 << 20  # steps of housekeeping between two chances for Ctrl-C
 
 
 class TableFull(RulecError):
@@ -58,10 +58,10 @@ class Store:
         self.table = records(Table, 1)
         self.table["leaf_words"] = leaf_bytes // 8
         self.held: Squares = np.zeros(0, np.int32)  # what a collection keeps, and renumbers
-        self.collections = 0
+        self.crowdings = 0  # how often a jump has filled the table
         self._arena = np.zeros(_NODE_BYTES + leaf_bytes, np.uint8)
         self._slots = np.zeros(0, np.int32)
-        self._move_to_arena(min(_FIRST_ARENA, self._most_arena))
+        self._move_to_arena(_FIRST_ARENA if self.cap > 8 * _FIRST_ARENA else self._most_arena)
 
     def _arena_beside(self, slot_bits: int) -> int:
         # A collection takes a bit for each square, and as much again to count the bits.
@@ -105,9 +105,7 @@ class Store:
         if self._spare(self._most_arena, self._most_slot_bits) < MOST_ADDED:
             return False
         if self._spare(len(self._arena), _MOST_SLOT_BITS) < MOST_ADDED:
-            # Pages that are never touched cost nothing. The copy must fit under the cap too.
-            size = 16 * len(self._arena)
-            self._move_to_arena(size if size <= self._most_arena // 4 else self._most_arena)
+            self._move_to_arena(self._most_arena)  # pages cost nothing until they are touched
         bits = min(max(_FIRST_SLOT_BITS, len(self._slots).bit_length() - 1), self._most_slot_bits)
         while self._spare(len(self._arena), bits) < MOST_ADDED:
             bits = min(bits + (2 if bits < 24 else 1), self._most_slot_bits)
@@ -117,13 +115,16 @@ class Store:
             self._slots = np.zeros(1 << bits, np.int32)
             self.table["nodes_indexed"] = self.table["leaves_indexed"] = 0
             self.table["slots"], self.table["slot_bits"] = self._slots.ctypes.data, bits
-        self.table["nodes"] = self._arena.ctypes.data
-        self.table["leaves"] = self._arena.ctypes.data + len(self._arena) - self._leaf_bytes
+        self._point_at_arena()
         if self._field("nodes_indexed") + self._field("leaves_indexed") < len(self):
             while self._kernels.call("index_more", self.table, _SLICE, np.empty(64, np.int64)):
                 pass
         self.table["spare"] = self._spare(len(self._arena), bits)
         return True
+
+    def _point_at_arena(self) -> None:
+        self.table["nodes"] = self._arena.ctypes.data
+        self.table["leaves"] = self._arena.ctypes.data + len(self._arena) - self._leaf_bytes
 
     def _move_to_arena(self, size: int) -> None:
         nodes = (self._field("node_count") + 1) * _NODE_BYTES
@@ -167,37 +168,42 @@ class Store:
                     return build()
             except _CollectionNeededError:
                 continue
-        raise self._full()
+        raise self.full()
 
     def make_room(self) -> None:
-        """Collect, keeping the known futures of what is held unless they crowd the table."""
-        self.collect(keep_results=True)
+        """Collect, keeping recent work and known futures unless they crowd the table."""
+        self.crowdings += 1
+        self.collect(keep_results=True, share=0.5)
         if self._fullness() > 0.7:
             self.collect(keep_results=False)
         if self._fullness() > 0.9 or not self.ready():
-            raise self._full()
+            raise self.full()
 
     def _fullness(self) -> float:
         return max(self.used / self._most_arena, len(self) / (1 << self._most_slot_bits - 1))
 
-    def collect(self, keep_results: bool) -> None:
+    def collect(self, keep_results: bool, share: float = 0) -> None:
+        """Keep what is held, and then the newest nodes, until that is `share` of all squares."""
         kernels = cache.load_module("rulec.kernels.hashlife.collect")
         self.table["spare"] = 0
-        self.table["nodes"] = self._arena.ctypes.data
-        self.table["leaves"] = self._arena.ctypes.data + len(self._arena) - self._leaf_bytes
+        self._point_at_arena()
         marks = np.zeros(len(self) // 64 + 1, np.uint64)
-        # A walk stacks fewer squares on each level than `held` has room for.
-        stack = np.zeros(2 * len(self.held) + NODE_INTS, np.int32)
-        stack[: len(self.held)] = self.held
-        depth, links = len(self.held) + 1, LABEL if keep_results else CENTRE
-        while depth:
-            depth = kernels.call("mark", self.table, marks, stack, depth, links, _SLICE)
+        roots, newest = self.held, self._field("node_count")
+        batch, links = newest // 128 + 1, LABEL if keep_results else CENTRE
+        while len(roots):
+            # A walk stacks fewer squares on each level than `held` has room for.
+            stack, depth = np.pad(roots, (0, len(self.held) + NODE_INTS)), len(roots) + 1
+            while depth:
+                depth = kernels.call("mark", self.table, marks, stack, depth, links, _SLICE)
+            if np.bitwise_count(marks).sum() >= share * len(self):
+                break
+            roots = np.arange(max(newest - batch, 0), newest, dtype=np.int32) + 1
+            newest -= batch
         before = np.zeros(len(marks), np.int64)
         np.cumsum(np.bitwise_count(marks[:-1]), dtype=np.int64, out=before[1:])
         kernels.call("compact", self.table, marks, before, self.held, len(self.held))
-        self.collections += 1
 
-    def _full(self) -> TableFull:
+    def full(self) -> TableFull:
         remedy = "" if self._at_most else "; give it more with --memory"
         return TableFull(
             f"the pattern does not fit in the {_size(self.cap)} of memory that HashLife may use"

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from math import inf
 from time import perf_counter
 
 from rulec import ir
@@ -29,6 +30,7 @@ _MOST_COORDINATE = 1 << 60  # of tiles, and their last generation
 _TRIAL_SHARE = 0.1
 _LEAST_TRIAL = 0.1  # seconds
 _CLEAR_LEAD = 1.5
+_LONGEST_RETREAT = 1  # seconds: a world that takes longer to expand stays where it is
 _SECONDS_A_CELL = 2e-8  # to move a world, either way
 
 
@@ -125,7 +127,7 @@ class Switch:
         self._short_steps += perf_counter() - started
         if self._short_steps > self._patience:
             self._patience *= 2
-            if self._cost_of_moving(engine) < min(self._short_steps, 1):
+            if self._cost_of_moving(engine) < min(self._short_steps, _LONGEST_RETREAT):
                 self.current, self._short_steps = self._moved(engine, ""), 0.0
 
     def _race(self, goal: int) -> None:
@@ -135,10 +137,10 @@ class Switch:
             try:
                 leader.run(goal, max(0.02, leader.spent / 4))
             except TableFull:
-                if self._cost_of_moving(leader.engine) == float("inf"):
+                if self._cost_of_moving(leader.engine) > _LONGEST_RETREAT:
                     raise
                 self.current = self._moved(leader.engine, "")
-                leader, least = _Runner(*self.current), float("inf")
+                leader, least = _Runner(*self.current), inf
                 continue
             elapsed = perf_counter() - started - tried
             ahead = (goal - leader.engine.generation) / (leader.speed + 1e-9)
@@ -152,7 +154,7 @@ class Switch:
                 rival = _Runner(*self._moved(leader.engine, "it proved quicker for this long step"))
                 rival.run(goal, allowed)
             except TableFull:
-                least = float("inf")
+                least = inf
                 continue
             tried += perf_counter() - trial_started
             least = max(least, 2 * allowed)
@@ -166,7 +168,7 @@ class Switch:
             return _SECONDS_A_CELL * sum(block.cells.size for block in engine.blocks())
         cells = engine.block_count() * BLOCK_SIDE**2
         if 8 * cells > memory_limit() or _out_of_range(engine.bounds(), engine.generation):
-            return float("inf")
+            return inf
         return _SECONDS_A_CELL * cells
 
     def _moved(self, engine: Engine, why_hashlife: str) -> tuple[Engine, str]:
