@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import HERE, Result, require, require_same, run
-from benchmarks.worlds import TRIES, best_time, program, rate
+from benchmarks.worlds import TRIES, best_time, program, rate, threads_text
 from rulec.runtime.scenes import find_scene
 from rulec.runtime.simulation import Simulation
 
@@ -31,7 +31,7 @@ def measure() -> Iterator[Result]:
 
         ours, world = best_time(make, GENERATIONS)
         require_same("grains", world.counts(), make().counts())
-        work = f"`{name}.rules`, {threads} thread{'s' * (threads > 1)}"
+        work = f"`{name}.rules`, {threads_text(threads)}"
         peer = f"`scan_sand.c`, {rate(CELLS, theirs)}"
         yield Result(work, rate(CELLS, ours), peer, theirs / ours, target)
     yield resting()

@@ -46,6 +46,10 @@ def rate(cells: int, elapsed: float) -> str:
     return f"{cells / elapsed / 1e9:.3g} Gcell/s"
 
 
+def threads_text(threads: int) -> str:
+    return "1 thread" if threads == 1 else f"{threads} threads"
+
+
 @contextmanager
 def saved(world: Simulation) -> Iterator[Path]:
     """An RLE file of the world, whose header gives its rule in Golly's notation."""

@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 LANES = 32
+_CACHE_LINE = 64
 
 Vector: TypeAlias = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -93,7 +94,9 @@ fields: Callable[[type], dict[str, type]] = cache(get_type_hints)
 
 def records(record: type[Record], count: int) -> NDArray[Any]:
     """Zeroed records. A pointer field takes `array.ctypes.data`; keep that array alive."""
-    return np.zeros(count, [(name, np.int64) for name in fields(record)])
+    layout = np.dtype([(name, np.int64) for name in fields(record)])
+    memory = np.zeros(count * layout.itemsize + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][: count * layout.itemsize].view(layout)
 
 
 class Primitive(Generic[_Item]):

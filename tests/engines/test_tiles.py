@@ -139,6 +139,21 @@ def test_ctrl_c_stops_an_endless_step_and_leaves_the_world_whole(threads):
     assert_same_world(falling, again)
 
 
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGALRM])
+def test_other_signals_stop_a_plane_that_keeps_making_tiles(number):
+    gliders = [Block(300 * x, 7 * x, GLIDER) for x in range(100)]
+    sky = world(f"edges infinite{LIFE}", "bits", *gliders, threads=1)
+    previous = signal.signal(number, signal.default_int_handler)
+    try:
+        threading.Timer(0.1, os.kill, (os.getpid(), number)).start()
+        with pytest.raises(KeyboardInterrupt):
+            sky.step(10**6)
+    finally:
+        signal.signal(number, previous)
+    sky.step(1)
+    assert sky.counts() == [0, 500]
+
+
 def test_a_world_too_big_for_memory_is_refused_by_size(monkeypatch):
     monkeypatch.setattr("rulec.memory.memory_limit", lambda: 2**30)
     with pytest.raises(RulecError, match=r"a 60000x60000 world needs about 4\.2 GiB"):

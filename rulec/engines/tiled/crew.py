@@ -11,6 +11,11 @@ from contextlib import contextmanager
 from functools import cache
 
 MOST_THREADS = 256
+_INTERRUPTS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGALRM")
+    if hasattr(signal, name)
+]
 # In seconds: how long a thread was kept off its core, and how long to go on with fewer.
 _LONG_ABSENCE = 0.003
 _FIRST_PATIENCE, _LAST_PATIENCE = 0.02, 2.0
@@ -88,16 +93,21 @@ class Crew:
 
 @contextmanager
 def interrupts_deferred() -> Iterator[None]:
-    """Ctrl-C takes effect when the block ends."""
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+    """Ctrl-C and its kin take effect when the block ends.
+
+    A handler that raised inside it would strand the other threads, or be lost in a callback.
+    """
+    if threading.current_thread() is not threading.main_thread():
         yield
         return
-    pressed = []
-    signal.signal(signal.SIGINT, lambda _, frame: pressed.append(frame))
+    handlers = {n: handler for n in _INTERRUPTS if callable(handler := signal.getsignal(n))}
+    received = []
+    for number in handlers:
+        signal.signal(number, lambda *arguments: received.append(arguments))
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
-    if pressed:
-        handler(signal.SIGINT, pressed[0])
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    for sent, frame in received:
+        handlers[sent](sent, frame)

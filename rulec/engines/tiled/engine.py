@@ -17,7 +17,7 @@ from rulec.engines.tiled.schedule import Schedule
 from rulec.engines.tiled.space import round_up
 from rulec.grid import Block, Box, Cells
 from rulec.ir import Program, wrapped
-from rulec.kernels.tiles.layout import AT_REST, PLANES, Job
+from rulec.kernels.tiles.layout import AT_REST, PLANES, Job, Share
 from rulec.native import cache
 from rulec.native.language import records
 
@@ -25,6 +25,7 @@ _BATCH_SECONDS = 0.05  # between chances for Ctrl-C
 _LEAST_BUDGET = 1 << 20
 _MOST_BUDGET = 1 << 33
 _LEAST_ROOM = 128  # bytes, which a bit-sliced stage uses
+_PAGE = 4096  # between the rooms of threads, which prefetching would otherwise pull to and fro
 _LONGEST_BATCH = 1 << 32
 # In bytes of a plane: what one thread should have to do between barriers, and in all.
 _SHARE_OF_A_RUN = 1 << 15
@@ -58,9 +59,11 @@ class TiledEngine:
     def _equip_threads(self) -> None:
         space, plan, threads = self.space, self._plan, self._crew.size
         spare = round_up(max(plan.table_room, _LEAST_ROOM), 64)
-        room = round_up(spare + plan.sum_rows * space.planes.stride + 128, 64)
+        room = round_up(spare + plan.sum_rows * space.planes.stride + _PAGE, _PAGE)
         self._spare = np.zeros((threads, room), np.uint8)
         self._addresses = np.zeros((threads, round_up(PLANES, 16)), np.int64)
+        self._shares = records(Share, threads)
+        space.publish(shares=self._shares)
         self._jobs = jobs = records(Job, threads)
         jobs["thread"] = np.arange(threads)
         jobs["world"], jobs["stride"] = space.record.ctypes.data, space.planes.stride
@@ -115,8 +118,11 @@ class TiledEngine:
         return max(1, min(threads, size // _SHARE_OF_A_RUN, batch // _SHARE_OF_A_BATCH))
 
     def _hire(self, threads: int) -> None:
-        self.space.world["threads"] = threads
+        world = self.space.world
+        if world["threads"] != threads:
+            world["threads"], world["span_count"] = threads, -1
         self._arrivals[:] = self._jobs["barriers"] = 0
+        self._shares["taken_even"] = self._shares["taken_odd"] = self._jobs["turn"] = 0
 
     def _work(self, thread: int) -> None:
         self._scheduler.call("advance", self._job_addresses[thread])

@@ -88,6 +88,19 @@ class Run(Record):
     upstream: int  # a bit for each neighbour from which a chain can lead into a tile
 
 
+class Share(Record):
+    """The spans that one thread starts with. It fills a cache line."""
+
+    taken_even: int  # how many are taken, in even and in odd steps
+    taken_odd: int
+    first: int
+    last: int
+    padding_a: int
+    padding_b: int
+    padding_c: int
+    padding_d: int
+
+
 class World(Record):
     width: int
     height: int
@@ -126,6 +139,7 @@ class World(Record):
     grow: int
     give_way: int
     threads: int
+    shares: Share
     arrivals: Words  # at the barrier
 
 
@@ -146,5 +160,4 @@ class Job(Record):
     table: Words
     thread: int
     barriers: int
-    padding_a: int  # keeps the threads' jobs on cache lines of their own
-    padding_b: int
+    turn: int  # which of a share's counters is in use

@@ -28,6 +28,7 @@ from rulec.kernels.tiles.layout import (
 from rulec.native.language import (
     LANES,
     Bytes,
+    Words,
     atomic_add,
     atomic_load,
     call,
@@ -148,6 +149,18 @@ def _list_spans(job: Job) -> None:
         elif world.due[index] & WAS_DUE:
             _put_to_sleep(job, tile)
     world.span_count, world.due_cells = count, cells
+    _share_out(world)
+
+
+def _share_out(world: World) -> None:
+    """Each thread gets consecutive spans with an equal part of the cells."""
+    index, cells = 0, 0
+    for thread in range(world.threads):
+        world.shares[thread].first = index
+        while cells * world.threads < world.due_cells * (thread + 1):
+            cells += world.spans[index].width * world.spans[index].height
+            index += 1
+        world.shares[thread].last = index
 
 
 def _put_to_sleep(job: Job, tile: Tile) -> None:
@@ -166,14 +179,6 @@ def _put_to_sleep(job: Job, tile: Tile) -> None:
 
 def _perform(job: Job, run: Run) -> None:
     world = job.world
-    # Each thread takes consecutive spans with an equal share of the cells.
-    first, last, before = 0, 0, 0
-    for index in range(world.span_count):
-        cells = world.spans[index].width * world.spans[index].height
-        share = (before + (cells >> 1)) * world.threads
-        first += share < world.due_cells * job.thread
-        last += share < world.due_cells * (job.thread + 1)
-        before += cells
     for number in range(run.first_step, run.last_step + 1):
         step = world.steps[number]
         job.table = step.table
@@ -181,14 +186,28 @@ def _perform(job: Job, run: Run) -> None:
             if job.thread == 0:
                 call(step.function, job)
         elif step.kind == SWEEP:
-            _sweep(job, step, first, last)
+            _sweep(job, step)
         else:
-            for index in range(first, last):
-                _map(job, step, world.spans[index])
-                if number == run.last_step:
-                    _absorb_heat(world, run, world.spans[index])
+            _map_all(job, run, step, number == run.last_step)
         _flip(job, step.flips)
         _meet(job)
+
+
+def _map_all(job: Job, run: Run, step: Step, is_last: bool) -> None:
+    """A thread does its own share of the spans, and then helps with the others'."""
+    world = job.world
+    # Two counters take turns, so that the idle one can be reset with nobody looking.
+    job.turn ^= 1
+    Words(world.shares[job.thread])[job.turn ^ 1] = 0
+    for distance in range(world.threads):
+        share = world.shares[(job.thread + distance) % world.threads]
+        while True:
+            index = share.first + atomic_add(Words(share) + job.turn, 1)
+            if index >= share.last:
+                break
+            _map(job, step, world.spans[index])
+            if is_last:
+                _absorb_heat(world, run, world.spans[index])
 
 
 @outline
@@ -200,9 +219,10 @@ def _map(job: Job, step: Step, span: Span) -> int:
     return call(step.function, job, span)
 
 
-def _sweep(job: Job, step: Step, first: int, last: int) -> None:
+def _sweep(job: Job, step: Step) -> None:
     """Sweep against the moves for as long as a sweep settles enough of them to pay for itself."""
     world, upwards = job.world, step.table[0]
+    first, last = world.shares[job.thread].first, world.shares[job.thread].last
     before = -1
     while True:
         for index in range(first, last):
