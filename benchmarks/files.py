@@ -8,30 +8,27 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from benchmarks.harness import HERE, Result, require, require_same, run, seconds
-from benchmarks.worlds import TRIES, program, rate, saved, soup
+from benchmarks.worlds import TRIES, program, rate, saved
 from rulec.formats.patterns import read_pattern
-from rulec.formats.stream import StreamWriter
+from rulec.render.outputs import Stream
 from rulec.runtime.simulation import Simulation
 
 SIDE, FRAMES = 1024, 20
 
 
 def frame_stream() -> Result:
-    cells = soup(SIDE, 0.35).content[0].cells
+    world = Simulation(program("life", size=(SIDE, SIDE)), seed=1)
 
     def write(file: IO[bytes], frames: int) -> None:
-        writer = StreamWriter(file, (SIDE, SIDE), np.array([0, 0xFFFFFF], np.uint32))
+        stream = Stream(file, world)
         for _ in range(frames):
-            writer.begin_frame()
-            writer.write_rows(cells)
+            stream.write(world.window)
 
     with tempfile.TemporaryDirectory() as folder, open(os.devnull, "wb") as nowhere:
         binary, data = Path(folder, "printf_stream"), Path(folder, "cells")
         run([require("cc", "gcc"), "-O3", "-march=native", HERE / "printf_stream.c", "-o", binary])
-        cells.tofile(data)
+        world.read().tofile(data)
         write(sample := io.BytesIO(), 1)
         same = sample.getvalue().decode() == run([binary, data, SIDE, 1])[1]
         require_same("the streams are equal", same, True)

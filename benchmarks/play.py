@@ -24,13 +24,13 @@ def measure() -> list[Result]:
         runner, times = window.runner, []
         for _ in range(_WARM_UP + _FRAMES):
             # As the window's own loop, but each frame waits for a new generation, not for a clock.
-            started, before = time.perf_counter(), runner.frame
-            window.tick()
-            while runner.frame is before and not runner.failure:
-                time.sleep(0.0002)
+            started, generation = time.perf_counter(), runner.frame.generation
+            while (before := runner.frame).generation == generation:
+                window.tick()
+                while runner.frame is before and not runner.failure:
+                    time.sleep(0.0002)
             times.append(time.perf_counter() - started)
         frame = runner.frame
-    require_same("a generation for each frame", frame.generation >= len(times) - 1, True)
     expected.step(frame.generation)
     require_same("the same cells as a run", (frame.seen.cells == expected.read()).all(), True)
     times = sorted(times[_WARM_UP:])

@@ -1,5 +1,6 @@
 """The `rulec` and `sdl` commands. Each subcommand is a module here with a `command` in it."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -94,6 +95,7 @@ def _run(command: click.Command, name: str) -> NoReturn:
         place = f"{error.filename}: " if error.filename else ""
         status = _fail(f"{place}{error.strerror or error}")
         _abandon_stdout()
+    gc.freeze()  # or Python would search all that a compile left behind for cycles, only to exit
     sys.exit(status)
 
 

@@ -16,6 +16,7 @@ from numba.core import ir as numba_ir
 from numba.core.datamodel import models, register_default
 from numba.core.errors import TypingError
 from numba.core.targetconfig import ConfigStack
+from numba.core.typing import builtins, templates
 
 from rulec.ir import wrapped
 from rulec.native import language, primitives
@@ -76,8 +77,13 @@ def _emitted_type(callee: Any, arguments: tuple[Any, ...]) -> Any:
 class _Typing(typing.BaseContext):  # type: ignore[misc]
     unit: "Unit"
 
-    def load_additional_registries(self) -> None:
-        pass
+    def refresh(self) -> None:
+        """Only `range`, tuples and iteration. Any other template would load numba's CPU target."""
+        everything, wanted = templates.builtin_registry, templates.Registry()
+        wanted.functions = [f for f in everything.functions if f.__module__ == builtins.__name__]
+        wanted.globals = [(value, kind) for value, kind in everything.globals if value is range]
+        if not self._registries:
+            self.install_registry(wanted)
 
     def resolve_value_type(self, value: Any) -> Any:
         if isinstance(value, FunctionType) or _emitter(value):
