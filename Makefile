@@ -36,5 +36,5 @@ $(BIN)/python:
 .venv/dev.done: EXTRAS = [dev]
 .venv/bench.done: EXTRAS = [bench,sweep]
 .venv/%.done: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(EXTRAS)"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable ".$(EXTRAS)"
 	@touch $@

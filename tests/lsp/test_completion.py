@@ -16,9 +16,9 @@ def offered(text):
 @pytest.mark.parametrize(
     ("typed", "wanted"),
     [
-        ("ru‸", " ".join(STATEMENTS)),
-        ("state a red\n‸", " ".join(STATEMENTS)),
-        ("rule r { [a] -> a }\n‸", " ".join(STATEMENTS)),
+        ("ru‸", " ".join(sorted(STATEMENTS))),
+        ("state a red\n‸", " ".join(sorted(STATEMENTS))),
+        ("rule r { [a] -> a }\n‸", " ".join(sorted(STATEMENTS))),
         ("state ‸", ""),
         ("rule ‸", ""),
         ("rule r ‸", "mirror flip rotate"),
