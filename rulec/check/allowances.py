@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from math import inf
 
 from rulec.diagnostics.codes import ERRORS, WARNINGS
 from rulec.diagnostics.report import Report, quoted, suggestion
@@ -20,14 +21,17 @@ class Allowances:
     """
 
     def __init__(self, file: tree.File, report: Report) -> None:
-        self._covered: dict[str, set[int]] = defaultdict(set)
+        # For each code and line, the column at which the cover ends.
+        self._covered: dict[str, dict[int, float]] = defaultdict(dict)
         self._report = report
         comments = [(c, found) for c in file.comments if (found := _ALLOW.search(c.text))]
         if not comments:
             return
         lines = [token.line for token in file.tokens if token.starts_line]
         inner = [r for node in file.statements if isinstance(node, tree.Pass) for r in node.rules]
-        ends = {node.span.line: node.span.end_line for node in (*inner, *file.statements)}
+        spans = [node.span for node in (*inner, *file.statements)]
+        ends = dict(sorted((span.line, (span.end_line, span.end_column)) for span in spans))
+        seen = set()
         for comment, found in comments:
             line = comment.line
             if comment.starts_line:
@@ -35,11 +39,14 @@ class Allowances:
             for code in re.split(r"\s*,\s*", found[1]):
                 if code not in WARNINGS:
                     self._report_unknown(code, comment.span)
-                elif not {line, ends.get(line, line)} <= self._covered[code]:
-                    self._covered[code].update(range(line, ends.get(line, line) + 1))
+                elif (code, line) not in seen:
+                    seen.add((code, line))
+                    covered, (last, column) = self._covered[code], ends.get(line, (line, 0))
+                    covered.update(dict.fromkeys([line, *range(line, last)], inf))
+                    covered[last] = max(column, covered.get(last, 0))
 
     def warn(self, code: str, span: Span, cause: str, fix: str = "") -> None:
-        if span.line not in self._covered[code]:
+        if span.column >= self._covered[code].get(span.line, 0):
             self._report.warning(code, span, cause, fix)
 
     def _report_unknown(self, code: str, span: Span) -> None:

@@ -96,6 +96,7 @@ def _define_params(
     scope: Scope, declared: list[tuple[tree.Statement, Symbol | None]], defines: Defines
 ) -> None:
     given = {normalize("NFC", str(name)): value for name, value in defines.items()}
+    scope.overridden.update(given)
     names = []
     for node, symbol in declared:
         if isinstance(node, tree.Param) and symbol:

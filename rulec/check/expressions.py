@@ -165,6 +165,10 @@ class Expressions:
         cause = f"a probability lies between 0 and 100%, but {subject} {shown}"
         forgot_sign = amount.kind != "percentage" and 1 < amount.value <= 100
         fix = f"did you mean `{shown}%`?" if forgot_sign else ""
+        if amount.name in self.scope.overridden:
+            fix = "the value was given from outside the file; give one from 0 to 1"
+        elif amount.name and forgot_sign:
+            fix = f"did you mean {quoted(f'param {amount.name} = {shown}%')}?"
         self._error("bad-probability", node.span, cause, fix)
         if amount.name and (symbol := self.scope.peek(amount.name)):
             symbol.value = None

@@ -60,6 +60,7 @@ class Scope:
         self.excused: set[str] = set()  # names that a broken statement may have declared
         self.nameless = 0  # broken declarations whose name is missing
         self.tunable: set[Span] = set()  # the rules and fills that `-D` can change
+        self.overridden: set[str] = set()  # the params that `-D` has changed
         self._lines = text.split("\n")
         self._names: dict[tuple[str, str], Symbol] = {}
         self._unknown: dict[tuple[str, str], tuple[str, str, list[Span]]] = {}

@@ -138,7 +138,9 @@ class _Job:
 
             self._progress.stop()
             with self._interrupts.postponed():
-                save_world(path, self._simulation)
+                if self._plan.follow and ".npy" in path.lower():  # the others hold every cell
+                    self._window = following(self._window, self._simulation)
+                save_world(path, self._simulation, self._window)
                 if self._simulation.generation != self._last and self._plan.frames != 0:
                     self._say(f"saved generation {self._simulation.generation} as {path}")
 

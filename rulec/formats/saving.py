@@ -26,14 +26,11 @@ from rulec.formats.golly.export import exported
 from rulec.formats.golly.lifelike import LifeLike
 from rulec.formats.golly.naming import grid_of, naming
 from rulec.formats.golly.source import EMBEDDED
-from rulec.formats.patterns import load_npy
 from rulec.formats.readers.canvas import MOST_BLOCKS
 from rulec.formats.writers import macrocell, rle
 from rulec.grid import Block, Box
 from rulec.pipeline import compile_source
 from rulec.runtime.simulation import Simulation
-
-__all__ = ["check_savable", "load_npy", "save_world"]
 
 _Writer: TypeAlias = Callable[[Simulation], Iterator[bytes]]
 
@@ -54,21 +51,26 @@ def check_savable(path: str | os.PathLike[str], program: ir.Program) -> None:
         raise RulecError(f"cannot write {os.fspath(path)}: no such folder, {Path(path).parent}")
 
 
-def save_world(path: str | os.PathLike[str], simulation: Simulation) -> None:
-    """The file is replaced whole, or not at all."""
+def save_world(
+    path: str | os.PathLike[str], simulation: Simulation, window: Box | None = None
+) -> None:
+    """The file is replaced whole, or not at all. Of the infinite plane, an array holds `window`."""
     check_savable(path, simulation.program)
+    writer = _writer(path)
+    pieces = _array(simulation, window) if writer is _array else writer(simulation)
     with replacing(path) as draft, draft.open("wb") as file:
         try:
             if os.fspath(path).lower().endswith(".gz"):
                 with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-                    packed.writelines(_writer(path)(simulation))
+                    packed.writelines(pieces)
             else:
-                file.writelines(_writer(path)(simulation))
+                file.writelines(pieces)
         except RulecError as error:
             raise RulecError(f"cannot save {os.fspath(path)}: {error}") from None
 
 
 def _writer(path: str | os.PathLike[str]) -> _Writer:
+    writers: dict[str, _Writer]
     writers = {".rle": _run_length, ".mc": _macrocell, ".cells": _plaintext, ".npy": _array}
     name = os.fspath(path).lower().removesuffix(".gz")
     for suffix, writer in writers.items():
@@ -126,9 +128,8 @@ def _plaintext(simulation: Simulation) -> Iterator[bytes]:
         yield text.tobytes()
 
 
-def _array(simulation: Simulation) -> Iterator[bytes]:
-    """On the infinite plane, the window."""
-    window, header = simulation.window, io.BytesIO()
+def _array(simulation: Simulation, window: Box | None = None) -> Iterator[bytes]:
+    window, header = window or simulation.window, io.BytesIO()
     layout = {"descr": "|u1", "fortran_order": False, "shape": (window.height, window.width)}
     np.lib.format.write_array_header_1_0(header, layout)
     yield header.getvalue()

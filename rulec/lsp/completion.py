@@ -41,7 +41,8 @@ def complete(document: Document, position: types.Position) -> list[types.Complet
         return []
     *tokens, _ = tokens
     last = tokens[-1] if tokens and tokens[-1].line == line else None
-    if (comments and comments[-1].line == line) or (last and last.kind == "OPEN_QUOTE"):
+    in_comment = comments and comments[-1].line + comments[-1].text.count("\n") == line
+    if in_comment or (last and last.kind == "OPEN_QUOTE"):
         return []
     keywords, kinds = _expected(*_under_way(tokens), new_line=last is None)
     return list(_items(document, keywords, kinds))

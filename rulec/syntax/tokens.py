@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rulec.diagnostics.report import Report
 from rulec.span import Span
 from rulec.syntax import limits
+from rulec.syntax.census import INTERVAL, Census
 from rulec.syntax.tables import END, tables
 
 DECLARING = frozenset({"state", "param", "class", "neighbourhood", "neighborhood"})
@@ -20,6 +21,7 @@ STATEMENTS = DECLARING | SETTINGS | {"conserve", "rule", "pass", "init", "test"}
 NAMING = DECLARING | {"rule", "pass", "init"}
 
 _NEXT_STATEMENT = re.compile(rf"\n[^\S\n]*(?:{'|'.join(STATEMENTS)})\b")
+_PART_STARTS = STATEMENTS | {"if", "->", "fill", "after", "given", "draw"}
 _LONGEST_RESCAN = 200  # of a word with stray characters in it; a longer one is a single token
 _SLIPS = {
     "CURLY_GLYPHS": "[‘’`´][^\\s'‘’`´]*['‘’`´]|'[^\\s'‘’]+[‘’](?![^\\s']*')",
@@ -27,6 +29,11 @@ _SLIPS = {
     "BLOCK_COMMENT": r"/\*(?s:.*?)(?:\*/|\Z)",
     "FOREIGN_COMMENT": r"\#(?!\w)[^\n]*",
     "DIGIT_WORD": r"[0-9]+(?!x[0-9]+\b|x\b)[^\W\d]\w*",
+}
+# A block of such comments is one mistake, and one token.
+_COMMENTS_BELOW = {
+    "BLOCK_COMMENT": re.compile(rf"(?:[^\S\n]*+\n?[^\S\n]*+{_SLIPS['BLOCK_COMMENT']})*+"),
+    "FOREIGN_COMMENT": re.compile(r"(?:\n[^\S\n]*+\#(?![0-9a-fA-F]{3,}\b|\w*\d)[^\n]*)*+"),
 }
 
 
@@ -48,15 +55,14 @@ class _Flood:
     The parser reports the limit from the part that was read.
     """
 
-    _ENDS = STATEMENTS | {"if", "->", "fill", "after", "given", "draw"}
-    WATCHED = _ENDS | {"+", "-", "or", "(", "[", ")", "]", "and", ","}
+    WATCHED = _PART_STARTS | {"+", "-", "or", "(", "[", ")", "]", "and", ","}
 
     def __init__(self) -> None:
         self._chains = [("", 0)]  # for each open bracket, the last operator and its repeats
 
     def rises(self, kind: str) -> bool:
         chains = self._chains
-        if kind in self._ENDS:
+        if kind in _PART_STARTS:
             chains[:] = [("", 0)]
         elif kind in ("(", "["):
             chains.append(("", 0))
@@ -78,7 +84,7 @@ def _scanner() -> re.Pattern[str]:
     marks = sorted(set(tables().literals) - reserved_words(), key=len, reverse=True)
     patterns = _SLIPS | tables().patterns | {"MARK": "|".join(map(re.escape, marks))}
     del patterns["SPACE"]
-    patterns |= {"NEWLINE": r"\n", "OPEN_QUOTE": "[\"'][^\\n]*", "STRAY": r"\S"}
+    patterns |= {"NEWLINE": r"\n(?:\s*\n)?", "OPEN_QUOTE": "[\"'][^\\n]*", "STRAY": r"\S"}
     choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
     return re.compile(rf"[^\S\n]*+(?:{choices})")
 
@@ -88,13 +94,13 @@ def tokenise(text: str, report: Report) -> tuple[list[Token], list[Token]]:
     scan, reserved = _scanner().match, reserved_words()
     tokens: list[Token] = []
     comments: list[Token] = []
-    flood = _Flood()
+    flood, census = _Flood(), Census(tokens, _PART_STARTS, report)
     position, line, line_start, leader = 0, 1, 0, ""
     while found := scan(text, position):
         kind = found.lastgroup or ""
         start, position = found.span(kind)
         if kind == "NEWLINE":
-            line, line_start, leader = line + 1, position, ""
+            line, line_start, leader = line + text.count("\n", start, position), position, ""
             continue
         word = text[start:position]
         if kind == "MARK":
@@ -113,14 +119,19 @@ def tokenise(text: str, report: Report) -> tuple[list[Token], list[Token]]:
             kind, word = "FOREIGN_COMMENT", _rest_of_line(text, start)
         elif kind == "FOREIGN_COMMENT" and leader == "state" and _awaits_colour(tokens):
             kind, word = "STRAY", "#"
+        if kind in _COMMENTS_BELOW and (
+            more := _COMMENTS_BELOW[kind].match(text, start + len(word))
+        ):
+            word += more[0]
         position = start + len(word)
         token = Token(kind, word, line, start - line_start + 1, not leader)
         if kind in _SLIPS:
-            token = _repaired(token, comments, report)
+            token = _repaired(token, report)
         if token.kind != "COMMENT":
             tokens.append(token)
             leader = leader or kind
-            if kind not in _Flood.WATCHED or not flood.rises(kind):
+            flooded = len(tokens) % INTERVAL == 0 and census.finds_a_flood()
+            if not (flooded or (kind in _Flood.WATCHED and flood.rises(kind))):
                 continue
             following = _NEXT_STATEMENT.search(text, position)
             position = following.start() if following else len(text)
@@ -188,17 +199,13 @@ def _awaits_colour(before: list[Token]) -> bool:
     return before[-1].kind in ("GLYPHS", "steady", "]") or before[-2:][0].kind == "state"
 
 
-def _repaired(token: Token, comments: list[Token], report: Report) -> Token:
+def _repaired(token: Token, report: Report) -> Token:
     if token.kind == "DIGIT_WORD":
         return token
     if token.kind.endswith("COMMENT"):
         opener = "/*" if token.kind == "BLOCK_COMMENT" else "#"
-        # A block of such lines is one mistake.
-        above = comments[-1] if comments else None
-        in_block = above and above.line == token.line - 1 and above.text.startswith(opener)
-        if not (in_block and token.starts_line):
-            cause = f"`{opener}` does not start a comment"
-            report.error("bad-comment", token._replace(text=opener).span, cause, "write `//`")
+        cause = f"`{opener}` does not start a comment"
+        report.error("bad-comment", token._replace(text=opener).span, cause, "write `//`")
         return token._replace(kind="COMMENT")
     kind, quote = ("GLYPHS", "'") if token.kind == "CURLY_GLYPHS" else ("STRING", '"')
     straight = quote + token.text[1:-1] + quote

@@ -55,10 +55,11 @@ def test_a_limit_may_be_reached_but_not_passed(name):
         "count(" + "!" * 9000 + "air) > 1",
         "+".join("x" * 1_000_000) + " > 1",
         "*".join("x" * 5000) + " > 1",
+        "count(" + "air|" * 1_000_000 + "air) > 1",
         "x > " + "9" * 9000,
         "chance(0." + "1" * 9000 + ")",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_far_past_a_limit_there_is_one_error_and_the_next_statement_is_read(condition):
     found = analyse(when(condition) + "conflicts flwo").diagnostics
@@ -76,6 +77,28 @@ def test_far_past_a_limit_there_is_one_error_and_the_next_statement_is_read(cond
 def test_the_deepest_program_can_be_walked_by_recursion(condition):
     program = analyse(when(condition)).program
     assert pickle.loads(pickle.dumps(program)) == program
+
+
+@pytest.mark.parametrize("name", ["states", "colours", "rules", "passes", "picture"])
+def test_megabytes_past_a_limit_are_not_read(name):
+    limit, source = LIMITS[name]
+    analysis = analyse(source(100_000))
+    (error,) = analysis.diagnostics
+    assert f"the limit of {limit:,}" in error.message
+    assert analysis.tree is None
+
+
+def test_the_largest_picture_is_not_taken_for_a_flood():
+    rows = ["air " * 129] * 64
+    picture = ";".join([*rows, "* " * 64 + "[sand]" + " *" * 64, *rows])
+    assert compile_source(f"{STATES}rule r {{ {picture} -> air }}").rules
+
+
+@pytest.mark.parametrize("line", ["# a\n", "#a\n", "/* a */\n"])
+def test_a_block_of_foreign_comments_is_one_token(line):
+    analysis = analyse(line * 50_000 + STATES + "conflicts flwo")
+    assert [error.line for error in analysis.diagnostics] == [1, 50_003]
+    assert len(analysis.tree.comments) == 1
 
 
 def test_a_file_of_nothing_but_mistakes_is_not_read_to_its_end():

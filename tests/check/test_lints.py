@@ -113,6 +113,10 @@ def test_a_state_may_be_used_without_being_named(source, unused):
             "pass p {\n// allow: no-effect\nrule r {\n[a] -> a }\nrule s { [b] -> b }\n}",
             ["no-effect"],
         ),
+        (
+            "pass p {\n// allow: no-effect\nrule r {\n[a] -> a } rule s { [b] -> b }\n}",
+            ["no-effect"],
+        ),
     ],
 )
 def test_an_allow_comment_silences_only_its_own_warning(source, left):

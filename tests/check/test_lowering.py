@@ -148,6 +148,16 @@ def test_a_bad_define_is_refused_by_name(name, given):
         compile_source(PARAMS, defines={name: given})
 
 
+@pytest.mark.parametrize(
+    ("value", "defines", "fix"),
+    [("0.5", {"p": "1.5"}, "give one from 0 to 1"), ("30", {}, "did you mean `param p = 30%`?")],
+)
+def test_a_param_that_is_no_probability_is_mended_where_its_value_is(value, defines, fix):
+    with pytest.raises(RulecError) as raised:
+        compile_source(f"param p = {value}\nstate a red\ninit {{ fill p a }}", defines=defines)
+    assert raised.value.diagnostics[0].message.endswith(fix)
+
+
 def test_overrides_replace_settings_and_warn_of_a_broken_promise():
     program = compile_source(STATES + "conserve sand\nrule fall { [sand] -> move (0, 1) }")
     changed, warnings = override(

@@ -139,6 +139,15 @@ def test_npy_round_trip_sets_the_size():
     assert run("d.rules --init a.npy --from 0 -m 1 --format text") == text
 
 
+@pytest.mark.parametrize("flag", ["--origin 5,5", "--follow"])
+def test_npy_holds_the_window_that_the_frames_show(flag):
+    line = f"l.rules --init glider --edges infinite --size 5x5 --from 20 -m 1 {flag}"
+    shown = [[glyph == "o" for glyph in row] for row in run(f"{line} --format text").split()]
+    run(f"{line} --format none --save a.npy")
+    assert np.load("a.npy").sum() == 5
+    assert np.array_equal(np.load("a.npy"), shown)
+
+
 def test_rule_dir():
     Path("rules").mkdir()
     Path("l.rules").rename("rules/mine.rules")

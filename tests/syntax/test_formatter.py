@@ -225,10 +225,6 @@ def scrambled(text, rng):
     in_row = {(cell.span.line, cell.span.column) for row in rows for cell in row[1:]}
     row_starts = {(row[0].span.line, row[0].span.column) for row in rows}
     breaking, spacing = rng.choice((0, 0.03, 0.5)), rng.choice((0.05, 0.3, 1))
-    if (
-        breaking
-    ):  # or an allow comment would also cover the rule that starts on its rule's last line
-        starts |= {(rule.span.line, rule.span.column) for rule in rules}
     pieces = []
 
     def line_break():
