@@ -2,8 +2,9 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from rulec.errors import RulecError
@@ -30,11 +31,21 @@ def locate(name: str | os.PathLike[str]) -> Path:
         return rulesets[stem]
     if os.path.isdir(path):
         raise RulecError(f"{path}: this is a folder, not a file")
+    raise RulecError(f"{path}: no such file{_likely_file(path, rulesets)}")
+
+
+def _likely_file(path: Path, rulesets: Iterable[str]) -> str:
     from difflib import get_close_matches
 
-    close = get_close_matches(stem, rulesets, n=1)
-    hint = f"; did you mean the bundled ruleset `{close[0]}`?" if close else ""
-    raise RulecError(f"{path}: no such file{hint}")
+    beside: dict[str, Path] = {}
+    with suppress(OSError, ValueError):
+        for other in islice(path.parent.iterdir(), 10_000):
+            if other.suffix in (".rules", path.suffix) and other.is_file():
+                beside[other.stem.lower()] = other
+    if close := get_close_matches(path.stem.lower(), beside, n=1, cutoff=0.75):
+        return f"; did you mean `{beside[close[0]]}`?"
+    close = get_close_matches(str(path).removesuffix(".rules"), rulesets, n=1)
+    return f"; did you mean the bundled ruleset `{close[0]}`?" if close else ""
 
 
 @contextmanager

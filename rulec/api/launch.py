@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 Define: TypeAlias = str | int | Fraction
 
+_UNCOMMENTED = re.compile(rb"(?:\A|[\r\n])[^#\r\n]")
 _PATTERN_SUFFIXES = (".rle", ".cells", ".lif", ".life", ".mc", ".mcl", ".gz", ".png", ".npy")
 
 
@@ -147,8 +149,8 @@ def _compile(source: str | bytes, path: str, defines: tuple[tuple[str, Define], 
 
 def _is_pattern(path: Path, data: bytes) -> bool:
     """Content decides. The name only says whose error a file gets that is neither."""
-    if path.suffix == ".rules" and b"state " in data:
-        return False  # the usual case, without importing the readers
+    if path.suffix == ".rules" and (b"state " in data or not _UNCOMMENTED.search(data)):
+        return False  # the usual case, without importing the readers; or comments alone
     from rulec.formats.patterns import looks_like_pattern
 
     if looks_like_pattern(data):

@@ -10,7 +10,8 @@ from rulec.api.launch import Launch
 from rulec.native import cache
 
 _LONG_ENOUGH = 0.6  # seconds
-_MOST_GENERATIONS = 1 << 20  # a world at rest takes no time at all
+# Most worlds come to rest, and then take no time at all: a longer run would time that.
+_MOST_GENERATIONS = 1 << 10
 
 
 @dataclass(frozen=True)

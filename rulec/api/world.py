@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -119,6 +119,13 @@ class World:
         x, width, across = _extent(position[0], "x", self.size[0])
         y, height, down = _extent(position[1], "y", self.size[1])
         return Box(x, y, width, height), (down, across)
+
+    def __reduce__(self) -> NoReturn:
+        """Or `copy.copy` would give the same world under a second name."""
+        raise RulecError(
+            'a World cannot be copied or pickled; world.save("w.rle") and '
+            'ruleset.world(init="w.rle") give one that goes on in the same way'
+        )
 
     def __repr__(self) -> str:
         program = self._simulation.program

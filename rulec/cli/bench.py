@@ -14,10 +14,13 @@ from rulec.errors import printable
 @click.option(
     "--generations",
     type=values.whole_number(1),
-    help="How many to time.  [default: as many as fit in about a second]",
+    help="How many to time.  [default: the first 1,024, or about a second of them]",
 )
 def command(generations: int | None, **flags: Any) -> None:
-    """Report compile time, speed and memory for FILE."""
+    """Report compile time, speed and memory for FILE.
+
+    Cells at rest cost no time and still count, so a world gets faster as it settles.
+    """
     from rulec.api.measurement import measure
 
     launch = launch_from(**flags)

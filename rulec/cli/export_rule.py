@@ -5,13 +5,14 @@ from pathlib import Path
 import click
 
 from rulec.cli.import_rule import write_text
+from rulec.cli.rule_files import note_namesake
 from rulec.files import locate
 
 
 @click.command("export")
 @click.argument("file")
 @click.option(
-    "-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help="Write to this file."
+    "-o", "output", type=click.Path(path_type=Path), metavar="FILE", help="Write to this file."
 )
 def command(file: str, output: Path | None) -> None:
     """Turn a .rules file into a .rule file that Golly loads.
@@ -23,7 +24,10 @@ def command(file: str, output: Path | None) -> None:
     from rulec.formats.text import read_file
     from rulec.pipeline import compile_source
 
+    if output and output.suffix.lower() == ".rules":
+        raise click.UsageError("Golly's rule files end in .rule, and -o names a .rules file")
+    note_namesake(file)
     path = locate(file)
     program = compile_source(read_file(path), str(path))
     named = output if output and output.suffix == ".rule" else path
-    write_text(exported(program, rule_name(named.stem)), output)
+    write_text(exported(program, rule_name(named.stem)), output, path)

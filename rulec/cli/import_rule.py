@@ -1,16 +1,18 @@
 """`rulec import`: a rule of Golly's, as a `.rules` file."""
 
+import os
 from pathlib import Path
 
 import click
 
+from rulec.errors import printable
 from rulec.files import replacing
 
 
 @click.command("import")
 @click.argument("rule")
 @click.option(
-    "-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help="Write to this file."
+    "-o", "output", type=click.Path(path_type=Path), metavar="FILE", help="Write to this file."
 )
 def command(rule: str, output: Path | None) -> None:
     """Turn a rule string or a Golly rule file into a .rules file.
@@ -20,12 +22,14 @@ def command(rule: str, output: Path | None) -> None:
     """
     from rulec.formats.rules import imported
 
-    write_text(imported(rule), output)
+    write_text(imported(rule), output, rule)
 
 
-def write_text(text: str, output: Path | None) -> None:
+def write_text(text: str, output: Path | None, source: str | Path) -> None:
     if output is None or str(output) == "-":
         click.echo(text.encode(), nl=False)
+    elif os.path.isfile(output) and os.path.isfile(source) and output.samefile(source):
+        raise click.UsageError(f"-o would write over {printable(str(source))}; choose another name")
     else:
         with replacing(output) as draft:
             draft.write_bytes(text.encode())

@@ -1,8 +1,10 @@
 """`rulec list`."""
 
+import sys
+
 import click
 
-from rulec.files import bundled_rulesets
+from rulec.files import bundled, bundled_rulesets
 
 
 @click.command("list")
@@ -17,3 +19,5 @@ def command() -> None:
         opening = path.read_text(encoding="utf-8").partition("\n")[0]
         summary = opening.removeprefix("//").strip() if opening.startswith("//") else ""
         click.echo(f"{name:{width}}  {summary}".rstrip())
+    if sys.stdout.isatty():
+        click.echo(f"\nTheir files, to read and copy, are in {bundled('rulesets')}")

@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from rulec.cli.colour import wants_colour
-from rulec.errors import RulecError, printable
+from rulec.errors import RulecError, printable, unknown
 from rulec.version import __version__
 
 _MODULES = {
@@ -39,6 +39,16 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _load(cmd_name) if cmd_name in _MODULES else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if name not in _MODULES and not name.startswith("-") and not ctx.resilient_parsing:
+            if os.path.isfile(name) or name.endswith(".rules"):
+                ctx.fail(printable(f"a command comes first, as in `rulec run {name}`"))
+            ctx.fail(printable(str(unknown("command", name, _MODULES))))
+        return super().resolve_command(ctx, args)
 
 
 def _load(name: str) -> click.Command:
@@ -71,7 +81,15 @@ def _abandon_stdout() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _replace_closed_streams() -> None:
+    """Python has None for a stream that was closed at the start, as by `>&-`."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+
+
 def _run(command: click.Command, name: str) -> NoReturn:
+    _replace_closed_streams()
     status = 0
     try:
         try:

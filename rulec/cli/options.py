@@ -90,7 +90,9 @@ def world_options(without: Collection[str] = ()) -> Callable[[Command], Command]
 def launch_from(file: str, **flags: Any) -> Launch:
     """Read and check what the shared flags name. Warnings go to stderr."""
     from rulec.api.launch import Launch
+    from rulec.cli.rule_files import note_namesake
 
+    note_namesake(file)
     flags["defines"] = dict(flags.get("defines", ()))
     launch = Launch.open(file, **flags)
     if launch.warnings:

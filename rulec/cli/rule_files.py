@@ -1,11 +1,12 @@
 """Finding and reading the rule files that a command is given."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rulec.errors import RulecError
-from rulec.files import locate
+from rulec.files import bundled_rulesets, locate
 from rulec.syntax.limits import SOURCE_BYTES
 
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
@@ -22,11 +23,22 @@ def expand(arguments: Iterable[str], *, bundled: bool = True) -> list[Path]:
         paths = list(_under(argument)) if os.path.isdir(argument) else [Path(argument)]
         if bundled and not os.path.lexists(argument):
             paths = _bundled(argument) or paths
+            note_namesake(argument)
         if not paths:
             raise RulecError(f"{argument}: there is no .rules file in this folder")
         for path in paths:
             found.setdefault(os.path.realpath(path), path)
     return list(found.values())
+
+
+def note_namesake(name: str) -> None:
+    """`sand` is the bundled ruleset, though whoever has a `sand.rules` here may mean that."""
+    own = f"{name}.rules"
+    if os.path.isfile(own) and not os.path.isfile(name):
+        shipped = bundled_rulesets().get(name)
+        if shipped and not shipped.samefile(own):
+            note = f"note: `{name}` is the bundled ruleset; for the file here, write {own}"
+            print(note, file=sys.stderr)
 
 
 def read(path: Path) -> bytes:
@@ -35,7 +47,7 @@ def read(path: Path) -> bytes:
         with open(path, "rb") as file:
             return file.read(SOURCE_BYTES + 1)
     except FileNotFoundError:
-        locate(path)  # which suggests a bundled ruleset, if one has a similar name
+        locate(path)  # which suggests a file or a bundled ruleset with a similar name
         raise RulecError(f"{path}: no such file") from None
     except OSError as error:
         raise RulecError(f"{path}: {(error.strerror or str(error)).lower()}") from error

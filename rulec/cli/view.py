@@ -37,7 +37,7 @@ def command(delay: int, width: int, at_end: bool, always: bool) -> None:
 
     Keys: Right, l or n for the next frame; Left, h or p for the previous; q or Esc to quit.
     """
-    if sys.stdin is None or sys.stdin.isatty():
+    if sys.stdin.isatty():
         raise click.UsageError("pipe a frame stream in, as in: rulec run life -m 30 | sdl")
 
     from rulec.formats.stream import read_frames

@@ -17,6 +17,7 @@ _DECLARATIONS = {
     "rule": ("rules", limits.RULES),
     "pass": ("passes", limits.PASSES),
 }
+_PREFIXES = frozenset({"not", "!", "-"})
 _COLOURS = frozenset({"NAME", "HEX_COLOUR", "INTEGER"})
 _CELL_STARTS = frozenset({"NAME", "INDEXED_NAME", "*", "!", "("})
 _CELL_ENDS = frozenset({"NAME", "*", "]", ")", ";"})
@@ -43,7 +44,7 @@ class Census:
             self._repeats = self._repeats + 1 if repeated else 0
             part = tokens[self._part].kind
             if kind in self._part_starts:
-                self._part, self._items = place, 0
+                self._part, self._items, self._repeats = place, 0, 0
                 self._count_declaration(kind)
             elif part == "state" and kind in _COLOURS and previous in _COLOURS:
                 self._items += 1
@@ -54,7 +55,11 @@ class Census:
                 if self._items > 2 * _CELLS:
                     self._stop(f"this picture reaches past the limit of {limits.REACH} cells")
         self._counted = len(tokens)
-        return self._repeats > 4 * limits.TERMS
+        if self._repeats <= 4 * limits.TERMS or tokens[self._part].kind == "conserve":
+            return False
+        if {token.kind for token in tokens[-2:]} <= _PREFIXES:
+            self._stop(f"this is nested deeper than the limit of {limits.NESTING}")
+        return True
 
     def _count_declaration(self, kind: str) -> None:
         if kind in _DECLARATIONS:

@@ -56,10 +56,11 @@ def test_a_limit_may_be_reached_but_not_passed(name):
         "+".join("x" * 1_000_000) + " > 1",
         "*".join("x" * 5000) + " > 1",
         "count(" + "air|" * 1_000_000 + "air) > 1",
+        "count(!" + "air&" * 1_000_000 + "air) > 1",
         "x > " + "9" * 9000,
         "chance(0." + "1" * 9000 + ")",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_far_past_a_limit_there_is_one_error_and_the_next_statement_is_read(condition):
     found = analyse(when(condition) + "conflicts flwo").diagnostics
@@ -79,7 +80,7 @@ def test_the_deepest_program_can_be_walked_by_recursion(condition):
     assert pickle.loads(pickle.dumps(program)) == program
 
 
-@pytest.mark.parametrize("name", ["states", "colours", "rules", "passes", "picture"])
+@pytest.mark.parametrize("name", ["states", "colours", "rules", "passes", "picture", "nots"])
 def test_megabytes_past_a_limit_are_not_read(name):
     limit, source = LIMITS[name]
     analysis = analyse(source(100_000))

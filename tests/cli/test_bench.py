@@ -1,5 +1,7 @@
 import re
 
+from rulec.api.launch import Launch
+from rulec.api.measurement import measure
 from tests.commands import rulec
 
 
@@ -12,3 +14,7 @@ def test_it_reports_compile_time_speed_and_memory():
     assert lines["timed"].startswith("20 generations in ")
     assert re.match(r"[\d,]+ million cells a second", lines["speed"])
     assert 0.25 < float(re.search(r"([\d.]+) bytes a cell", lines["memory"])[1]) < 0.5
+
+
+def test_a_small_world_is_timed_before_it_has_long_been_at_rest():
+    assert measure(Launch.open("life", size=(16, 16), threads=1), None).generations <= 1024
