@@ -35,6 +35,16 @@ def influence(one_pass: ir.Pass) -> tuple[int, int]:
     return seen[0] + aimed[0], seen[1] + aimed[1]
 
 
+def dependence(one_pass: ir.Pass) -> tuple[int, int]:
+    """How far away a cell can have a say in what one run of the pass leaves, chains aside.
+
+    It alters a proposal, which displaces a rival move, which refuses a swap, which frees another.
+    """
+    seen = sight(nodes(one_pass.rules))
+    aimed = extent(change.offset for change in changes(one_pass.rules))
+    return seen[0] + 4 * aimed[0], seen[1] + 4 * aimed[1]
+
+
 def draws_change(rule: ir.Rule) -> bool:
     return len(rule.weights) > 1 or rule.percentages
 

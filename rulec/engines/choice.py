@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from math import inf
 
 from rulec import facts, ir
+from rulec.codegen.bits.circuit import TooManyGates
 from rulec.codegen.bits.module import plan_bits
 from rulec.codegen.bits.translate import TooManyCases
 from rulec.codegen.bytes.matching import cost
@@ -22,6 +24,7 @@ _MOST_SLICED_REACH = 2
 # Past these, a circuit takes longer to build and compile than its speed is likely to repay.
 _MOST_COST_TRIED = 3000
 _MOST_GATES = 1500
+_MOST_GATES_DRAFTED = 8000
 
 
 def make_engine(
@@ -50,7 +53,9 @@ def _plan(name: str, program: ir.Program) -> tuple[Plan, str]:
     obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))
     if not obstacle:
         try:
-            plan = plan_bits(program)
+            plan = plan_bits(program, _MOST_GATES_DRAFTED if name == "auto" else inf)
+        except TooManyGates:
+            obstacle = "the rules would make a circuit of thousands of gates"
         except TooManyCases as error:
             obstacle = f"the arithmetic of rule `{error.rule}` has too many possible values"
         else:

@@ -14,7 +14,7 @@ import numpy as np
 from rulec import facts, ir
 from rulec.engines.canvas import FiniteCanvas, read_wrapped
 from rulec.engines.reference.field import Field, Numbers, Truths
-from rulec.engines.reference.generation import Run, Stepper, dependence
+from rulec.engines.reference.generation import Run, Stepper
 from rulec.engines.reference.propose import MOVE
 from rulec.grid import Block, Box, Cells
 from rulec.runtime.simulation import Simulation
@@ -93,7 +93,7 @@ def closeups(simulation: Simulation, x: int, y: int, look: Callable[[Closeup], _
     stepper = Stepper(program, simulation.seed)
     aims = facts.extent(change.offset for change in facts.changes(program.rules))
     needed = np.maximum(2 * np.array(aims), SHOWN)
-    creep = {each.name: np.array(dependence(each)) for each in program.passes}
+    creep = {each.name: np.array(facts.dependence(each)) for each in program.passes}
     margins = needed + sum(creep[each.name] * each.repeat for each in program.passes)
     while True:
         box, cut = _patch(program, x, y, margins.tolist())

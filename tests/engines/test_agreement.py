@@ -112,6 +112,22 @@ def test_running_sums(area, edges, middle):
     assert world.engine.space.plan.sum_rows
 
 
+@pytest.mark.parametrize(
+    ("name", "condition"),
+    [
+        ("bytes", f"({' + '.join(['level'] * 4000)}) % 7 > 2"),
+        ("bits", f"({' + '.join(['y'] * 4000)}) % 7 > 2"),
+        ("bytes", " and ".join(["level > 0"] * 4000)),
+        ("bytes", " if ".join(["level > 0"] * 4000)),
+        ("bytes", f"{'count(h[' * 30}level{' - 1])' * 30} > 0"),
+    ],
+    ids=["sum", "sum of places", "and", "ifs", "indices"],
+)
+def test_long_and_deep_expressions(name, condition):
+    text = f"size 9 x 5\nstate h[0..3] red blue\nrule r {{ [h] if {condition} -> h[level + 1] }}"
+    assert_agrees(text, name, steps=(2,))
+
+
 def test_thousands_of_rules_and_hundreds_of_states():
     rng = Random(1)
     rules = [

@@ -38,6 +38,14 @@ def test_the_rule_in_the_way_of_bits_is_named(rule, cause):
     assert cause in reason
 
 
+def test_auto_gives_up_on_a_vast_circuit_before_it_is_built():
+    levels = " + ".join(f"level({dx}, {dy})" for dx in range(-2, 3) for dy in range(-2, 3))
+    text = f"state h[0..15] black white\nrule blur {{ [h] -> h[({levels}) / 25] }}"
+    plan, reason = make_plan("auto", compile_source(text))
+    assert plan.engine == "bytes"
+    assert "a circuit of thousands of gates" in reason
+
+
 def test_bits_holds_sixteen_states():
     text = "state hue[1..{}] red blue\nrule turn {{ [hue] -> hue[level + 1] }}"
     assert make_plan("bits", compile_source(text.format(16)))[0].engine == "bits"

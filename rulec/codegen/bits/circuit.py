@@ -5,6 +5,7 @@ So the sum of a row's three cells is computed once, and serves the rows above an
 
 from collections.abc import Hashable, Iterable
 from functools import reduce
+from math import inf
 from typing import NamedTuple
 
 
@@ -43,8 +44,14 @@ class Gate(NamedTuple):
     detail: Hashable = None
 
 
+class TooManyGates(Exception):
+    pass
+
+
 class Circuit:
-    def __init__(self) -> None:
+    def __init__(self, room: float = inf) -> None:
+        """`room` is the most gates that may be added, whether or not they are used in the end."""
+        self._room = room
         self.gates = [Gate("false")]
         self._numbers: dict[Gate, int] = {}
 
@@ -52,6 +59,8 @@ class Circuit:
         down = max((wire.down for wire in inputs), default=0)
         gate = Gate(kind, tuple(wire.lowered(-down) for wire in inputs), detail)
         if gate not in self._numbers:
+            if len(self.gates) > self._room:
+                raise TooManyGates
             self._numbers[gate] = len(self.gates)
             self.gates.append(gate)
         return Wire(self._numbers[gate], down)

@@ -1,6 +1,7 @@
 """The module that runs a program's circuits, 256 cells at a time, down one column after another."""
 
 from collections import defaultdict
+from math import inf
 from typing import Literal, TypeAlias, cast
 
 from rulec import facts, ir
@@ -16,7 +17,8 @@ from rulec.codegen.writer import Code, identifier, module_text
 Rest: TypeAlias = Literal["still", "blinks", "timed"]
 
 
-def plan_bits(program: ir.Program) -> Plan:
+def plan_bits(program: ir.Program, room: float = inf) -> Plan:
+    """Gives up with TooManyGates once the circuits, drafts included, have more than `room`."""
     unit, bits = Unit(program), state_bits(program)
     planes = tuple(range(0, 2 * bits, 2))
     timed = facts.TIME in facts.nodes(program.rules)
@@ -26,7 +28,9 @@ def plan_bits(program: ir.Program) -> Plan:
     passes, gates, reach = [], 0, facts.sight(facts.nodes(program.rules))
     for number, one_pass in enumerate(program.passes):
         name = identifier("step", number, one_pass.name)
-        stage = _Stage(unit, *translate(program, one_pass))
+        circuit, outputs = translate(program, one_pass, room)
+        room -= len(circuit.gates)
+        stage = _Stage(unit, circuit, outputs)
         stage.write(name, one_pass, "timed" if timed else "blinks" if blinks else "still", reach[1])
         gates += len(stage.gates) * one_pass.repeat
         margin = facts.sight(facts.nodes(one_pass.rules))

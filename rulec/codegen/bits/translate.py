@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from functools import reduce
 from itertools import groupby
+from math import inf
 from typing import TypeAlias, assert_never
 
 from rulec import ir
@@ -16,6 +17,7 @@ from rulec.operators import OPERATIONS
 # or an expression of the position and the time alone.
 Cases: TypeAlias = dict[ir.Number, Wire]
 
+_OF_CELLS = (ir.Level, ir.Count, ir.CountMember)
 _MOST_VARIABLES = 14
 _MOST_CASES = 1 << 14
 
@@ -33,12 +35,14 @@ def state_bits(program: ir.Program) -> int:
     return max(len(program.states) - 1, 1).bit_length()
 
 
-def translate(program: ir.Program, one_pass: ir.Pass) -> tuple[Circuit, list[Wire]]:
-    whole = _Translator(program, piecemeal=False)
+def translate(
+    program: ir.Program, one_pass: ir.Pass, room: float = inf
+) -> tuple[Circuit, list[Wire]]:
+    whole = _Translator(program, room, piecemeal=False)
     try:
         outputs = whole.next_state(one_pass)
     except _TooManyVariables:
-        pieces = _Translator(program, piecemeal=True)
+        pieces = _Translator(program, room, piecemeal=True)
         return pieces.circuit, pieces.next_state(one_pass)
     return whole.circuit, whole.table.shrunk(outputs)
 
@@ -48,9 +52,9 @@ def _wrapped(value: int) -> ir.Constant:
 
 
 class _Translator:
-    def __init__(self, program: ir.Program, piecemeal: bool) -> None:
+    def __init__(self, program: ir.Program, room: float, piecemeal: bool) -> None:
         """With `piecemeal`, each comparison is minimised, the whole being too big for a table."""
-        self.circuit = Circuit()
+        self.circuit = Circuit(room)
         self._program = program
         self._bits = range(state_bits(program))
         self.table, self._piecemeal = Tabulator(self.circuit), piecemeal
@@ -196,9 +200,9 @@ class _Translator:
         return [self.circuit.any_of(w for s, w in states.items() if s >> b & 1) for b in self._bits]
 
     def _number(self, node: ir.Number) -> Cases:
+        if not any(isinstance(part, _OF_CELLS) for part in ir.walk(node)):
+            return {node: TRUE}
         match node:
-            case ir.Constant() | ir.Variable():
-                return {node: TRUE}
             case ir.Level(offset):
                 levels: dict[int, ir.StateSet] = {}
                 for number, state in enumerate(self._program.states):

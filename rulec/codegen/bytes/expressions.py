@@ -3,6 +3,7 @@
 Each number is computed in the narrowest lanes that hold every value that it can take.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -18,6 +19,7 @@ _LANES = {
     "i32": (-(2**31), 2**31 - 1),
     "i64": (-(2**63), 2**63 - 1),
 }
+_LONGEST_CHAIN = 64  # operands in one line, since Python compiles a chain by recursion
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Expressions:
         self._unit, self._code, self._running_sums = unit, code, running_sums
         self._names: dict[str, str] = {}
         self._thresholds: dict[ir.Chance, str] = {}
+        self._numbers: dict[ir.Number, Number] = {}
 
     def named(self, text: str, name: str | None = None) -> str:
         if text.isidentifier():
@@ -62,6 +65,13 @@ class Expressions:
             self._names[text] = name or f"v{len(self._names)}"
             self._code.add(f"{self._names[text]} = {text}")
         return self._names[text]
+
+    def joined(self, sign: str, masks: Iterable[str]) -> str:
+        """Any number of masks, joined by `&` or by `|`."""
+        parts = list(dict.fromkeys(masks)) or [f"every({sign == '&'})"]
+        while len(parts) > _LONGEST_CHAIN:
+            parts[:_LONGEST_CHAIN] = [self.joined(sign, parts[:_LONGEST_CHAIN])]
+        return self.named(f" {sign} ".join(parts))
 
     def cell(self, offset: ir.Offset) -> str:
         text = "load(cells)" if offset == ir.HERE else "at(cells, stride, {}, {})".format(*offset)
@@ -83,11 +93,9 @@ class Expressions:
             case ir.Not(operand):
                 return self.named(f"~{self.holds(operand, None if hope is None else not hope)}")
             case ir.All(operands):
-                parts = [self.holds(operand, hope) for operand in operands]
-                return self.named(" & ".join(parts) or "every(True)")
+                return self.joined("&", [self.holds(operand, hope) for operand in operands])
             case ir.AnyOf(operands):
-                parts = [self.holds(operand, hope) for operand in operands]
-                return self.named(" | ".join(parts) or "every(False)")
+                return self.joined("|", [self.holds(operand, hope) for operand in operands])
         if hope is not None and facts.TIME in ir.walk(node):
             return f"every({hope})"
         match node:
@@ -137,6 +145,12 @@ class Expressions:
         assert_never(node)
 
     def number(self, node: ir.Number) -> Number:
+        # An index is asked for three times, and may hold another index.
+        if (known := self._numbers.get(node)) is None:
+            known = self._numbers[node] = self._work_out(node)
+        return known
+
+    def _work_out(self, node: ir.Number) -> Number:
         match node:
             case ir.Constant(value):
                 return _constant(value)
@@ -159,9 +173,7 @@ class Expressions:
                 text = self.named(f"where({exists}, {total}, 0)")
                 return Number(text, 0, len(area), sets.count_lanes(area))
             case ir.Sum(terms):
-                parts = tuple(map(self.number, terms))
-                ends = sum(part.low for part in parts), sum(part.high for part in parts)
-                return self._compute(" + ".join(["{}"] * len(parts)), parts, ends)
+                return self._sum(list(map(self.number, terms)))
             case ir.Unary("-", operand):
                 n = self.number(operand)
                 return self._compute("-{}", (n,), (-n.high, -n.low))
@@ -177,6 +189,12 @@ class Expressions:
             case ir.Binary(sign, left, right):
                 return self._extreme(sign, self.number(left), self.number(right))
         raise AssertionError(f"{node} belongs only in a test")
+
+    def _sum(self, parts: list[Number]) -> Number:
+        while len(parts) > _LONGEST_CHAIN:
+            parts[:_LONGEST_CHAIN] = [self._sum(parts[:_LONGEST_CHAIN])]
+        ends = sum(part.low for part in parts), sum(part.high for part in parts)
+        return self._compute(" + ".join(["{}"] * len(parts)), tuple(parts), ends)
 
     def _compute(self, form: str, operands: tuple[Number, ...], ends: tuple[int, ...]) -> Number:
         low, high = min(ends), max(ends)

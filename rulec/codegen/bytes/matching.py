@@ -19,7 +19,8 @@ def cost(rule: ir.Rule) -> int:
     distinct = set(facts.nodes([rule]))
     counted = sum(min(len(ir.offsets_read(node)), 24) for node in distinct)
     parts = sum(1 + len(image.picture) + 2 * len(image.changes) for image in rule.images)
-    return 4 + len(distinct) + counted + parts
+    repeats = sum(len(n.terms) - len(set(n.terms)) for n in distinct if isinstance(n, ir.Sum))
+    return 4 + len(distinct) + counted + parts + repeats
 
 
 def write_match(
@@ -84,8 +85,8 @@ class _Match:
         parts = [values.holds(part, hope) for part in (*image.picture, *image.conditions)]
         ways = [self._inside(change.offset) for change in image.changes]
         if all(ways):
-            parts.append(values.named(" | ".join(values.named(" & ".join(way)) for way in ways)))
-        return values.named(" & ".join([candidates, *parts]))
+            parts.append(values.joined("|", [values.joined("&", way) for way in ways]))
+        return values.joined("&", [candidates, *parts])
 
     def _inside(self, offset: ir.Offset) -> list[str]:
         """Masks that all hold where the offset stays within the walls."""

@@ -1,6 +1,7 @@
 """The whole module for a program, and the plan that runs it."""
 
 from rulec import facts, ir
+from rulec.codegen.bytes import void
 from rulec.codegen.bytes.matching import cost
 from rulec.codegen.bytes.moves import move_steps
 from rulec.codegen.bytes.propose import propose
@@ -47,6 +48,7 @@ def plan_bytes(program: ir.Program) -> Plan:
         (CODE, PICK, STATUS) if unit.wide else (), 16
     )
     constants = {name: number for number, name in enumerate(unit.state_names)}
+    influence = facts.extent(map(facts.influence, program.passes))
     return Plan(
         engine="bytes",
         source=module_text(f"{program.path}, a byte a cell.", constants, unit.functions),
@@ -54,7 +56,7 @@ def plan_bytes(program: ir.Program) -> Plan:
         passes=tuple(passes),
         depths={plane: widths.get(plane, 8) for plane in sorted(planes)},
         scratch=tuple(planes & {MARKS, NEXT_MARKS, CODE, PICK, STATUS}),
-        reach=facts.extent(map(facts.influence, program.passes)),
+        reach=void.reach(program) if unit.busy_void else influence,
         sum_rows=unit.sum_rows,
         table_room=unit.table_room,
     )

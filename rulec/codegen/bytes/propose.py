@@ -25,10 +25,7 @@ def propose(unit: Unit, shape: PassShape, by_table: bool) -> Step:
             table = _consult_table(unit, shape, code)
         else:
             _match_rules(unit, shape, code)
-        restless = any(map(facts.is_uncertain, rules))
-        if restless and unit.program.edges.infinite:
-            _calm_the_void(unit, shape, code)
-        _write_proposals(shape, code, ["restless"] * restless)
+        _write_proposals(shape, code, _unrest(unit, shape, code))
     flips = (CELLS,) if shape.only_in_place else ()
     margin = facts.sight(facts.nodes(rules))
     return Step(name, halos=(CELLS,), margin=margin, flips=flips, table=table)
@@ -64,6 +61,16 @@ def _consult_table(unit: Unit, shape: PassShape, code: Code) -> list[int]:
     return table.words
 
 
+def _unrest(unit: Unit, shape: PassShape, code: Code) -> list[str]:
+    """Masks of the cells that are hot even if they do not change."""
+    if unit.busy_void:
+        return ["(own != 0)"]
+    restless = any(map(facts.is_uncertain, shape.one_pass.rules))
+    if restless and unit.program.edges.infinite:
+        _calm_the_void(unit, shape, code)
+    return ["restless"] * restless + [f"(proposed > {len(shape.moves)})"] * bool(shape.trades)
+
+
 def _calm_the_void(unit: Unit, shape: PassShape, code: Code) -> None:
     """No draw changes an empty region of the plane, so there is no need to keep one awake."""
     rules = shape.one_pass.rules
@@ -88,8 +95,6 @@ def _write_proposals(shape: PassShape, code: Code, hot: list[str]) -> None:
         code.add(
             *["store(held, becomes)"] * shape.holds, *["store(other, writes)"] * bool(shape.sets)
         )
-    if shape.trades:
-        hot.append(f"(proposed > {len(shape.moves)})")
     news = [f"where({' | '.join(hot)}, hot, 0)"] if hot else []
     if shape.chains:
         moving = f"proposed - 1 < {len(shape.moves)}" if shape.trades else "proposed != 0"

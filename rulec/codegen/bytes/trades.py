@@ -72,7 +72,8 @@ def _trade(unit: Unit, shape: PassShape, margin: tuple[int, int]) -> Step:
                         here = carried_marks(shape, aim.ahead("marks"), finds_marks)
                         there = carried_marks(shape, aim.behind("marks"), finds_marks)
                         code.add(f"mark = where(gives, {here}, where(takes, {there}, mark))")
-            code.add("report(heat + column, where(elected != 0, hot, 0))")
+            stirred = "state != 0" if unit.busy_void else "elected != 0"
+            code.add(f"report(heat + column, where({stirred}, hot, 0))")
         code.add("store(next, state)", *["store(next_marks, mark)"] * marks)
     halos = [_PLANES[vote], *[OTHER] * bool(shape.sets), *[MARKS] * (marks and finds_marks)]
     if shape.swaps:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from rulec import ir
+from rulec.codegen.bytes import void
 from rulec.codegen.bytes.shape import Action, PassShape
 from rulec.codegen.writer import Code, identifier
 from rulec.kernels.tiles import layout
@@ -41,6 +42,7 @@ class Unit:
         self.program = program
         self.shapes = [PassShape(program, number) for number in range(len(program.passes))]
         self.wide = any(shape.wide for shape in self.shapes)
+        self.busy_void = void.is_busy(program)
         self.code_lanes = "u16" if self.wide else "u8"
         self.functions: list[Code] = []
         self.numbers: list[int] = []

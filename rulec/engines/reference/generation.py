@@ -30,21 +30,11 @@ def require_room(box: Box) -> None:
     require_memory(_BYTES_A_CELL * box.width * box.height, work)
 
 
-def dependence(one_pass: ir.Pass) -> tuple[int, int]:
-    """How far away a cell can have a say in what one run of the pass leaves, chains aside.
-
-    It alters a proposal, which displaces a rival move, which refuses a swap, which frees another.
-    """
-    seen = facts.sight(facts.nodes(one_pass.rules))
-    aimed = facts.extent(change.offset for change in facts.changes(one_pass.rules))
-    return seen[0] + 4 * aimed[0], seen[1] + 4 * aimed[1]
-
-
 class Stepper:
     def __init__(self, program: ir.Program, seed: int) -> None:
         self._program, self._seed = program, seed
         self._sight = [facts.sight(facts.nodes(each.rules)) for each in program.passes]
-        self._spread = sum(max(dependence(each)) * each.repeat for each in program.passes)
+        self._spread = sum(max(facts.dependence(each)) * each.repeat for each in program.passes)
 
     def runs(self, region: Block, generation: int) -> Iterator[Run]:
         """The runs that take a whole finite world, or one island, to the next generation."""
