@@ -1,6 +1,7 @@
 """A world in motion: a program, a seed and an engine."""
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -43,6 +44,9 @@ class Simulation:
         if not 0 <= seed < 2**64:
             raise RulecError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed}")
         self.program, self.seed = program, seed
+        self._remake = partial(Simulation, program, engine=engine, threads=threads, memory=memory)
+        # Kernels run without the GIL, in memory that a step or an edit may move.
+        self._turn = threading.RLock()
         self._switch = None
         self._fixed: tuple[Engine, str]
         if engine == "hashlife":
@@ -61,6 +65,10 @@ class Simulation:
         start = self._painted(start)
         self.engine.generation = start.generation
         self._load(start.content)
+
+    def __deepcopy__(self, _: object) -> "Simulation":
+        """An engine holds raw addresses, so a copy of it would work on the original's cells."""
+        return self._remake(self.snapshot())
 
     def _painted(self, start: ir.Scene | Start) -> Start:
         return start if isinstance(start, Start) else Start(paint(self.program, start, self.seed))
@@ -101,16 +109,19 @@ class Simulation:
         """Advance. If Ctrl-C interrupts, the world is left whole, at `generation`."""
         if generations < 0:
             raise RulecError(f"a world cannot step backwards ({generations} generations)")
-        (self._switch or self.engine).step(generations)
+        with self._turn:
+            (self._switch or self.engine).step(generations)
 
     def read(self, box: Box | None = None) -> Cells:
         """A copy of the cells of `box`, or of the window."""
-        return self.engine.read(self._checked(box or self.window))
+        with self._turn:
+            return self.engine.read(self._checked(box or self.window))
 
     def write(self, block: Block) -> None:
         self._checked(block.box)
         if block.cells.size:
-            self.engine.write(block)
+            with self._turn:
+                self.engine.write(block)
 
     def _checked(self, box: Box) -> Box:
         window = self.window
@@ -123,7 +134,8 @@ class Simulation:
 
     def counts(self) -> list[int]:
         """How many cells hold each state. On the infinite plane the empty state counts 0."""
-        return self.engine.counts()
+        with self._turn:
+            return self.engine.counts()
 
     def blocks(self) -> Iterator[Block]:
         """Disjoint blocks that hold every particle. Copy one to keep it past the next change."""
@@ -131,23 +143,26 @@ class Simulation:
 
     def bounds(self) -> Box | None:
         """The least box that holds every particle."""
-        if hashlife := self._hashlife:
-            return hashlife.bounds()
-        return bounding_box(self.blocks())
+        with self._turn:
+            if hashlife := self._hashlife:
+                return hashlife.bounds()
+            return bounding_box(self.blocks())
 
     def quadtree(self) -> Quadtree:
-        if hashlife := self._hashlife:
-            return hashlife.quadtree()
-        return quadtrees.build(self.blocks())
+        with self._turn:
+            if hashlife := self._hashlife:
+                return hashlife.quadtree()
+            return quadtrees.build(self.blocks())
 
     def snapshot(self) -> Start:
         """All that another Simulation needs to carry on from here."""
         content: Sequence[Block] | Quadtree
-        if hashlife := self._hashlife:
-            content = hashlife.quadtree()
-        else:
-            content = [Block(x, y, cells.copy()) for x, y, cells in self.blocks()]
-        return Start(content, self.generation, self.program.size, self.seed)
+        with self._turn:
+            if hashlife := self._hashlife:
+                content = hashlife.quadtree()
+            else:
+                content = [Block(x, y, cells.copy()) for x, y, cells in self.blocks()]
+            return Start(content, self.generation, self.program.size, self.seed)
 
     def preview(self, around: Box | None = None) -> Iterator[Run]:
         """The runs of the next generation, worked out by the reference engine. Changes nothing.

@@ -1,18 +1,21 @@
 """Sleeping, long chains, the pool of the infinite plane, and Ctrl-C."""
 
+import copy
 import os
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from rulec.engines.tiled.engine import TiledEngine
 from rulec.errors import RulecError
 from rulec.grid import Block, Box
 from rulec.pipeline import compile_source
 from rulec.runtime.simulation import Simulation
 from rulec.runtime.start import Start
-from tests.engines.agreement import assert_same_world
+from tests.engines.agreement import assert_same_world, small_tiles
 
 LIFE = """
     state dead black
@@ -125,6 +128,64 @@ def test_a_chance_in_empty_space_does_not_fill_the_plane_with_tiles():
     plane = world(text, "bytes", Block(10, 10, np.ones((1, 1), np.uint8)))
     plane.step(200)
     assert (plane.engine.space.tile_count, plane.bounds()) == (1, Box(4, 10, 7, 1))
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "rule mix rotate { [*] -> swap (3, 0) }",
+        "pass mix repeat 5 { rule mix rotate { [*] if not moved(mix) -> 30%: swap (2, 0) } }",
+    ],
+    ids=["rivals", "marks"],
+)
+def test_empty_cells_that_swap_compete_with_particles_and_do_not_fill_the_plane(rules):
+    text = f"edges infinite\nstate air black\nstate dye red\n{rules}"
+    drop = Block(3, 3, np.ones((2, 2), np.uint8))
+    for seed in range(24):
+        with small_tiles():
+            compiled = world(text, "bytes", drop, seed=seed, threads=1)
+        reference = world(text, "reference", drop, seed=seed)
+        compiled.step(2)
+        reference.step(2)
+        assert_same_world(compiled, reference)
+    compiled.step(30)
+    assert compiled.engine.space.tile_count < 50
+
+
+def test_threads_that_step_one_world_take_turns():
+    shared, alone = (world(f"size 200 x 200\nedges infinite{LIFE}", "bits") for _ in range(2))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(shared.step, [5] * 200))
+    alone.step(1000)
+    assert_same_world(shared, alone)
+
+
+def test_a_deep_copy_has_cells_of_its_own():
+    original = world(f"edges infinite{LIFE}", "bits", Block(0, 0, GLIDER))
+    original.step(4)
+    twin = copy.deepcopy(original)
+    twin.step(8)
+    assert (original.generation, original.bounds()) == (4, Box(1, 1, 3, 3))
+    assert (twin.generation, twin.bounds()) == (12, Box(3, 3, 3, 3))
+
+
+def test_ctrl_c_does_not_wait_for_a_slow_generation_but_reading_does(monkeypatch):
+    text, work = f"size 2048 x 2048\n{FALL}", TiledEngine._work
+    falling = world(text, "bytes", Block(0, 0, np.ones((1, 1), np.uint8)), threads=1)
+    interrupted, waits = threading.Event(), []
+
+    def dawdle(engine, thread):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        waits.append(interrupted.wait(5))
+        work(engine, thread)
+
+    monkeypatch.setattr(TiledEngine, "_work", dawdle)
+    with pytest.raises(KeyboardInterrupt):
+        falling.step(10)
+    assert falling.generation == 1
+    threading.Timer(0.05, interrupted.set).start()
+    assert falling.read(Box(0, 0, 1, 3)).ravel().tolist() == [0, 1, 0]
+    assert waits == [True]
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -1,6 +1,7 @@
 """The engine that runs a plan."""
 
 import ctypes
+import threading
 import time
 import weakref
 from collections.abc import Iterator
@@ -22,7 +23,10 @@ from rulec.native import cache
 from rulec.native.language import records
 
 _BATCH_SECONDS = 0.05  # between chances for Ctrl-C
-_LEAST_BUDGET = 1 << 20
+_LONGEST_WAIT = 4  # in batches: a generation that would take longer is stepped aside
+# In cell updates. A decision tree may take any time over a cell, so it starts with the least.
+_LEAST_BUDGET = 1 << 12
+_FIRST_BUDGET = 1 << 19
 _MOST_BUDGET = 1 << 33
 _LEAST_ROOM = 128  # bytes, which a bit-sliced stage uses
 _PAGE = 4096  # between the rooms of threads, which prefetching would otherwise pull to and fro
@@ -40,7 +44,8 @@ class TiledEngine:
         self.space = space = (PlaneSpace if program.edges.infinite else FiniteSpace)(program, plan)
         self._schedule = schedule = Schedule(program, plan)
         self._scheduler = cache.load_module("rulec.kernels.tiles.scheduler")
-        self._budget = 16 * _LEAST_BUDGET
+        self._budget = _LEAST_BUDGET if plan.table_room else _FIRST_BUDGET
+        self._aside: threading.Event | None = None  # set when the generation under way is done
         self._failure: BaseException | None = None
         self._arrivals = np.zeros(32, np.int64)
         # Through a weak reference, so that a world's memory is freed as soon as it is dropped.
@@ -80,32 +85,64 @@ class TiledEngine:
         end = self.generation + generations
         if not len(self._schedule.runs):
             self.generation = end
-        while self.generation < end:
+        self._catch_up()
+        while self.generation < end and not self._failure:
             with crew.interrupts_deferred():
-                self._run_batch(end - self.generation)
-
-    def _run_batch(self, wanted: int) -> None:
+                if self._is_slow():
+                    self._step_aside()
+                else:
+                    self._run_batch(self.generation, end - self.generation)
+            self._catch_up()
         if self._failure:
             raise self._failure
+
+    def _is_slow(self) -> bool:
+        most_cells = _LONGEST_WAIT * self._budget // len(self._schedule.runs)
+        return self.space.planes.area > most_cells and self.space.awake_cells() > most_cells
+
+    def _step_aside(self) -> None:
+        """One generation, on another thread, so that Ctrl-C need not wait for the end of it."""
+        start, done = self.generation, threading.Event()
+
+        def run() -> None:
+            try:
+                self._run_batch(start, 1)
+            except BaseException as error:
+                self._failure = error
+            finally:
+                done.set()
+
+        self._aside, self.generation = done, start + 1
+        try:
+            threading.Thread(target=run, daemon=True).start()
+        except RuntimeError:
+            run()
+
+    def _catch_up(self) -> None:
+        """Whatever touches the cells calls this first."""
+        while self._aside:
+            if self._aside.wait(_BATCH_SECONDS):  # a signal does not always end a wait
+                self._aside = None
+
+    def _run_batch(self, start: int, wanted: int) -> None:
         space, world = self.space, self.space.world
         clock, started = int(world["clock"]), time.perf_counter()
-        world["generation"] = wrapped(self.generation - clock)
+        world["generation"] = wrapped(start - clock)
         world["stop"] = clock + min(wanted, _LONGEST_BATCH)
         world["budget"], world["halted"] = self._budget, 0
         self._addresses[:, :PLANES] = space.planes.addresses
         self._crew.run(self._work, self._threads_for(wanted), self._hire)
         space.planes.addresses[:] = self._addresses[0, :PLANES]
-        if self._failure:
-            raise self._failure
         done = int(world["clock"]) - clock
         if world["halted"] == AT_REST:
             self._sleep_through(wanted - done)
             done = wanted
-        self.generation += done
-        if world["budget"] < 0:
-            pace = _BATCH_SECONDS / max(time.perf_counter() - started, 1e-4)
-            self._budget = min(max(int(self._budget * min(pace, 4)), _LEAST_BUDGET), _MOST_BUDGET)
-        if isinstance(space, PlaneSpace) and world["dozed"]:
+        self.generation = start + done
+        pace = _BATCH_SECONDS / max(time.perf_counter() - started, 1e-4)
+        if world["budget"] < 0 or pace < 1:
+            spent = self._budget - int(world["budget"])
+            self._budget = min(max(int(spent * min(pace, 16)), _LEAST_BUDGET), _MOST_BUDGET)
+        if isinstance(space, PlaneSpace) and world["dozed"] and not self._failure:
             space.reclaim()
             space.shrink()
 
@@ -147,13 +184,17 @@ class TiledEngine:
         return 0
 
     def read(self, box: Box) -> Cells:
+        self._catch_up()
         return self.space.read(box)
 
     def write(self, block: Block) -> None:
+        self._catch_up()
         self.space.write(block)
 
     def blocks(self) -> Iterator[Block]:
+        self._catch_up()
         return self.space.blocks()
 
     def counts(self) -> list[int]:
+        self._catch_up()
         return with_empty_count(self.space.particle_counts(), self._program)

@@ -19,7 +19,7 @@ class Planes:
     """Grids of `rows` by `stride` cells. Boxes here are in those grids, halos included."""
 
     def __init__(self, plan: Plan, rows: int, stride: int, what: str, besides: int = 0) -> None:
-        self.stride = stride
+        self.stride, self.area = stride, rows * stride
         self.sliced = plan.depths[CELLS] == 1
         self.state_planes = [p for p in plan.depths if p % 2 == 0] if self.sliced else [CELLS]
         sizes = {plane: rows * stride * depth // 8 for plane, depth in plan.depths.items()}
