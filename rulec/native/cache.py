@@ -16,6 +16,7 @@ import llvmlite
 
 from rulec.errors import RulecError
 from rulec.files import replacing
+from rulec.native.interrupts import interrupts_deferred
 from rulec.native.machine import Library, host
 
 SIZE_LIMIT = 64 << 20
@@ -89,7 +90,8 @@ def _load(name: str, identity: str, namespace: Callable[[], Mapping[str, Any]]) 
             stack.enter_context(announce(name))
         stack.enter_context(_locked(entry))
         if not (code := _read(entry)):
-            from rulec.native.compiler import object_code
+            with interrupts_deferred():  # half imported, numba could never be imported again
+                from rulec.native.compiler import object_code
 
             code = object_code(namespace())
             _write(entry, code)

@@ -20,6 +20,7 @@ from numba.core.typing import builtins, templates
 
 from rulec.ir import wrapped
 from rulec.native import language, primitives
+from rulec.native.interrupts import interrupts_deferred
 from rulec.native.values import (
     I64,
     NUMBER,
@@ -211,9 +212,10 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
 
 @cache
 def _contexts() -> tuple[_Typing, _Target]:
-    typer = _Typing()
-    target = _Target(typer, "cpu")
-    target.refresh()
+    with interrupts_deferred():  # these import more of numba
+        typer = _Typing()
+        target = _Target(typer, "cpu")
+        target.refresh()
     return typer, target
 
 

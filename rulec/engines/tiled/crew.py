@@ -1,21 +1,14 @@
-"""The threads that run the scheduler, and keeping Ctrl-C from breaking them apart."""
+"""The threads that run the scheduler."""
 
 import ctypes
 import os
-import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 
 MOST_THREADS = 256
-_INTERRUPTS = [
-    getattr(signal, name)
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGALRM")
-    if hasattr(signal, name)
-]
 # In seconds: how long a thread was kept off its core, and how long to go on with fewer.
 _LONG_ABSENCE = 0.003
 _FIRST_PATIENCE, _LAST_PATIENCE = 0.02, 2.0
@@ -89,25 +82,3 @@ class Crew:
             self._patience = min(2 * self._patience, _LAST_PATIENCE)
         elif elapsed > _LONG_ABSENCE:
             self._patience = _FIRST_PATIENCE
-
-
-@contextmanager
-def interrupts_deferred() -> Iterator[None]:
-    """Ctrl-C and its kin take effect when the block ends.
-
-    A handler that raised inside it would strand the other threads, or be lost in a callback.
-    """
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handlers = {n: handler for n in _INTERRUPTS if callable(handler := signal.getsignal(n))}
-    received = []
-    for number in handlers:
-        signal.signal(number, lambda *arguments: received.append(arguments))
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    for sent, frame in received:
-        handlers[sent](sent, frame)

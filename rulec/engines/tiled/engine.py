@@ -20,6 +20,7 @@ from rulec.grid import Block, Box, Cells
 from rulec.ir import Program, wrapped
 from rulec.kernels.tiles.layout import AT_REST, PLANES, Job, Share
 from rulec.native import cache
+from rulec.native.interrupts import interrupts_deferred
 from rulec.native.language import records
 
 _BATCH_SECONDS = 0.05  # between chances for Ctrl-C
@@ -87,7 +88,7 @@ class TiledEngine:
             self.generation = end
         self._catch_up()
         while self.generation < end and not self._failure:
-            with crew.interrupts_deferred():
+            with interrupts_deferred():
                 if self._is_slow():
                     self._step_aside()
                 else:
