@@ -166,7 +166,7 @@ class Expressions:
         forgot_sign = amount.kind != "percentage" and 1 < amount.value <= 100
         fix = f"did you mean `{shown}%`?" if forgot_sign else ""
         if amount.name in self.scope.overridden:
-            fix = "the value was given from outside the file; give one from 0 to 1"
+            fix = "in place of the file's value, give one from 0 to 1"
         elif amount.name and forgot_sign:
             fix = f"did you mean {quoted(f'param {amount.name} = {shown}%')}?"
         self._error("bad-probability", node.span, cause, fix)

@@ -1,6 +1,7 @@
 """Checking `state` statements: their families, glyphs and colours."""
 
 import re
+from itertools import pairwise
 from unicodedata import normalize
 
 from rulec import ir
@@ -141,6 +142,9 @@ def _colour_fix(word: tree.Word, node: tree.State) -> str:
     text = word.text
     if text == _NO_COLOUR:
         return "to match any state in a picture, write `*`"
+    for first, second in pairwise(node.colours):
+        if word is first and text.isalpha() and colour_value(text + second.text) is not None:
+            return f"did you mean {quoted(text + second.text)}?"
     if text.isdecimal():
         return f"a colour's number is R + 256*G + 65536*B, at most {WHITE}"
     if text.startswith("#"):

@@ -1,9 +1,10 @@
 """Finding and reading the rule files that a command is given."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import click
 
 from rulec.errors import RulecError
 from rulec.files import bundled_rulesets, locate
@@ -38,7 +39,7 @@ def note_namesake(name: str) -> None:
         shipped = bundled_rulesets().get(name)
         if shipped and not shipped.samefile(own):
             note = f"note: `{name}` is the bundled ruleset; for the file here, write {own}"
-            print(note, file=sys.stderr)
+            click.echo(note, err=True)
 
 
 def read(path: Path) -> bytes:

@@ -93,6 +93,11 @@ def about_conditions(stop: Stop) -> Mistake | None:
         return stop.here("`chance` takes a single number or a param", fix)
     if found.kind in COMPARATORS and any(kind in COMPARATORS for kind in _comparison(stop)):
         return stop.here("comparisons do not chain", "join two with `and`, or write `in 2..3`")
+    if stop.caller == "count" and previous.kind == "," and found.kind == "INTEGER":
+        fix = f"did you mean {quoted(f'moore({found.text})')}?"
+        return stop.here("a radius belongs to a neighbourhood", fix)
+    if found.text == "then" and stop.following.kind == "->":
+        return stop.here("a condition needs no `then`", "remove it")
     if found.kind == "is":
         fix = "as in `at(0, 1) is sand`; numbers are compared with `==`"
         return stop.here("`is` tests a cell, so it follows `at(dx, dy)`", fix)
@@ -131,6 +136,9 @@ def about_changes(stop: Stop) -> Mistake | None:
         return stop.here(
             "conditions come before the changes", "move this `if` above the first `->`"
         )
+    if found.text == "else":
+        fix = "the first rule that matches wins, so write the other case as the next rule"
+        return stop.here("a rule has no `else`", fix)
     if previous.kind in ("move", "swap", "set", "at"):
         cause = f"`{previous.text}` needs an offset in brackets"
         return Mistake(
