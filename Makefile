@@ -21,7 +21,7 @@ lint: .venv/dev.done
 
 # ONLY names some of the benchmarks, as in `make bench ONLY="life sand"`.
 bench: .venv/bench.done
-	$(BIN)/python -m benchmarks $(ONLY)
+	@$(BIN)/python -m benchmarks $(ONLY)
 
 crosscheck: .venv/run.done
 	$(BIN)/python benchmarks/crosscheck.py
@@ -36,5 +36,5 @@ $(BIN)/python:
 .venv/dev.done: EXTRAS = [dev]
 .venv/bench.done: EXTRAS = [bench,sweep]
 .venv/%.done: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable ".$(EXTRAS)"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(EXTRAS)"
 	@touch $@

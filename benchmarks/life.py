@@ -23,6 +23,8 @@ from benchmarks.worlds import (
 from rulec.runtime.simulation import Simulation
 
 GENERATIONS = 1000
+# Seconds, about as long as QuickLife's tries take. Three of ours fit in one busy spell of a host.
+PATIENCE = 8
 # Side of the soup, edges, engine, threads, and the target against each peer.
 CASES = [
     (1024, "wrap", "bytes", 1, {"QuickLife": 0.7}),
@@ -49,7 +51,7 @@ def measure() -> Iterator[Result]:
         start, cells = soup(side, 0.35), side * side * GENERATIONS
         life, unbounded = (program("life", size=(side, side), edges=e) for e in (edges, "infinite"))
         make = partial(Simulation, life, start, engine=engine, threads=threads)
-        ours, world = best_time(make, GENERATIONS)
+        ours, world = best_time(make, GENERATIONS, PATIENCE)
         check_against_plane(world, plane := Simulation(unbounded, start))
         for peer, target in targets.items():
             if (peer, side) not in peers:

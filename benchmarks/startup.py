@@ -46,8 +46,13 @@ def many_materials() -> str:
     )
 
 
+def timed(command: list[object], **environment: str) -> float:
+    """With Python's bytecode cached, as it is after an install."""
+    return run(command, PYTHONDONTWRITEBYTECODE="", **environment)[0]
+
+
 def best(command: list[object], tries: int, **environment: str) -> float:
-    return min(run(command, **environment)[0] for _ in range(tries))
+    return min(timed(command, **environment) for _ in range(tries))
 
 
 def measure() -> Iterator[Result]:
@@ -62,7 +67,7 @@ def measure() -> Iterator[Result]:
         firsts = [("`life`", "life", 6), ("`sand`", "sand", 12), ("40 materials", materials, 20)]
         for number, (name, file, most) in enumerate(firsts):
             caches = [f"{folder}/cache-{number}-{attempt}" for attempt in range(2)]
-            elapsed = min(run([*RULEC, "run", file], RULEC_CACHE_DIR=cache)[0] for cache in caches)
+            elapsed = min(timed([*RULEC, "run", file], RULEC_CACHE_DIR=cache) for cache in caches)
             yield result(f"First run of {name}, empty cache", elapsed, most)
         warm = {"RULEC_CACHE_DIR": f"{folder}/cache-0-0"}
         yield result("Cached run of `life`", best([*RULEC, "run", "life"], 7, **warm), 2.5)

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,10 +30,12 @@ def soup(side: int, density: float) -> Start:
     return Start([Block(0, 0, cells.astype(np.uint8))])
 
 
-def best_time(make: Callable[[], Simulation], generations: int) -> tuple[float, Simulation]:
-    """The time of the steps alone, and a world that has taken them."""
-    times = []
-    for _ in range(TRIES):
+def best_time(
+    make: Callable[[], Simulation], generations: int, patience: float = 1
+) -> tuple[float, Simulation]:
+    """The time of the steps alone, and a world that has taken them. Tries for `patience` s."""
+    times, started = [], time.monotonic()
+    while len(times) < TRIES or time.monotonic() - started < patience:
         world = make()
         times.append(seconds(lambda world=world: world.step(generations)))
     return min(times), world
