@@ -44,7 +44,6 @@ class Simulation:
         if not 0 <= seed < 2**64:
             raise RulecError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed}")
         self.program, self.seed = program, seed
-        self._remake = partial(Simulation, program, engine=engine, threads=threads, memory=memory)
         # Kernels run without the GIL, in memory that a step or an edit may move.
         self._turn = threading.RLock()
         self._switch = None
@@ -65,10 +64,6 @@ class Simulation:
         start = self._painted(start)
         self.engine.generation = start.generation
         self._load(start.content)
-
-    def __deepcopy__(self, _: object) -> "Simulation":
-        """An engine holds raw addresses, so a copy of it would work on the original's cells."""
-        return self._remake(self.snapshot())
 
     def _painted(self, start: ir.Scene | Start) -> Start:
         return start if isinstance(start, Start) else Start(paint(self.program, start, self.seed))

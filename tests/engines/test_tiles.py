@@ -1,6 +1,5 @@
 """Sleeping, long chains, the pool of the infinite plane, and Ctrl-C."""
 
-import copy
 import os
 import signal
 import threading
@@ -158,15 +157,6 @@ def test_threads_that_step_one_world_take_turns():
         list(pool.map(shared.step, [5] * 200))
     alone.step(1000)
     assert_same_world(shared, alone)
-
-
-def test_a_deep_copy_has_cells_of_its_own():
-    original = world(f"edges infinite{LIFE}", "bits", Block(0, 0, GLIDER))
-    original.step(4)
-    twin = copy.deepcopy(original)
-    twin.step(8)
-    assert (original.generation, original.bounds()) == (4, Box(1, 1, 3, 3))
-    assert (twin.generation, twin.bounds()) == (12, Box(3, 3, 3, 3))
 
 
 def test_ctrl_c_does_not_wait_for_a_slow_generation_but_reading_does(monkeypatch):
