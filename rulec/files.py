@@ -1,4 +1,4 @@
-"""Finding the files that ship with rulec, and writing users' files without ever damaging one."""
+"""Finding rulec's own files and its cache, and writing users' files without ever damaging one."""
 
 import os
 import stat
@@ -18,6 +18,15 @@ def bundled(folder: str) -> Path:
 
 def bundled_rulesets() -> dict[str, Path]:
     return {path.stem: path for path in sorted(bundled("rulesets").glob("*.rules"))}
+
+
+def cache_folder(name: str) -> Path:
+    """One of the folders of rulec's cache. It may not exist, and may not be writable."""
+    if chosen := os.environ.get("RULEC_CACHE_DIR"):
+        return Path(chosen, name)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("rulec") / name
 
 
 def locate(name: str | os.PathLike[str]) -> Path:

@@ -4,7 +4,6 @@ The cache is only ever a help: if it cannot be read, written or locked, the modu
 """
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cache, lru_cache
@@ -15,7 +14,7 @@ from typing import Any
 import llvmlite
 
 from rulec.errors import RulecError
-from rulec.files import replacing
+from rulec.files import cache_folder, replacing
 from rulec.native.interrupts import interrupts_deferred
 from rulec.native.machine import Library, host
 
@@ -62,14 +61,6 @@ def bypassed() -> Iterator[None]:
         _reading = True
 
 
-def folder() -> Path:
-    if override := os.environ.get("RULEC_CACHE_DIR"):
-        return Path(override) / "kernels"
-    from platformdirs import user_cache_path
-
-    return user_cache_path("rulec") / "kernels"
-
-
 @cache
 def _toolchain() -> bytes:
     """All besides its own text that decides a module's machine code."""
@@ -82,7 +73,10 @@ def _toolchain() -> bytes:
 
 
 def _load(name: str, identity: str, namespace: Callable[[], Mapping[str, Any]]) -> Library:
-    entry = folder() / f"{hashlib.sha256(_toolchain() + identity.encode()).hexdigest()}.o"
+    entry = (
+        cache_folder("kernels")
+        / f"{hashlib.sha256(_toolchain() + identity.encode()).hexdigest()}.o"
+    )
     if code := _read(entry):
         return Library(code)
     with ExitStack() as stack:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rulec.errors import RulecError
-from rulec.native import cache
+from rulec.files import cache_folder
 
 FORMAT = 1
 
@@ -41,7 +41,7 @@ def opened(output: str | None, settings: Mapping[str, str]) -> Iterator["Journal
 def _in_cache(settings: Mapping[str, str], stack: ExitStack) -> "Journal":
     """With no output file to stand beside, a journal is found again by its settings."""
     name = hashlib.sha256(repr(sorted(settings.items())).encode()).hexdigest()[:32] + ".resume"
-    folder = cache.folder().with_name("sweeps")
+    folder = cache_folder("sweeps")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return Journal(folder / name, settings)

@@ -5,15 +5,13 @@ stored as plain JSON behind a checksum, so loading them needs no lark and can ru
 """
 
 import json
-import os
 import zlib
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from rulec.errors import RulecError
-from rulec.files import bundled, replacing
+from rulec.files import bundled, cache_folder, replacing
 
 END = "$END"
 _LAYOUT = b"1"  # changes whenever what `_build` returns does
@@ -42,7 +40,7 @@ class Tables(NamedTuple):
 def tables() -> Tables:
     grammar = (bundled("grammars") / "rules.lark").read_bytes()
     key = zlib.crc32(_LAYOUT + grammar)
-    path = _cache_folder() / f"tables-{key:08x}.json"
+    path = cache_folder("parser") / f"tables-{key:08x}.json"
     try:
         return _load(path.read_bytes(), key)
     except (OSError, ValueError):
@@ -53,14 +51,6 @@ def tables() -> Tables:
         with replacing(path) as draft:
             draft.write_bytes(stored)
     return _load(stored, key)
-
-
-def _cache_folder() -> Path:
-    if chosen := os.environ.get("RULEC_CACHE_DIR"):
-        return Path(chosen, "parser")
-    from platformdirs import user_cache_dir
-
-    return Path(user_cache_dir("rulec"), "parser")
 
 
 def _checksum(body: bytes, key: int) -> bytes:
