@@ -224,6 +224,11 @@ class Member:
     family: Family
     index: Number
 
+    def level(self) -> Number:
+        """The index, clamped."""
+        raised = Binary("max", self.index, Constant(self.family.low))
+        return Binary("min", raised, Constant(self.family.high))
+
 
 @dataclass(frozen=True, slots=True)
 class Copy:

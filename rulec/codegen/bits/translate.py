@@ -192,9 +192,8 @@ class _Translator:
                 return self._cell(offset)
             case ir.Fixed(state):
                 states = {state: TRUE}
-            case ir.Member(family, index):
-                raised = ir.Binary("max", index, ir.Constant(family.low))
-                states = self._members(family, ir.Binary("min", raised, ir.Constant(family.high)))
+            case ir.Member(family):
+                states = self._members(family, node.level())
             case _:
                 assert_never(node)
         return [self.circuit.any_of(w for s, w in states.items() if s >> b & 1) for b in self._bits]

@@ -139,9 +139,8 @@ class Expressions:
                 return self._unit.state_names[state]
             case ir.Copy(offset):
                 return self.cell(offset)
-            case ir.Member(family, index):
-                raised = self._extreme("max", self.number(index), _constant(family.low))
-                return self._state(family, self._extreme("min", raised, _constant(family.high)))
+            case ir.Member(family):
+                return self._state(family, self.number(node.level()))
         assert_never(node)
 
     def number(self, node: ir.Number) -> Number:

@@ -41,9 +41,8 @@ class Assembler:
                     self._emit(op.CONSTANT, state)
                 case ir.Copy(offset):
                     self._emit(op.STATE, *offset)
-                case ir.Member(family, index):
-                    raised = ir.Binary("max", index, ir.Constant(family.low))
-                    self._state_of(family, ir.Binary("min", raised, ir.Constant(family.high)))
+                case ir.Member(family):
+                    self._state_of(family, node.level())
             self._places[node] = self._finish()
         return self._places[node]
 
