@@ -14,7 +14,6 @@ from rulec.codegen.plan import Plan
 from rulec.engines.protocol import Engine, Unsupported
 from rulec.engines.reference.engine import ReferenceEngine
 from rulec.engines.tiled.crew import MOST_THREADS
-from rulec.engines.tiled.engine import TiledEngine
 from rulec.errors import RulecError, unknown
 
 ENGINES = ("auto", "reference", "bytes", "bits", "hashlife")
@@ -37,6 +36,8 @@ def make_engine(
         raise RulecError(f"the number of threads is from 1 to {MOST_THREADS}, not {threads}")
     if name == "reference":
         return ReferenceEngine(program, seed), "it was asked for"
+    from rulec.engines.tiled.engine import TiledEngine  # brings in LLVM
+
     plan, reason = make_plan(name, program)
     return TiledEngine(program, plan, seed, threads), reason
 
