@@ -1,1 +1,4 @@
-"""The kernel IR: typed expressions and statements, between a program and numba."""
+"""The kernel IR: a closed set of operations and types, between a program and the back ends.
+
+Stages are built in it, and hand-written kernels are read into it.
+"""

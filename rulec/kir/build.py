@@ -3,40 +3,31 @@
 from collections.abc import Iterable
 
 from rulec.kir import expressions as kir
-from rulec.kir.expressions import Expression, Number, Operand, operand, operation, shared_type
-from rulec.native import language
+from rulec.kir.expressions import Expression, Number, Operand, cast, operand, operation
+from rulec.kir.operations import Op
+from rulec.kir.reader import called
 
 STRIDE = kir.Variable("stride")
 
 
-def joined(symbol: str, values: Iterable[Expression]) -> Expression:
-    """At least one value, joined by `&` or by `|`."""
+def joined(op: Op, values: Iterable[Expression]) -> Expression:
+    """At least one value, joined by AND or by OR."""
     first, *others = dict.fromkeys(values)
-    return operation(symbol, first, *others) if others else first
+    return operation(op, first, *others) if others else first
 
 
-def call(function: object, *values: Operand, gives: kir.Type = "") -> Expression:
-    """The result has the operands' type, unless it `gives` another."""
-    operands = tuple(map(operand, values))
-    return kir.Call(function, operands, gives or shared_type(operands))
-
-
-def cast(type: kir.Type, value: Operand) -> Expression:
-    """As a vector of that type."""
-    value = operand(value)
-    function = language.every if type == "mask" else getattr(language, type)
-    return value if value.type == type else call(function, value, gives=type)
+def call(function: object, *values: Operand) -> Expression:
+    """Of a generated function, or of anything that a hand-written kernel can call."""
+    return called(function, tuple(map(operand, values)))
 
 
 def where(condition: Expression, then: Operand, otherwise: Operand) -> Expression:
     """Where both are numbers and the condition is a mask, the lanes are bytes."""
-    type = shared_type(map(operand, (then, otherwise)))
-    type = "u8" if type == "int" and kir.is_vector(condition) else type
-    return call(language.where, condition, then, otherwise, gives=type)
+    return operation(Op.WHERE, condition, then, otherwise)
 
 
 def any_lane(mask: Expression) -> Expression:
-    return call(language.any_lane, mask, gives="bool")
+    return operation(Op.ANY_LANE, mask)
 
 
 def load(
@@ -49,6 +40,5 @@ def load(
         reach = abs(dx.value), abs(dy.value)
     steps = [STRIDE * dy] if dy != Number(0) else []
     steps += [dx] if dx != Number(0) else []
-    return cast(
-        plane.type, kir.Load(plane, operation("+", address, *steps) if steps else address, reach)
-    )
+    place = operation(Op.ADD, address, *steps) if steps else address
+    return cast(plane.type, kir.Load(plane, place, reach))

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
-# A vector has a lane for each of the cells that the target works on at once; `words` has a bit.
-Type: TypeAlias = str
-BITS = {"words": 1} | {
-    name: int(name[1:]) for name in ("u8", "i8", "u16", "i16", "u32", "i32", "i64", "f32", "f64")
-}
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+from rulec.kir.operations import LANE_BITS, LOADED, Op, Type, annotated, result_type
+from rulec.native import language
+
+BITS = LANE_BITS | {"slices": 1}  # that a cell takes in a plane of each type
+POINTERS: dict[Type, Type] = {type: pointer for pointer, type in LOADED.items()}
+POINTERS |= {"i8": language.Bytes, "i16": language.Shorts}
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ class Plane:
     walls: tuple[Any, Any] = (0, 0)  # what it holds beyond the sides, and beyond the top and bottom
     empty: Any = 0  # and in empty space
 
+    def __hash__(self) -> int:
+        return self.number
+
     @property
     def next(self) -> Plane:
         return replace(self, number=self.number + 1, name=f"next_{self.name}")
@@ -33,36 +36,38 @@ class Plane:
     @property
     def pointer(self) -> Variable:
         """To the cells at hand."""
-        return Variable(self.name, "pointer")
+        return Variable(self.name, POINTERS[self.type])
 
 
-def _operator(symbol: str) -> Callable[[Any, Operand], Expression]:
-    return lambda left, right: operation(symbol, left, right)
+def _operator(op: Op) -> Callable[[Any, Operand], Expression]:
+    return lambda left, right: operation(op, left, right)
 
 
 class _Operators:
-    __add__, __sub__, __mul__ = _operator("+"), _operator("-"), _operator("*")
-    __and__, __or__, __xor__ = _operator("&"), _operator("|"), _operator("^")
-    __lshift__, __rshift__, __mod__ = _operator("<<"), _operator(">>"), _operator("%")
-    __lt__, __le__, __gt__, __ge__ = map(_operator, _COMPARISONS[2:])
-    eq, ne = _operator("=="), _operator("!=")
+    __add__, __sub__, __mul__ = map(_operator, (Op.ADD, Op.SUBTRACT, Op.MULTIPLY))
+    __and__, __or__, __xor__ = map(_operator, (Op.AND, Op.OR, Op.XOR))
+    __lshift__, __rshift__, __mod__ = map(_operator, (Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.REMAINDER))
+    __lt__, __le__, __gt__, __ge__ = map(_operator, (Op.LESS, Op.AT_MOST, Op.GREATER, Op.AT_LEAST))
+    eq, ne, __getitem__ = map(_operator, (Op.EQUAL, Op.UNEQUAL, Op.ITEM))
 
     def __invert__(self: Any) -> Expression:
-        return operation("~", self)
+        return operation(Op.INVERT, self)
 
     def __neg__(self: Any) -> Expression:
-        return Number(-self.value) if isinstance(self, Number) else operation("-", self)
+        if isinstance(self, Number):
+            return operand(-self.value)
+        return operation(Op.NEGATE, self)
 
-    def __getitem__(self: Any, index: Operand) -> Expression:
-        return Operation("[]", (self, operand(index)), "int")
-
-    def dot(self: Any, name: str, type: Type = "int") -> Expression:
-        return Operation(f".{name}", (self,), type)
+    def dot(self: Any, name: str) -> Operation:
+        """A field of a record."""
+        fields = language.fields(self.type)
+        number = Number(list(fields).index(name), name)
+        return Operation(Op.FIELD, (self, number), annotated(fields[name]))
 
 
 @dataclass(frozen=True)
 class Number(_Operators):
-    value: Any  # a float has the type "float", and stands only beside a vector
+    value: Any
     name: str = ""  # to print it by
     type: Type = "int"
 
@@ -75,18 +80,18 @@ class Variable(_Operators):
 
 @dataclass(frozen=True)
 class Operation(_Operators):
-    symbol: str
+    """An operator of two operands may have more, which it takes from the left."""
+
+    op: Op
     operands: tuple[Expression, ...]
     type: Type
 
 
 @dataclass(frozen=True)
 class Call(_Operators):
-    """Of a primitive, a hand-written kernel, or a generated function."""
-
-    function: object
+    function: Any  # a `statements.Function`
     operands: tuple[Expression, ...]
-    type: Type
+    type: Type  # "none", unless it has exactly one result
 
 
 @dataclass(frozen=True)
@@ -97,35 +102,30 @@ class Load(_Operators):
 
     @property
     def type(self) -> Type:
-        return {"i8": "u8", "i16": "u16"}.get(self.plane.type, self.plane.type)
+        return LOADED[self.address.type]
 
 
 Expression: TypeAlias = Number | Variable | Operation | Call | Load
-Operand: TypeAlias = Expression | int
+Operand: TypeAlias = Expression | float
+
+_OF_PYTHON: dict[type, Type] = {bool: "bool", float: "float"}
 
 
 def operand(value: Operand) -> Expression:
-    if isinstance(value, int):
-        return Number(value, type="bool" if isinstance(value, bool) else "int")
+    if isinstance(value, int | float):
+        return Number(value, type=_OF_PYTHON.get(type(value), "int"))
     return value
 
 
 def is_vector(value: Expression) -> bool:
-    return value.type in BITS or value.type == "mask"
+    return value.type in LANE_BITS
 
 
-def shared_type(operands: Iterable[Expression]) -> Type:
-    """One number beside a vector stands for itself in every lane."""
-    types = {value.type: is_vector(value) for value in operands}
-    vectors = [name for name, vector in types.items() if vector]
-    if len(vectors) > 1:
-        raise TypeError(f"{' and '.join(vectors)} do not mix")
-    return vectors[0] if vectors else "pointer" if "pointer" in types else max(types)
-
-
-def operation(symbol: str, *values: Operand) -> Expression:
+def operation(op: Op, *values: Operand) -> Expression:
     operands = tuple(map(operand, values))
-    type = shared_type(operands)
-    if symbol in _COMPARISONS:
-        type = "mask" if type in BITS else "bool"
-    return Operation(symbol, operands, type)
+    return Operation(op, operands, result_type(op, [each.type for each in operands]))
+
+
+def cast(type: Type, value: Operand) -> Expression:
+    value = operand(value)
+    return value if value.type == type else Operation(Op.CAST, (value,), type)

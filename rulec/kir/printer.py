@@ -7,8 +7,11 @@ from typing import Any, assert_never
 
 from rulec.base.errors import printable
 from rulec.kir.expressions import Call, Expression, Load, Number, Operation, Variable
-from rulec.kir.statements import Assign, For, Function, If, Return, Statement, Store
+from rulec.kir.operations import Op, Type
+from rulec.kir.statements import Assign, For, Function, If, Jump, Statement, Store, While
 from rulec.native import language
+
+_CASTS: dict[Type, Any] = {"mask": language.every, "bool": bool, "int": int, "float": float}
 
 
 def identifier(prefix: str, number: int, name: str) -> str:
@@ -43,15 +46,17 @@ class _Printer:
         self._printed: set[Function] = set()
 
     def function(self, function: Function) -> str:
+        if function.source:  # a hand-written kernel is numba source already
+            return self._imported(function.source)
         if function not in self._printed:
             self._printed.add(function)
             head, parameters = [], _names((*function.given, *function.inherited))
-            if function.annotations:
-                head = [f"@{self._imported(language.export)}"]
-                typed = zip(function.given, map(self._imported, function.annotations), strict=True)
-                parameters = ", ".join(f"{variable.name}: {kind}" for variable, kind in typed)
+            if function.linkage != "inline":
+                head = [f"@{self._imported(getattr(language, function.linkage))}"]
+            if function.linkage == "export":
+                parameters = ", ".join(f"{v.name}: {self._type(v.type)}" for v in function.given)
             head.append(f"def {function.name}({parameters}):")
-            body = list(self._block([*function.body, Return()], function))
+            body = list(self._block([*function.body, Jump.RETURN], function))
             self.lines += ["", "", *_comment(function.comment), *head, *body]
         return function.name
 
@@ -59,6 +64,12 @@ class _Printer:
         if thing.__module__ != "builtins":
             self.imports[thing.__module__].add(thing.__name__)
         return thing.__name__
+
+    def _type(self, type: Type) -> str:
+        """The name of what casts to it."""
+        if isinstance(type, str):
+            return self._imported(_CASTS.get(type) or getattr(language, type))
+        return self._imported(type)
 
     def _block(self, body: Sequence[Statement], function: Function) -> Iterator[str]:
         lines = [line for statement in body for line in self._statement(statement, function)]
@@ -76,8 +87,11 @@ class _Printer:
             case For(variable, ends, body):
                 yield f"for {variable.name} in range({', '.join(map(self._text, ends))}):"
                 yield from self._block(body, function)
-            case Return():
-                yield f"return {_names(function.results)}".rstrip()
+            case While(condition, body):
+                yield from (f"while {self._text(condition)}:", *self._block(body, function))
+            case Jump():
+                results = function.results if statement == Jump.RETURN else ()
+                yield f"{statement} {_names(results)}".rstrip()
             case _:
                 assert_never(statement)
 
@@ -93,20 +107,36 @@ class _Printer:
                 return name
             case Load(_, address):
                 return f"{self._imported(language.load)}({self._text(address)})"
-            case Call(Function() as function, operands):
+            case Call(function, operands):
                 arguments = map(self._text, (*operands, *function.inherited))
                 return f"{self.function(function)}({', '.join(arguments)})"
-            case Call(function, operands):
-                return f"{self._imported(function)}({', '.join(map(self._text, operands))})"
-            case Operation("[]", (pointer, index)):
-                return f"{self._operand(pointer)}[{self._text(index)}]"
-            case Operation(symbol, (only,)):
-                text = self._operand(only)
-                return text + symbol if symbol.startswith(".") else f"{symbol}{text}"
-            case Operation(symbol, operands):
-                return f" {symbol} ".join(map(self._operand, operands))
+            case Operation():
+                return self._operation(value)
         assert_never(value)
 
+    def _operation(self, value: Operation) -> str:
+        match op := value.op, operands := value.operands:
+            case ((Op.ITEM | Op.SET_ITEM), (pointer, index, *new)):
+                return " = ".join([f"{self._operand(pointer)}[{self._text(index)}]", *map(self._text, new)])
+            case ((Op.FIELD | Op.SET_FIELD), (record, Number(_, name), *new)):
+                return " = ".join([f"{self._operand(record)}.{name}", *map(self._text, new)])
+            case ((Op.NEGATE | Op.INVERT), (only,)):
+                return ("-" if op == Op.NEGATE else "~") + self._operand(only)
+            case Op.CHOICE, _:
+                return "{1} if {0} else {2}".format(*map(self._operand, operands))
+        if _is_infix(value):
+            return f" {op} ".join(map(self._operand, operands))
+        if op == Op.CAST:
+            name = self._type(value.type)
+        else:
+            name = self._imported(getattr(language, op)) if hasattr(language, op) else op
+        return f"{name}({', '.join(map(self._text, operands))})"
+
     def _operand(self, value: Expression) -> str:
-        infix = isinstance(value, Operation) and len(value.operands) > 1 and value.symbol != "[]"
-        return f"({self._text(value)})" if infix else self._text(value)
+        return f"({self._text(value)})" if _is_infix(value) else self._text(value)
+
+
+def _is_infix(value: Expression) -> bool:
+    if not isinstance(value, Operation) or len(value.operands) < 2:
+        return False
+    return value.op == Op.CHOICE or not value.op[0].isalpha()

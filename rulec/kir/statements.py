@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
-from typing import TypeAlias, assert_never
+from types import FunctionType
+from typing import Literal, TypeAlias, assert_never
 
 from rulec.kir.expressions import (
     Call,
@@ -18,8 +20,8 @@ from rulec.kir.expressions import (
     Plane,
     Variable,
     operand,
-    shared_type,
 )
+from rulec.kir.operations import shared_type
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,22 @@ class If:
 @dataclass(frozen=True)
 class For:
     variable: Variable
-    range: tuple[Expression, ...]
+    range: tuple[Expression, ...]  # a step that is negative is a constant
     body: list[Statement]
 
 
-class Return:
-    """With the function's results."""
+@dataclass(frozen=True)
+class While:
+    condition: Expression
+    body: list[Statement]
 
 
-Statement: TypeAlias = Assign | Store | If | For | Return
+class Jump(StrEnum):
+    BREAK, CONTINUE = "break", "continue"
+    RETURN = "return"  # with the function's results
+
+
+Statement: TypeAlias = Assign | Store | If | For | While | Jump
 
 
 @dataclass(eq=False)
@@ -62,12 +71,14 @@ class Function:
     given: Sequence[Variable] = ()  # the parameters that a call names
     results: Sequence[Variable] = ()
     comment: str = ""
-    annotations: Sequence[type] = ()  # an entry point has one for each parameter
+    linkage: Literal["inline", "outline", "export"] = "inline"  # as `language` describes them
+    source: FunctionType | None = None  # that it was read from, if it is hand-written
 
     @cached_property
     def inherited(self) -> list[Variable]:
         """The other parameters: the caller's variables that it reads before it assigns them."""
-        return [each for each in free_variables(self.body) if each not in self.given]
+        free = [] if self.source else free_variables(self.body)
+        return [each for each in free if each not in self.given]
 
 
 def _events(body: Sequence[Statement]) -> Iterator[Expression | Assign | Store]:
@@ -82,7 +93,9 @@ def _events(body: Sequence[Statement]) -> Iterator[Expression | Assign | Store]:
                 yield from (*_parts(condition), *_events(then), *_events(otherwise))
             case For(variable, ends, inner):
                 yield from _events([*(Assign((variable,), end) for end in ends), *inner])
-            case Return():
+            case While(condition, inner):
+                yield from (*_parts(condition), *_events(inner))
+            case Jump():
                 pass
             case _:
                 assert_never(statement)
@@ -94,7 +107,7 @@ def _parts(value: Expression) -> Iterator[Expression]:
         case Operation(_, operands) | Call(_, operands):
             for part in operands:
                 yield from _parts(part)
-            if isinstance(value, Call) and isinstance(value.function, Function):
+            if isinstance(value, Call):
                 yield from value.function.inherited
         case Load(_, address):
             yield from _parts(address)
@@ -125,7 +138,7 @@ def accesses(body: Sequence[Statement]) -> set[Load | Store]:
             match event:
                 case Load() | Store():
                     found.add(event)
-                case Call(Function() as function) if function not in called:
+                case Call(function) if function not in called and not function.source:
                     called.add(function)
                     pending.append(function.body)
     return found
@@ -164,24 +177,24 @@ class Body:
         self.statements.append(Assign(results, call))
 
     def store(self, plane: Plane, value: Expression) -> None:
-        shared_type((Variable(plane.name, plane.type), value))
+        shared_type((plane.type, value.type))
         self.statements.append(Store(plane, value))
 
     def when(self, condition: Expression) -> AbstractContextManager[None]:
         self.statements.append(branch := If(condition, [], []))
-        return self._inside(branch.then)
+        return self.inside(branch.then)
 
     def otherwise(self) -> AbstractContextManager[None]:
         branch = self.statements[-1]
         assert isinstance(branch, If)
-        return self._inside(branch.otherwise)
+        return self.inside(branch.otherwise)
 
     def loop(self, variable: Variable, *ends: Operand) -> AbstractContextManager[None]:
         self.statements.append(loop := For(variable, tuple(map(operand, ends)), []))
-        return self._inside(loop.body)
+        return self.inside(loop.body)
 
     @contextmanager
-    def _inside(self, block: list[Statement]) -> Iterator[None]:
+    def inside(self, block: list[Statement]) -> Iterator[None]:
         outer, self.statements, self._named = (self.statements, self._named), block, {**self._named}
         yield
         self.statements, self._named = outer

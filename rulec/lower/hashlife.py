@@ -10,7 +10,8 @@ from collections.abc import Callable
 from itertools import groupby
 
 from rulec import ir
-from rulec.kir.build import call, cast
+from rulec.kir.build import call
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Number, Variable, operand
 from rulec.kir.printer import identifier, module_text
 from rulec.kir.statements import Body, Function
@@ -21,7 +22,7 @@ from rulec.native.language import Words, load, shuffle, store
 SIDE = 16
 _VECTORS = range(4)
 _WEST = Number(0x0000FFFF0000FFFF, "WEST")  # half of each row
-_NW, _NE, _SW, _SE, _RESULT = (Variable(n, "pointer") for n in ("nw", "ne", "sw", "se", "result"))
+_NW, _NE, _SW, _SE, _RESULT = (Variable(n, Words) for n in ("nw", "ne", "sw", "se", "result"))
 _PHASE = Variable("phase")
 
 
@@ -46,13 +47,13 @@ def bit_case_source(program: ir.Program, phases: Callable[[ir.Node], int], perio
         for number, runs in groupby(run.number for run in program.runs):
             with body.loop(Variable("_"), len(list(runs))):
                 cells = (_cells(bit, k) for bit in bits for k in _VECTORS)
-                body.do(call(steps[number], gives="results"), *cells)
+                body.do(call(steps[number]), *cells)
     for bit in bits:
         halves = (_cells(bit, k) >> 8 & _WEST | _cells(bit, k + 1) << 8 & ~_WEST for k in (0, 2))
         middle = call(shuffle, *halves, 2, 3, 4, 5, 10, 11, 12, 13)
         body.do(call(store, _RESULT + 4 * bit, middle))
-    given, kinds = (context, _NW, _NE, _SW, _SE, _RESULT, generations, t), (Words,) * 5
-    function = Function("base_case", body.statements, given, annotations=(int, *kinds, int, int))
+    given = context, _NW, _NE, _SW, _SE, _RESULT, generations, t
+    function = Function("base_case", body.statements, given, linkage="export")
     return module_text(f"{program.path}, for HashLife.", [function])
 
 
@@ -60,7 +61,7 @@ def _gather(body: Body, bit: int) -> None:
     """From the order of `BitLeaves`, in which a lane holds the rows of two vectors."""
     for k, lanes in ((0, (0, 1, 2, 3, 8, 9, 10, 11)), (2, (4, 5, 6, 7, 12, 13, 14, 15))):
         west, east = (
-            body.let(call(shuffle, *(call(load, q + 4 * bit, gives="words") for q in half), *lanes))
+            body.let(call(shuffle, *(call(load, q + 4 * bit) for q in half), *lanes))
             for half in ((_NW, _SW), (_NE, _SE))
         )
         body.set(_cells(bit, k), west & _WEST | east << 16 & ~_WEST)

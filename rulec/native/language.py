@@ -1,11 +1,12 @@
-"""The words that kernels are written in. `primitives` gives them their machine code.
+"""The words that kernels are written in. Each is an operation of the IR, or a cast.
 
 Kernels have `if`, `while`, `for ... in range`, tuples as results, integer constants as globals,
 and calls to other plain functions, without recursion, keywords, defaults or `:=`. They allocate
 nothing.
 
-Every number is a signed 64-bit integer that wraps: loading a narrower one widens it, storing
-one truncates it. `//` and `%` round down, and `>>` keeps the sign.
+A whole number is a signed 64-bit integer that wraps: loading a narrower one widens it, storing
+one truncates it. `//` and `%` round down, and `>>` keeps the sign. A float is a double, and
+`int` and `float` convert. A variable keeps the type of its first value.
 
 A Vector is `lanes()` cells, or four 64-bit words, side by side. It has the same operators, lane by
 lane, and keeps its lane width. A number beside it is repeated in every lane. Comparing gives a
@@ -78,9 +79,16 @@ class Longs(Pointer):
 
 
 class Floats(Pointer):
-    """Only for vectors."""
-
     bits, real = 32, True
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int) -> Any: ...
+        def __setitem__(self, index: int, value: float) -> None: ...
+
+
+class Doubles(Floats):
+    bits = 64
 
 
 class Words(Pointer):
@@ -126,8 +134,8 @@ def first_record(array: NDArray[Any]) -> Any:
 
 
 class Primitive(Generic[_Item]):
-    def __init__(self, name: str) -> None:
-        self.__name__ = name
+    def __init__(self, name: str, is_cast: bool = False) -> None:
+        self.__name__, self.is_cast = name, is_cast
 
     def __call__(self, *arguments: Any) -> _Item:
         raise TypeError(f"{self.__name__} exists only inside a compiled kernel")
@@ -146,25 +154,21 @@ bit_lanes = Primitive[Vector]("bit_lanes")  # and back
 or_lanes = Primitive[int]("or_lanes")  # (vector): the bitwise or of its lanes
 add_lanes = Primitive[int]("add_lanes")  # (vector of whole numbers): their sum, in 64 bits
 lane_numbers = Primitive[Vector]("lane_numbers")  # (): from 0, as u8
-every = Primitive[Vector]("every")  # (truth): a mask of equal lanes
+every = Primitive[Vector]("every", is_cast=True)  # (truth): a mask of equal lanes
 # (vector, mask or number) as lanes of this type. A mask gives 0 and 1.
-u8 = Primitive[Vector]("u8")
-i8 = Primitive[Vector]("i8")
-u16 = Primitive[Vector]("u16")
-i16 = Primitive[Vector]("i16")
-u32 = Primitive[Vector]("u32")
-i32 = Primitive[Vector]("i32")
-i64 = Primitive[Vector]("i64")
-f32 = Primitive[Vector]("f32")
-f64 = Primitive[Vector]("f64")  # a float that is cast to an integer has to fit in it
+# A float that is cast to an integer has to fit in it.
+u8, i8, u16, i16, u32, i32, i64, f32, f64 = (
+    Primitive[Vector](name, is_cast=True)
+    for name in ("u8", "i8", "u16", "i16", "u32", "i32", "i64", "f32", "f64")
+)
 as_real = Primitive[Vector]("as_real")  # (i32 lanes): the f32 lanes with those bits
 as_bits = Primitive[Vector]("as_bits")  # and back
 sqrt = Primitive[Vector]("sqrt")
 floor = Primitive[Vector]("floor")
-words = Primitive[Vector]("words")  # (number) as four u64 lanes
-slices = Primitive[Vector]("slices")  # (number) in as many u64 lanes as Slices load
+words = Primitive[Vector]("words", is_cast=True)  # (number) as four u64 lanes
+slices = Primitive[Vector]("slices", is_cast=True)  # (number) in as many u64 lanes as Slices load
 quads = Primitive[Vector]("quads")  # (first): a u32 for every four lanes, counting up from `first`
-as_bytes = Primitive[Vector]("as_bytes")  # (quads or words) as u8 lanes, low byte first
+as_bytes = Primitive[Vector]("as_bytes")  # (quads or slices) as u8 lanes, low byte first
 paired = Primitive[Vector]("paired")  # (low, high): as halves of u16, u32 or i64 lanes
 # (a, b, 8 constants): as words, those of the sixteen 32-bit pieces of two vectors of 256 bits.
 shuffle = Primitive[Vector]("shuffle")
@@ -178,11 +182,13 @@ LOOKUPS = {32: lookup_32, 64: lookup_64, 128: lookup_128, 256: lookup_256}
 
 # Numbers and vectors alike. `min`, `max` and `abs` work too.
 shift_right = Primitive[Vector]("shift_right")  # (value, count), filling with zeros
-popcount = Primitive[Vector]("popcount")
-trailing_zeros = Primitive[Vector]("trailing_zeros")
+
+# Whole numbers only.
+popcount = Primitive[int]("popcount")
+trailing_zeros = Primitive[int]("trailing_zeros")
 
 # Memory and threads.
-address = Primitive[int]("address")  # (pointer or record)
+address = Primitive[int]("address", is_cast=True)  # (pointer or record)
 copy_bytes = Primitive[None]("copy_bytes")  # (to, from, count); they must not overlap
 fill_bytes = Primitive[None]("fill_bytes")  # (to, value, count)
 prefetch = Primitive[None]("prefetch")  # (pointer or record)

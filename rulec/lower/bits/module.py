@@ -9,8 +9,9 @@ from rulec import ir
 from rulec.analysis import effects, reach
 from rulec.kernels import slices
 from rulec.kernels.tiles import lanes
-from rulec.kernels.tiles.layout import Job, Strip
-from rulec.kir.build import STRIDE, any_lane, call, cast, joined, load
+from rulec.kir.operations import Op
+from rulec.kir.build import STRIDE, any_lane, call, joined, load
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Operand, Plane, Variable, is_vector
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function
@@ -41,7 +42,7 @@ _ROWS, _WORDS = Variable("rows"), LANES >> 3  # in a vector
 
 
 def _all(word: Operand) -> Expression:
-    return call(language.slices, word, gives="words")
+    return call(language.slices, word)
 
 
 _NOTHING = _all(0)
@@ -51,7 +52,7 @@ def plan_bits(program: ir.Program, room: float = inf) -> Plan:
     """Gives up with TooManyGates once the circuits, drafts included, have more than `room`."""
     sides, ends = program.edges.left_right or 0, program.edges.top_bottom or 0
     planes = [
-        Plane(2 * bit, f"cells_{bit}", "words", "state", (sides >> bit & 1, ends >> bit & 1))
+        Plane(2 * bit, f"cells_{bit}", "slices", "state", (sides >> bit & 1, ends >> bit & 1))
         for bit in range(state_bits(program))
     ]
     timed = ir.TIME in effects.nodes(program.rules)
@@ -82,7 +83,7 @@ def _words(pointer: Expression, index: Operand) -> Expression:
 
 
 def _fetch(pointer: Expression) -> Expression:
-    return call(language.load, pointer, gives="words")
+    return call(language.load, pointer)
 
 
 class _Step:
@@ -130,7 +131,7 @@ class _Step:
 
     def _variable(self, wire: Wire) -> Variable:
         age = self._age(wire)
-        return Variable(f"g{wire.gate}{f'_up{age}' if age else ''}", "words")
+        return Variable(f"g{wire.gate}{f'_up{age}' if age else ''}", "slices")
 
     def _value(self, wire: Wire) -> Expression:
         plain = self._variable(wire) if wire.gate else _NOTHING
@@ -154,17 +155,17 @@ class _Step:
             dx = typing.cast(int, gate.detail)
             return call(slices.from_right if dx > 0 else slices.from_left, *inputs, abs(dx))
         place = self._place_function(number, typing.cast(ir.Node, gate.detail))
-        return call(place, STRIP.dot("x") + COLUMN * 64, STRIP.dot("y") + ROW + row, gives="words")
+        return call(place, STRIP.dot("x") + COLUMN * 64, STRIP.dot("y") + ROW + row)
 
     def _place_function(self, gate: int, condition: ir.Node) -> Function:
         """A condition on the position and the time, for a vector of words."""
         body, left, part = Body(), Variable("left"), Variable("part")
-        values, result = Expressions(self._lowering, body, {}), Variable("result", "words")
+        values, result = Expressions(self._lowering, body, {}), Variable("result", "slices")
         if ir.Variable("x") in ir.walk(condition):
             with body.loop(part, 8):
                 body.set(X, left + part * LANES)
                 body.do(call(slices.keep_part, JOB, part, cast("mask", values.value(condition))))
-            body.set(result, _fetch(_words(JOB.dot("spare", "pointer"), 0)))
+            body.set(result, _fetch(_words(JOB.dot("spare"), 0)))
         else:
             holds = values.value(condition)  # reals are vectors, even where all lanes agree
             body.set(result, _all(-(any_lane(holds) if is_vector(holds) else holds)))
@@ -181,12 +182,12 @@ class _Step:
         name = identifier("step", self._number, self._pass.name)
         comment = "\n".join(map(quoted_rule, self._pass.rules))
         statements = defined(INVARIANTS, body.statements)
-        return Function(name, statements, (JOB, STRIP), (), comment, (Job, Strip))
+        return Function(name, statements, (JOB, STRIP), (), comment, "export")
 
     def _write_column(self, rest: Rest, depth: int) -> None:
         body = self._body
         kept = [Wire(n, row) for n in self.gates for row in range(min(self._rows[n]), self._row(n))]
-        early = body.new("early", _words(JOB.dot("spare", "pointer"), _WORDS * 2))
+        early = body.new("early", _words(JOB.dot("spare"), _WORDS * 2))
         for wire in kept:
             body.set(self._variable(wire), _NOTHING)
         if kept:
@@ -205,7 +206,7 @@ class _Step:
                 new, old = self._value(wire), load(plane.next if rest == "blinks" else plane)
                 differences.append(new | old if rest == "timed" else new ^ old)
             body.set(before_last, last)
-            body.set(last, joined("|", differences))
+            body.set(last, joined(Op.OR, differences))
             body.set(changed, changed | last)
             body.do(call(language.store, early + call(min, ROW, depth) * _WORDS, changed))
             for plane, wire in zip(self._planes, self._new, strict=True):
@@ -215,14 +216,14 @@ class _Step:
         bottom, inside = (_NOTHING, last, last | before_last)[depth], _all(-1)
         if not self._lowering.program.edges.infinite:
             body.set(changed, inside if rest == "timed" else changed)
-            inside = _fetch(_words(JOB.dot("inside", "pointer"), (STRIP.dot("x") >> 6) + COLUMN))
-        heat = call(slices.heat_of_words, inside, changed, top, bottom, gives="u8")
-        body.do(call(lanes.report, STRIP.dot("heat", "pointer") + COLUMN * 8, heat))
+            inside = _fetch(_words(JOB.dot("inside"), (STRIP.dot("x") >> 6) + COLUMN))
+        heat = call(slices.heat_of_words, inside, changed, top, bottom)
+        body.do(call(lanes.report, STRIP.dot("heat") + COLUMN * 8, heat))
 
     def _write_gates(self, gates: list[int]) -> None:
         place = self._body.new("place", ROW * STRIDE + COLUMN)
         for plane in self._buffers:
-            self._body.set(plane.pointer, Variable(f"{plane.name}_plane", "pointer") + place)
+            self._body.set(plane.pointer, Variable(f"{plane.name}_plane", plane.pointer.type) + place)
         for gate in gates:
             self._body.new(f"g{gate}", self._expressions[gate])
 

@@ -10,8 +10,11 @@ from math import isfinite
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.kernels import numbers
-from rulec.kir.build import call, cast, where
-from rulec.kir.expressions import BITS, Expression, Number, Type, is_vector, operand, operation
+from rulec.kir.operations import Op
+from rulec.kir.build import call, where
+from rulec.kir.expressions import cast
+from rulec.kir.expressions import BITS, Expression, Number, is_vector, operand, operation
+from rulec.kir.operations import Type
 from rulec.kir.statements import Body
 from rulec.native import language
 
@@ -35,7 +38,7 @@ def real_constant(node: ir.Real) -> Expression:
     if isfinite(node.value) and node.text != (-0.0).hex():
         return Number(node.value, type="float")
     bits = cast("i32", ir.operate("bits", node.value))
-    return cast(_FLOATS[node.kind], call(language.as_real, bits, gives="f32"))
+    return cast(_FLOATS[node.kind], call(language.as_real, bits))
 
 
 class Arithmetic(ABC):
@@ -80,16 +83,16 @@ class Arithmetic(ABC):
             return _FLOATS.get(kind, "mask")
         return ir.narrowest(*(end for node in nodes for end in self.known.bounds(node)))
 
-    def joined(self, symbol: str, truths: Iterable[Expression]) -> Expression:
-        """Any number of them, joined by `&` or by `|`."""
-        neutral = operand(symbol == "&")
+    def joined(self, op: Op, truths: Iterable[Expression]) -> Expression:
+        """Any number of them, joined by AND or by OR."""
+        neutral = operand(op == Op.AND)
         parts = [truth for truth in dict.fromkeys(truths) if truth != neutral]
-        return self._chain(symbol, parts or [neutral])
+        return self._chain(op, parts or [neutral])
 
-    def _chain(self, symbol: str, parts: list[Expression]) -> Expression:
+    def _chain(self, op: Op, parts: list[Expression]) -> Expression:
         while len(parts) > _LONGEST_CHAIN:
-            parts[:_LONGEST_CHAIN] = [self._chain(symbol, parts[:_LONGEST_CHAIN])]
-        return self.body.let(operation(symbol, *parts) if len(parts) > 1 else parts[0])
+            parts[:_LONGEST_CHAIN] = [self._chain(op, parts[:_LONGEST_CHAIN])]
+        return self.body.let(operation(op, *parts) if len(parts) > 1 else parts[0])
 
     def fitted(self, node: ir.Node, type: Type) -> Expression:
         """A real, or as many of a whole number's low bits as the type holds."""
@@ -104,14 +107,14 @@ class Arithmetic(ABC):
 
     def _ring(self, node: ir.Apply, type: Type) -> Expression:
         parts = [self.fitted(each, type) for each in node.operands]
-        return -parts[0] if node.operator == "-" else self._chain(node.operator, parts)
+        return -parts[0] if node.operator == "-" else self._chain(Op(node.operator), parts)
 
     def _apply(self, node: ir.Apply) -> Expression:
         name, operands = node.operator, node.operands
         if name in ir.DERIVED:
             return self.value(ir.expanded(node))
         if name in ("and", "or"):
-            return self.joined("&" if name == "and" else "|", map(self.value, operands))
+            return self.joined(Op.AND if name == "and" else Op.OR, map(self.value, operands))
         if name == "not":
             return ~self.value(operands[0])
         if name == "if":
@@ -142,8 +145,8 @@ class Arithmetic(ABC):
             return cast(_FLOATS[name], values[0])
         if name in ("whole", "bits"):
             function = numbers.saturated if name == "whole" else language.as_bits
-            return call(function, *values, gives="i32")
-        return -values[0] if name == "-" else self._chain(name, values)
+            return call(function, *values)
+        return -values[0] if name == "-" else self._chain(Op(name), values)
 
     def _of_whole_numbers(self, node: ir.Apply) -> Expression:
         name, operands = node.operator, node.operands
@@ -154,7 +157,7 @@ class Arithmetic(ABC):
             wide = self.type_for(*operands) == "i64"
             return cast(_FLOATS[name], cast("f64", value) if wide else value)
         if name == "from_bits":
-            return call(language.as_real, cast("i32", self.fitted(operands[0], "i32")), gives="f32")
+            return call(language.as_real, cast("i32", self.fitted(operands[0], "i32")))
         if name in ("/", "%"):
             return self._divide(node)
         if name == "bit":
@@ -164,7 +167,7 @@ class Arithmetic(ABC):
             if type in ("u8", "u16"):  # x86 compares only signed lanes
                 signed = self.type_for(*operands, ir.Constant(-1))
                 type = signed if BITS[signed] == BITS[type] else type
-            return operation(name, *(_as(type, self.value(each)) for each in operands))
+            return operation(Op(name), *(_as(type, self.value(each)) for each in operands))
         if name in ("min", "max"):
             for kept, other in (operands, operands[::-1]):
                 if self.known.truth(ir.apply("<=" if name == "min" else ">=", kept, other)):
@@ -186,7 +189,7 @@ class Arithmetic(ABC):
         least, greatest = self.known.bounds(number)
         if node.operator == "%" and 0 <= least <= greatest < 2 * divisor:  # as round a cycle
             return where(value >= divisor, value - divisor, value)
-        return operation("%" if node.operator == "%" else "//", value, divisor)
+        return operation(Op.REMAINDER if node.operator == "%" else Op.QUOTIENT, value, divisor)
 
     def _divide_with_care(self, node: ir.Apply) -> Expression:
         """Processors divide integers one by one, and floats are exact for all but the widest."""
@@ -198,7 +201,7 @@ class Arithmetic(ABC):
             result = call(numbers.quotient, number, divisor)
         else:
             real = "f64" if type == "i32" else "f32"
-            exact = operation("/", cast(real, number), cast(real, where(divisor.eq(0), 1, divisor)))
+            exact = operation(Op.DIVIDE, cast(real, number), cast(real, where(divisor.eq(0), 1, divisor)))
             result = cast(type, cast("i32", call(language.floor, exact)))
         return where(
             divisor.eq(0), 0, number - result * divisor if node.operator == "%" else result

@@ -14,8 +14,11 @@ from rulec.analysis.uniform import DX, DY, is_uniform, uniform_reals, worked_out
 from rulec.kernels import draws
 from rulec.kernels.noise import noise
 from rulec.kernels.tiles import lanes
-from rulec.kir.build import call, cast, load, where
-from rulec.kir.expressions import Expression, Number, Plane, Type, Variable, operand
+from rulec.kir.operations import Op
+from rulec.kir.build import call, load, where
+from rulec.kir.expressions import cast
+from rulec.kir.expressions import Expression, Number, Plane, Variable, operand
+from rulec.kir.operations import Type
 from rulec.kir.statements import Body
 from rulec.lower.bytes import sets
 from rulec.lower.bytes.arithmetic import Arithmetic, real_constant
@@ -88,7 +91,7 @@ class Expressions(Arithmetic):
 
     def fitted(self, node: ir.Node, type: Type) -> Expression:
         if node == ir.Variable("x") and not self._shifted:
-            return self.body.let(cast(type, call(language.lane_numbers, gives="u8")) + X)
+            return self.body.let(cast(type, call(language.lane_numbers)) + X)
         return super().fitted(node, type)
 
     def _work_out(self, node: ir.Node) -> Expression:
@@ -110,7 +113,7 @@ class Expressions(Arithmetic):
             case ir.Is(offset, states):
                 state = self.value(ir.Read(offset))
                 return self.joined(
-                    "|", (test.of(state) for test in sets.tests_for(lowering, states))
+                    Op.OR, (test.of(state) for test in sets.tests_for(lowering, states))
                 )
             case ir.Inside(offset):
                 return self._inside(self._origin.to(offset))
@@ -129,7 +132,7 @@ class Expressions(Arithmetic):
                     total = self.body.let(where(chosen, cast(total.type, self.value(count)), total))
                 return total
             case ir.CountLike(state, area):
-                test = sets.Test("==", (self.stored(state, storage.cells),))
+                test = sets.Test(Op.EQUAL, (self.stored(state, storage.cells),))
                 exists = self.value(ir.apply(">=", state, ir.ZERO))
                 return where(exists, sets.count_of(lowering, area, [test]), 0)
             case ir.Over() if is_uniform(node):
@@ -149,14 +152,14 @@ class Expressions(Arithmetic):
                 return self._chance(node)
             case ir.Roll(slot) if self._shifted:
                 place = _plus(X, self._origin.dx), _plus(Y, self._origin.dy)
-                return call(lanes.draws_at, JOB, CHANCE + slot, *place, gives="u32")
+                return call(lanes.draws_at, JOB, CHANCE + slot, *place)
             case ir.Roll(slot):
-                return call(draws.whole_draws, KEY, CHANCE + slot, X, Y, gives="u32")
+                return call(draws.whole_draws, KEY, CHANCE + slot, X, Y)
             case ir.Moved(mark):
                 return (self._origin.load(storage.marks) & (MARKED & 1 << mark)).ne(0)
             case ir.Noise(slot, scale):
                 size = cast("f32", self.value(scale))
-                return call(noise, JOB, CHANCE + slot, X, Y, size, gives="f32")
+                return call(noise, JOB, CHANCE + slot, X, Y, size)
             case ir.Total():
                 raise AssertionError(f"{node} belongs in no rule")
             case ir.Apply():
@@ -180,19 +183,19 @@ class Expressions(Arithmetic):
 
     def _variable(self, node: ir.Variable) -> Expression:
         if node.name == "x" and self._shifted:
-            return call(lanes.columns_at, JOB, _plus(X, self._origin.dx), gives="i64")
+            return call(lanes.columns_at, JOB, _plus(X, self._origin.dx))
         if node.name == "y" and self._shifted:
-            return call(lanes.true_row, JOB, _plus(Y, self._origin.dy), gives="int")
+            return call(lanes.true_row, JOB, _plus(Y, self._origin.dy))
         return self.fitted(node, "i64") if node.name == "x" else Variable(node.name)
 
     def _inside(self, cell: Shift) -> Expression:
         edges, tests, y = self._lowering.program.edges, [], _plus(Y, cell.dy)
         if cell.dx != Number(0) and edges.left_right is not None:
-            tests.append(call(lanes.inside_at, INSIDE, X + cell.dx, gives="mask"))
+            tests.append(call(lanes.inside_at, INSIDE, X + cell.dx))
         if edges.top_bottom is not None:
             ways = [cell.dy.value] if isinstance(cell.dy, Number) else [-1, 1]
             tests += [y < HEIGHT if way > 0 else y >= 0 for way in ways if way]
-        return self.joined("&", tests)
+        return self.joined(Op.AND, tests)
 
     def _chance(self, node: ir.Chance) -> Expression:
         if isinstance(node, Chances):
@@ -205,14 +208,13 @@ class Expressions(Arithmetic):
             if self._shifted:
                 return cast("i64", self.value(ir.Roll(node.slot))) < threshold
             draw = self._lowering.draw(self.body, CHANCE + node.slot)
-            return call(draws.below, *draw, threshold, POSSIBLE, gives="mask")
+            return call(draws.below, *draw, threshold, POSSIBLE)
         probability = cast("f32", self.value(node.probability))
         if self._shifted:
             return call(
-                draws.within_chance, self.value(ir.Roll(node.slot)), probability, gives="mask"
-            )
+                draws.within_chance, self.value(ir.Roll(node.slot)), probability)
         draw = self._lowering.draw(self.body, CHANCE + node.slot)
-        return call(draws.below_each, *draw, probability, POSSIBLE, gives="mask")
+        return call(draws.below_each, *draw, probability, POSSIBLE)
 
     def _counted(self, truth: ir.Node, area: ir.Area) -> Expression:
         return self.value(ir.Over("+", ir.apply("if", truth, ir.ONE, ir.ZERO), area))
@@ -263,7 +265,7 @@ class Expressions(Arithmetic):
         type, joined = self.type_for(node), self._origin.load(self._lowering.regions[node])
         if type == "f32":
             bits = self.body.let(cast("i32", joined))
-            size = self.body.let(call(language.as_real, call(abs, bits), gives="f32"))
+            size = self.body.let(call(language.as_real, call(abs, bits)))
             joined = where(bits < 0, -size, size)
         alone = cast(type, self.fitted(plain_value(node.body), type))
         value = where(self.value(ir.Is(ir.HERE, node.states)), cast(type, joined), alone)

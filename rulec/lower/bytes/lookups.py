@@ -6,8 +6,10 @@ from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.uniform import worked_out
 from rulec.ir.functions import ELEMENTARY
-from rulec.kir.build import call, cast, where
-from rulec.kir.expressions import BITS, Expression, Number, Type
+from rulec.kir.build import call, where
+from rulec.kir.expressions import cast
+from rulec.kir.expressions import BITS, Expression, Number
+from rulec.kir.operations import Type
 from rulec.lower.bytes.arithmetic import Arithmetic
 from rulec.lower.bytes.lowering import Lowering, packed
 from rulec.lower.bytes.stage import NUMBERS
@@ -30,10 +32,10 @@ def byte_table(
     """Looks up the low bytes of the entries."""
     if len(entries) <= 16:
         halves = list(map(lowering.datum if is_data else Number, table_words(entries)))
-        return lambda index: call(language.lookup, *halves, index, gives="u8")
+        return lambda index: call(language.lookup, *halves, index)
     size = min(size for size in language.LOOKUPS if size >= len(entries))
     table = NUMBERS + lowering.reserve(*table_words(entries + [0] * (size - len(entries))))
-    return lambda index: call(language.LOOKUPS[size], table, index, gives="u8")
+    return lambda index: call(language.LOOKUPS[size], table, index)
 
 
 def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expression:
@@ -57,9 +59,8 @@ def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expressi
     )
     parts = [table(cast("u8", nth)) for table in tables]
     while len(parts) > 1:
-        wider = {"u8": "u16", "u16": "u32", "u32": "i64"}[parts[0].type]
         pairs = zip(parts[::2], parts[1::2], strict=True)
-        parts = [call(language.paired, *pair, gives=wider) for pair in pairs]
+        parts = [call(language.paired, *pair) for pair in pairs]
     return lowering.unpacked(parts[0], True) if type == "f32" else cast(type, parts[0])
 
 

@@ -8,7 +8,8 @@ from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.reach import Reach, extent
 from rulec.kernels.draws import below_by_state, top_bytes
-from rulec.kir.build import call, cast, load
+from rulec.kir.build import call, load
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Number, Plane, Variable, operand
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function
@@ -74,7 +75,7 @@ class Lowering:
     def draw(self, body: Body, purpose: int) -> tuple[Expression, ...]:
         """The top bytes, and what it takes to find the rest: as `kernels.draws` wants them."""
         place = KEY, operand(purpose), X, Y
-        top = self.shared_draws.get(purpose) or body.let(call(top_bytes, *place, gives="u8"))
+        top = self.shared_draws.get(purpose) or body.let(call(top_bytes, *place))
         return top, *place
 
     def state(self, number: int) -> Expression:
@@ -90,14 +91,14 @@ class Lowering:
         return self.unpacked(NUMBERS[self.reserve(packed(value))], isinstance(value, float))
 
     def unpacked(self, number: Expression, real: bool) -> Expression:
-        return call(as_real, cast("i32", number), gives="f32") if real else number
+        return call(as_real, cast("i32", number)) if real else number
 
     def below_by_state(self, draws: Iterable[tuple[int, int]], wanted: Expression) -> Expression:
         """Each state has a purpose and a threshold. A lane past the world may hold any byte."""
         numbers = [number for draw in draws for number in draw]
         table = NUMBERS + self.reserve(*numbers, *[0] * (512 - len(numbers)))
         states = self.storage.cells.pointer
-        return call(below_by_state, KEY, table, states, X, Y, wanted, gives="mask")
+        return call(below_by_state, KEY, table, states, X, Y, wanted)
 
     def rows(
         self, body: Body, table: Sequence[Sequence[int]], *names: str, unrolled: int

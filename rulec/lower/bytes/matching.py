@@ -10,10 +10,12 @@ from rulec.analysis.intervals import Knowledge
 from rulec.analysis.matches import proved, within_walls
 from rulec.analysis.writes import Writes, leaves_its_cell, other_writes, own_writes, read
 from rulec.kernels import draws
-from rulec.kir.build import any_lane, call, cast, where
+from rulec.kir.operations import Op
+from rulec.kir.build import any_lane, call, where
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import BITS, Expression, Number, Plane, Variable, operation
 from rulec.kir.printer import identifier
-from rulec.kir.statements import Body, Function, Return
+from rulec.kir.statements import Body, Function, Jump
 from rulec.lower.bytes.expressions import POSSIBLE, Expressions
 from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.presence import Nearby
@@ -123,7 +125,7 @@ class _Match:
             for part in others
             if isinstance(ir.opposite(part), ir.Moved) or isinstance(part, ir.Moved)
         ]
-        eligible = values.joined("&", map(values.value, (own, *marks)))
+        eligible = values.joined(Op.AND, map(values.value, (own, *marks)))
         candidates = self.body.new("candidates", UNDECIDED & eligible)
         demands = [ir.joined("and", (*i.demands[1:], within_walls(i))) for i in rule.images]
         needed = nearby.needed_by(ir.joined("or", demands))
@@ -133,14 +135,14 @@ class _Match:
             self._leave_unless(candidates if needed is None else candidates & needed)
         if effects.is_uncertain(rule):
             hope = values.value(effects.hoped(ir.joined("or", demands)))
-            self.body.set(POSSIBLE, possible := values.joined("&", [candidates, hope]))
+            self.body.set(POSSIBLE, possible := values.joined(Op.AND, [candidates, hope]))
             if skips and possible != candidates:
                 self._leave_unless(POSSIBLE)
             stirring = (effects.stirs(*each) for each in zip(rule.images, demands, strict=True))
-            stirred = values.joined("&", [candidates, values.value(ir.joined("or", stirring))])
+            stirred = values.joined(Op.AND, [candidates, values.value(ir.joined("or", stirring))])
             self._update(RESTLESS, RESTLESS | stirred)
-        images = [values.joined("&", [candidates, values.value(each)]) for each in demands]
-        matched = values.joined("|", images)
+        images = [values.joined(Op.AND, [candidates, values.value(each)]) for each in demands]
+        matched = values.joined(Op.OR, images)
         if skips and (effects.uses_chance(rule) or not effects.is_uncertain(rule)):
             self._leave_unless(matched)
         self._update(UNDECIDED, UNDECIDED & ~matched)
@@ -154,7 +156,7 @@ class _Match:
         for image, mask in zip(rule.images, images, strict=True):
             alike.setdefault((image.changes, image.odds), []).append((image, mask))
         for group in alike.values():
-            image, mask = group[0][0], values.joined("|", (mask for _, mask in group))
+            image, mask = group[0][0], values.joined(Op.OR, (mask for _, mask in group))
             # Of several images, only the own cell is sure to be the same.
             known = proved(image if len(group) == 1 else replace(image, picture=(), conditions=()))
             changes = [*image.changes]
@@ -170,16 +172,16 @@ class _Match:
 
     def _leave_unless(self, mask: Expression) -> None:
         with self.body.when(~any_lane(mask)):
-            self.body.statements.append(Return())
+            self.body.statements.append(Jump.RETURN)
 
     def _draw_image(self, images: list[Expression]) -> list[Expression]:
         """Masks that share each matched cell out to one of the images that match it."""
         body, place = self.body, self._lowering.draw(self.body, IMAGE)
         if len(images) == 2:
-            second = images[1] & call(draws.heads, place[0], gives="mask")
+            second = images[1] & call(draws.heads, place[0])
             first = body.let(images[0] & ~second, "first")
             return [first, body.let(images[1] & ~first, "second")]
-        count = operation("+", *(cast("u8", mask) for mask in images))
+        count = operation(Op.ADD, *(cast("u8", mask) for mask in images))
         nth, chosen = body.new("nth", call(draws.choose, *place, count)), []
         for number, mask in enumerate(images):
             chosen.append(body.new(f"image_{number}", mask & nth.eq(0)))
@@ -195,7 +197,7 @@ class _Match:
             ]
         limits = map(self._lowering.datum, change_thresholds(rule)[:count])
         return [
-            self.body.let(call(draws.below, *self._draw(), n, matched, gives="mask"))
+            self.body.let(call(draws.below, *self._draw(), n, matched))
             for n in limits
         ]
 
@@ -218,8 +220,8 @@ class _Match:
         found: list[Expression] = []
         for odds in chances:
             probability = cast("f32", self._values.value(odds))
-            below = call(draws.below_each, *self._draw(), probability, wanted, gives="mask")
-            found.append(self._values.joined("|", [*found[-1:], self.body.let(below)]))
+            below = call(draws.below_each, *self._draw(), probability, wanted)
+            found.append(self._values.joined(Op.OR, [*found[-1:], self.body.let(below)]))
         return found
 
     def _propose(
@@ -245,10 +247,10 @@ class _Match:
                     code = ir.operate("if", is_void, 0, code)
                     written[self._lowering.storage.code] = self.body.let(self._lowering.datum(code))
             for update in written.items():
-                taken = values.joined("&", [*masks, *map(values.value, tests)])
+                taken = values.joined(Op.AND, [*masks, *map(values.value, tests)])
                 updates.setdefault(update, []).append(taken)
         for (plane, value), cases in updates.items():
-            self._update(proposed(plane), where(values.joined("|", cases), value, proposed(plane)))
+            self._update(proposed(plane), where(values.joined(Op.OR, cases), value, proposed(plane)))
 
     def _updates(self, change: ir.Change, known: Knowledge) -> dict[Plane, Expression]:
         program, storage, shape = self._lowering.program, self._lowering.storage, self._shape

@@ -4,7 +4,9 @@ from contextlib import nullcontext
 
 from rulec.kernels import draws
 from rulec.kernels.tiles import chains, lanes, layout
-from rulec.kir.build import any_lane, call, cast, joined, load, where
+from rulec.kir.operations import Op
+from rulec.kir.build import any_lane, call, joined, load, where
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import BITS, Expression, Number, Variable
 from rulec.kir.statements import Body
 from rulec.lower.bytes.lowering import Aim, Lowering
@@ -62,7 +64,7 @@ def write_standing(
     """For stage 3: TOUCHED, or else the top byte of the cell's rank, held below that."""
     standing = body.new("standing", cast("u8", 0))
     with body.when(any_lane(code > len(shape.moves))):
-        body.set(standing, call(lanes.rough_ranks, KEY, X, Y, gives="u8"))
+        body.set(standing, call(lanes.rough_ranks, KEY, X, Y))
     plane = shape.verdict_planes(lowering.storage)[0]
     body.store(plane, cast(plane.type, where(touched, TOUCHED, standing)))
 
@@ -111,7 +113,7 @@ def _sweep(lowering: Lowering, shape: PassShape) -> Stage:
         if (opposite := shape.codes.get(("move", (-move.offset[0], -move.offset[1]))))
     }
     before = body.new("before", cast("u8", load(storage.status)))
-    within = call(lanes.first_lanes, LENGTH - COLUMN, gives="mask")
+    within = call(lanes.first_lanes, LENGTH - COLUMN)
     waiting = body.new("pending", before.eq(UNKNOWN) & within)
     # Only where sweeps are many is it worth a branch to skip what is settled.
     many = len(shape.moves) > 1 and not shape.pulls
@@ -129,7 +131,7 @@ def _sweep(lowering: Lowering, shape: PassShape) -> Stage:
         after = body.new("after", where(ahead.eq(UNKNOWN), UNKNOWN, where(goes, OPEN, STAYS)))
         body.set(after, where(mutual, CYCLING, after))
         body.store(storage.status, cast(storage.status.type, where(waiting, after, before)))
-        left = call(lanes.count_lanes, waiting & after.eq(UNKNOWN), gives="int")
+        left = call(lanes.count_lanes, waiting & after.eq(UNKNOWN))
         body.set(unknown, unknown + left)
     summary = "A mover whose target is settled is settled too."
     # A load that overlaps the store just made has to wait for it.
@@ -147,11 +149,11 @@ def _pull(lowering: Lowering, shape: PassShape, table: tuple[int, ...]) -> Stage
     heads = body.new("heads", cast("mask", False))
     for aim in lowering.each(body, shape.moves):
         body.set(heads, heads | entrant.eq(aim.code) & aim.behind(storage.status).eq(UNKNOWN))
-    within = call(lanes.first_lanes, LENGTH - COLUMN, gives="mask")
+    within = call(lanes.first_lanes, LENGTH - COLUMN)
     body.set(heads, heads & load(storage.status).eq(OPEN) & within)
     with body.when(any_lane(heads)):
-        bits = call(language.lane_bits, heads, gives="int")
-        body.do(call(chains.pull, JOB, STRIP.dot("tile"), X, Y, bits, gives="none"))
+        bits = call(language.lane_bits, heads)
+        body.do(call(chains.pull, JOB, STRIP.dot("tile"), X, Y, bits))
     summary = "An open cell draws the chain behind it forward."
     return Stage(stage_function("pull", shape, summary, body), table=table)
 
@@ -170,7 +172,7 @@ def _apply(lowering: Lowering, shape: PassShape) -> Stage:
 
     def changed(cargoes: list[Cargo]) -> Expression:
         changes = [values[cargo].ne(cargo.found()) for cargo in cargoes if cargo.held]
-        return joined("|", changes) if changes and shape.in_place else cast("mask", False)
+        return joined(Op.OR, changes) if changes and shape.in_place else cast("mask", False)
 
     travelling = [cargo for cargo in values if cargo.travels]
     touched = body.new("touched", changed(travelling))
@@ -204,7 +206,7 @@ def _carry(
     for cargo, value in values.items():
         body.set(value, where(leaves, cargo.empty if cargo.travels else cargo.offered(), value))
     if shape.overwrites:
-        body.new("latest", call(lanes.place_in_queue, JOB, X, Y, 0, 0, gives="u32"))
+        body.new("latest", call(lanes.place_in_queue, JOB, X, Y, 0, 0))
     for aim in lowering.each(body, shape.moves):
         arrives = _arrives(lowering, shape, body, aim, touched)
         body.set(touched, touched | arrives)
@@ -241,7 +243,7 @@ def _arrives(
         return body.new("arrives", load(storage.pick).eq(aim.code))
     # The last write wins. Each write takes the turn of the cell that asks for it.
     latest = Variable("latest", "u32")
-    turn = body.new("turn", call(lanes.place_in_queue, JOB, X, Y, -aim.dx, -aim.dy, gives="u32"))
+    turn = body.new("turn", call(lanes.place_in_queue, JOB, X, Y, -aim.dx, -aim.dy))
     arrives = body.new("arrives", aims & (~touched | (turn > latest)))
     body.set(latest, where(arrives, turn, latest))
     return arrives

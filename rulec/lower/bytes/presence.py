@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable, Sequence
 from rulec import ir
 from rulec.analysis.uniform import worked_out
 from rulec.kernels.tiles import lanes
-from rulec.kir.build import STRIDE, call, cast, joined, load
+from rulec.kir.operations import Op
+from rulec.kir.build import STRIDE, call, joined, load
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Variable
 from rulec.kir.statements import Body
 from rulec.lower.bytes.lookups import byte_table
@@ -50,8 +52,8 @@ def gates(lowering: Lowering, body: Body, sets: Iterable[ir.StateSet]) -> dict[i
             cells = body.let(load(lowering.storage.cells, 0, below, (0, 0)))
             for n, each in found.items():
                 body.set(each, each | _memberships(lowering, shared[n : n + 8])(cells))
-        words = (call(language.or_lanes, each, gives="int") << n for n, each in found.items())
-        body.do(call(lanes.keep, kept, joined("|", words), gives="none"))
+        words = (call(language.or_lanes, each) << n for n, each in found.items())
+        body.do(call(lanes.keep, kept, joined(Op.OR, words)))
     body.set(PRESENT, kept[0])
     return {states: 1 << bit for states, bit in bits.items()}
 
@@ -95,7 +97,7 @@ class Nearby:
         # A look-up costs about as much as one test for each sixteen states.
         if 16 * (len(sets) - 1) >= len(lowering.program.states):
             look_up = _memberships(lowering, sets)
-            found = joined("|", (look_up(load(lowering.storage.cells, *at)) for at in area))
+            found = joined(Op.OR, (look_up(load(lowering.storage.cells, *at)) for at in area))
             nearby = body.new(body.fresh_name("nearby"), found)
             self._any |= {ir.Count(states, area): nearby & 1 << n for n, states in enumerate(sets)}
 
@@ -108,5 +110,5 @@ class Nearby:
             return self._needs.get(condition)
         parts = [found for found in map(self.needed_by, condition.operands) if found is not None]
         if condition.operator == "or":
-            return joined("|", parts) if len(parts) == len(condition.operands) else None
-        return joined("&", parts) if parts else None
+            return joined(Op.OR, parts) if len(parts) == len(condition.operands) else None
+        return joined(Op.AND, parts) if parts else None

@@ -10,7 +10,9 @@ from rulec.analysis.matches import movers
 from rulec.analysis.writes import in_empty_space
 from rulec.kernels import decision
 from rulec.kernels.tiles.layout import RESTLESS_SHIFT
-from rulec.kir.build import call, cast, joined, load, where
+from rulec.kir.operations import Op
+from rulec.kir.build import call, joined, load, where
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Number, Operand, is_vector
 from rulec.kir.statements import Body
 from rulec.lower.bytes import sets, weighing
@@ -118,7 +120,7 @@ def _match_rules(lowering: Lowering, shape: PassShape, body: Body, changed: list
         function = match_function(lowering, shape, number, rule, given, nearby)
         gate = gated.get(rule.images[0].own)
         with body.when((PRESENT & gate).ne(0)) if gate else nullcontext():
-            body.do(call(function, gives="results"), *function.results)
+            body.do(call(function), *function.results)
 
 
 def _consult_table(lowering: Lowering, shape: PassShape, body: Body) -> list[int]:
@@ -131,13 +133,13 @@ def _consult_table(lowering: Lowering, shape: PassShape, body: Body) -> list[int
     arguments = JOB, storage.cells.pointer, marks.pointer, X, Y, call(min, LENGTH - COLUMN, LANES)
     body.do(call(language.call, JOB.dot("decide"), *arguments, SPARE))
 
-    def result(start: int, pointer: type = language.Bytes, type: str = "u8") -> Expression:
-        return call(language.load, call(pointer, SPARE + start), gives=type)
+    def result(start: int, pointer: type = language.Bytes) -> Expression:
+        return call(language.load, call(pointer, SPARE + start))
 
     body.set(proposed(storage.held[storage.cells]), result(decision.BECOMES))
     body.set(proposed(storage.other[storage.cells]), result(decision.WRITES))
     body.set(RESTLESS, result(decision.RESTLESS).ne(0))
-    code = result(decision.PROPOSED, language.Shorts, "u16")
+    code = result(decision.PROPOSED, language.Shorts)
     body.set(proposed(storage.code), cast(storage.code.type, code))
     return table.words
 
@@ -166,7 +168,7 @@ def _anything_at(lowering: Lowering, body: Body, area: ir.Area) -> Expression:
         traces.append(ir.Over("max", ir.apply("if", differs, ir.ONE, ir.ZERO), area))
     values = Expressions(lowering, body, _running_sums(lowering, body, [particles]))
     return cast(
-        "mask", values.joined("|", (values.value(ir.apply(">", n, ir.ZERO)) for n in traces))
+        "mask", values.joined(Op.OR, (values.value(ir.apply(">", n, ir.ZERO)) for n in traces))
     )
 
 
@@ -213,5 +215,5 @@ def _write_proposals(
         body.store(storage.status, cast(storage.status.type, status))
         news.append((_pushing(lowering, shape, body, moving), PUSHING))
     for masks, bits in ((hot, HOT), (restless, HOT << RESTLESS_SHIFT)):
-        news += [(joined("|", masks), bits)] if masks else []
+        news += [(joined(Op.OR, masks), bits)] if masks else []
     report(body, *news)

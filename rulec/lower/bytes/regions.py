@@ -4,7 +4,7 @@ from rulec import ir
 from rulec.analysis import effects
 from rulec.kernels.tiles import regions
 from rulec.kernels.tiles.layout import SERIAL
-from rulec.kir.build import cast
+from rulec.kir.expressions import cast
 from rulec.kir.statements import Body
 from rulec.lower.bytes.expressions import Expressions, plain_value
 from rulec.lower.bytes.lowering import Lowering

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 from rulec import ir
 from rulec.analysis.reach import Reach, extent
 from rulec.kernels.tiles import lanes
-from rulec.kir.build import STRIDE, call, cast, load
-from rulec.kir.expressions import BITS, Expression, Number, Type, Variable, operation
+from rulec.kir.operations import Op
+from rulec.kir.build import STRIDE, call, load
+from rulec.kir.expressions import cast
+from rulec.kir.expressions import BITS, POINTERS, Expression, Number, Variable, operation
+from rulec.kir.operations import Type
 from rulec.kir.statements import Body, Function
 from rulec.lower.bytes.lookups import table_words
 from rulec.lower.bytes.lowering import Lowering
-from rulec.lower.bytes.stage import COLUMN, NUMBERS, POINTERS, ROW, SUMS
+from rulec.lower.bytes.stage import COLUMN, NUMBERS, ROW, SUMS
 from rulec.native import language
 
 _MOST_UNROLLED = 24
@@ -24,18 +27,18 @@ _MOST_TALLIED = 8  # counts at once, so that they stay in registers
 class Test(NamedTuple):
     """A comparison, or a function of `kernels.tiles.lanes`, and its operands after the cells."""
 
-    function: str | Callable[..., Any]
+    function: Op | Callable[..., Any]
     operands: tuple[Expression, ...]
 
     def of(self, cells: Expression) -> Expression:
-        if isinstance(self.function, str):
+        if isinstance(self.function, Op):
             return operation(self.function, cells, *self.operands)
-        return call(self.function, cells, *self.operands, gives="mask")
+        return call(self.function, cells, *self.operands)
 
     def ones(self, cells: Expression) -> Expression:
         """1 where they pass, and otherwise 0."""
         if self.function is language.lookup:
-            return call(language.lookup, *self.operands, cells, gives="u8")
+            return call(language.lookup, *self.operands, cells)
         return cast("u8", self.of(cells))
 
 
@@ -52,7 +55,7 @@ def tests_for(lowering: Lowering, states: ir.StateSet) -> list[Test]:
     """Tests that no state passes twice, and that exactly the set's members pass."""
     name, program = lowering.state, lowering.program
     inside, outside = ir.members(states), ir.members(program.every_state & ~states)
-    for sign, lone in (("==", inside), ("!=", outside)):
+    for sign, lone in ((Op.EQUAL, inside), (Op.UNEQUAL, outside)):
         if len(lone) == 1:
             return [Test(sign, (name(lone[0]),))]
     if len(program.states) <= 16:
@@ -126,7 +129,7 @@ def _summed(terms: Iterable[Expression]) -> Expression:
 
 def count_of(lowering: Lowering, area: ir.Area, tests: list[Test]) -> Expression:
     counts = [
-        call(_counter(lowering, area, t), *t.operands, gives=_count_type(area)) for t in tests
+        call(_counter(lowering, area, t), *t.operands) for t in tests
     ]
     return counts[0] + counts[1] if len(counts) > 1 else counts[0]
 
@@ -157,7 +160,7 @@ def _counts_in(
     few = len(lowering.program.states) <= 16
     for pair in zip(sets[::2], sets[1::2], strict=False) if few else ():
         table = table_halves([(pair[0] >> s & 1) + (pair[1] >> s & 1) * 16 for s in range(16)])
-        both = body.let(_summed(call(language.lookup, *table, each, gives="u8") for each in line))
+        both = body.let(_summed(call(language.lookup, *table, each) for each in line))
         yield from (both & 15, both >> 4)
     for states in sets[len(sets) & -2 if few else 0 :]:
         yield _summed(test.ones(each) for test in counting_tests(lowering, states) for each in line)
@@ -175,7 +178,7 @@ def _tally(
     name = f"tally_{lowering.number}_{len(lowering.counters)}"
     lowering.counters[name] = function = Function(name, inner.statements, results=totals)
     results = [Variable(body.fresh_name("count"), type) for _ in sets]
-    body.do(call(function, gives="results"), *results)
+    body.do(call(function), *results)
     return results
 
 
@@ -201,8 +204,8 @@ def running_sums(
         # What leaves is a row beyond the area, but the top row of a strip never reads it.
         rims = [_tally(lowering, body, rim, sets, extent(area)) for rim in _rims(area)]
         for total, place, entering, leaving in zip(totals, places, *rims, strict=True):
-            above = cast(type, call(language.load, place, gives=f"u{BITS[type]}"))
+            above = cast(type, call(language.load, place))
             body.set(total, above + cast(type, entering) - cast(type, leaving))
     for total, place in zip(totals, places, strict=True):
-        body.do(call(language.store, place, total, gives="none"))
+        body.do(call(language.store, place, total))
     return [*totals]

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from rulec.kernels.tiles import lanes
 from rulec.kernels.tiles.layout import Job, Strip
+from rulec.kir.operations import Op
 from rulec.kir.build import STRIDE, call, joined, where
 from rulec.kir.expressions import Expression, Number, Operand, Plane, Variable
 from rulec.kir.printer import identifier
@@ -12,28 +13,19 @@ from rulec.kir.statements import Body, Function, Statement, accesses, free_varia
 from rulec.lower.bytes.shape import PassShape
 from rulec.native import language
 
-POINTERS = {
-    "words": language.Slices,
-    **dict.fromkeys(("u8", "i8"), language.Bytes),
-    **dict.fromkeys(("u16", "i16"), language.Shorts),
-    "i32": language.Ints32,
-    "i64": language.Longs,
-    "f32": language.Floats,
-}
-
-JOB, STRIP = Variable("job", "pointer"), Variable("strip", "pointer")
+JOB, STRIP = Variable("job", Job), Variable("strip", Strip)
 ROW, COLUMN, X, Y, HOT = map(Variable, ("row", "column", "x", "y", "hot"))
 T, WIDTH, HEIGHT, KEY, MARKED = map(Variable, ("t", "width", "height", "key", "marked"))
 NUMBERS, INSIDE, SPARE, SUMS = (
-    Variable(name, "pointer") for name in ("numbers", "inside", "spare", "sums")
+    Variable(name, JOB.dot(name).type) for name in ("numbers", "inside", "spare", "sums")
 )
 LENGTH, ROWS, _LEFT, _TOP, _REACH = map(Variable, ("length", "rows", "left", "top", "reach"))
-_HEAT, _WORLD = Variable("heat", "pointer"), JOB.dot("world", "pointer")
-LANES = call(language.lanes, gives="int")
+_HEAT, _WORLD = Variable("heat", language.Bytes), JOB.dot("world")
+LANES = call(language.lanes)
 
 # Read before the loops, because LLVM must assume that storing a byte can change any of them.
 INVARIANTS = {
-    **{v: JOB.dot(v.name, v.type) for v in (STRIDE, KEY, MARKED, NUMBERS, INSIDE, SPARE, SUMS)},
+    **{v: JOB.dot(v.name) for v in (STRIDE, KEY, MARKED, NUMBERS, INSIDE, SPARE, SUMS)},
     **{v: _WORLD.dot(v.name) for v in (WIDTH, HEIGHT)},
     T: JOB.dot("generation"),
     Variable("run"): JOB.dot("repeat"),
@@ -42,15 +34,15 @@ INVARIANTS = {
     _TOP: STRIP.dot("y"),
     LENGTH: STRIP.dot("width"),
     ROWS: STRIP.dot("height"),
-    _HEAT: STRIP.dot("heat", "pointer"),
+    _HEAT: STRIP.dot("heat"),
 }
 
 
 def report(body: Body, *news: tuple[Expression, Operand]) -> None:
     """Tell the scheduler: each piece of news holds where its mask does."""
     if news:
-        bits = joined("|", (where(mask, bits, 0) for mask, bits in news))
-        body.do(call(lanes.report, _HEAT + COLUMN, bits, gives="none"))
+        bits = joined(Op.OR, (where(mask, bits, 0) for mask, bits in news))
+        body.do(call(lanes.report, _HEAT + COLUMN, bits))
 
 
 def defined(definitions: Mapping[Variable, Expression], uses: list[Statement]) -> list[Statement]:
@@ -63,8 +55,8 @@ def defined(definitions: Mapping[Variable, Expression], uses: list[Statement]) -
 
 
 def origin(plane: Plane, start: Expression) -> Expression:
-    address = JOB.dot("planes", "pointer")[Number(plane.number, plane.name.upper())]
-    return call(POINTERS[plane.type], address, gives="pointer") + start
+    address = JOB.dot("planes")[Number(plane.number, plane.name.upper())]
+    return call(plane.pointer.type, address) + start
 
 
 def stage_function(
@@ -79,7 +71,7 @@ def stage_function(
 ) -> Function:
     """An export that runs `vector` all over a strip. `counts` starts at 0, and is the result."""
     planes = {access.plane for access in accesses(vector.statements)}
-    starts = {plane: Variable(f"{plane.name}_plane", "pointer") for plane in planes}
+    starts = {plane: Variable(f"{plane.name}_plane", plane.pointer.type) for plane in planes}
     place, across, down = Variable("place"), Body(), Body()
     with ExitStack() as loops:
         if interlaced:  # every other vector of a row, and then the rest
@@ -98,4 +90,4 @@ def stage_function(
     origins = {start: origin(plane, STRIP.dot("at")) for plane, start in starts.items()}
     name = identifier(verb, shape.number, shape.one_pass.name)
     body = defined(INVARIANTS | origins, down.statements)
-    return Function(name, body, (JOB, STRIP), [counts] if counts else [], summary, (Job, Strip))
+    return Function(name, body, (JOB, STRIP), [counts] if counts else [], summary, "export")

@@ -3,7 +3,8 @@
 from typing import Any
 
 from rulec import ir
-from rulec.kir.expressions import Plane, Type
+from rulec.kir.expressions import Plane
+from rulec.kir.operations import Type
 from rulec.kir.printer import identifier
 
 

@@ -1,7 +1,9 @@
 """Stage 3: each cell elects the best swap or set that involves it. One that both elect happens."""
 
 from rulec.kernels.tiles import lanes
-from rulec.kir.build import any_lane, call, cast, joined, load, where
+from rulec.kir.operations import Op
+from rulec.kir.build import any_lane, call, joined, load, where
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Operand
 from rulec.kir.statements import Body
 from rulec.lower.bytes.lowering import Aim, Lowering
@@ -25,7 +27,7 @@ def _elect(lowering: Lowering, shape: PassShape) -> Stage:
         return aims & free & aim.behind(standing).ne(TOUCHED) if shape.applies else aims
 
     def rank_at(dx: Operand, dy: Operand) -> Expression:
-        return body.new("rank", call(lanes.ranks_at, JOB, X, Y, dx, dy, gives="u32"))
+        return body.new("rank", call(lanes.ranks_at, JOB, X, Y, dx, dy))
 
     mine = body.new("mine", load(code))
     asks = body.new("asks", mine > len(shape.moves))
@@ -77,7 +79,7 @@ def _trade(lowering: Lowering, shape: PassShape) -> Stage:
                     body.set(value, where(gives, here, where(takes, there, value)))
         filled = [value.ne(cargo.empty) for cargo, value in values.items() if cargo.valid is None]
         if not lowering.busy_void or filled:
-            report(body, (joined("|", filled) if lowering.busy_void else elected.ne(0), HOT))
+            report(body, (joined(Op.OR, filled) if lowering.busy_void else elected.ne(0), HOT))
     for cargo, value in values.items():
         body.store(cargo.plane.next, value)
     summary = "A swap or set that both its cells elected goes ahead."

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from rulec import ir
-from rulec.kir.build import cast, load, where
+from rulec.kir.build import load, where
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Number, Plane
 from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.shape import PassShape

@@ -11,7 +11,8 @@ from rulec.analysis.reach import extent
 from rulec.analysis.uniform import DX, DY, is_uniform, worked_out
 from rulec.ir.tracing import trace_of
 from rulec.kernels.tiles import lanes
-from rulec.kir.build import STRIDE, call, cast, load
+from rulec.kir.build import STRIDE, call, load
+from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression
 from rulec.kir.statements import Body
 from rulec.lower.bytes.arithmetic import real_constant
@@ -54,7 +55,7 @@ def make_room(lowering: Lowering, body: Body, nodes: Iterable[ir.Node]) -> None:
         lowering.weighed[node] = room = lowering.sum_rows
         lowering.sum_rows += 1 + 4 * _TOGETHER
         with body.when(ROW.eq(0)):
-            body.do(call(lanes.keep, _first_row(room), -_TOGETHER, gives="none"))
+            body.do(call(lanes.keep, _first_row(room), -_TOGETHER))
 
 
 def weighed_sum(lowering: Lowering, body: Body, node: ir.Over) -> Expression:
@@ -70,7 +71,7 @@ def weighed_sum(lowering: Lowering, body: Body, node: ir.Over) -> Expression:
     first = body.new(f"{name}_from", _first_row(room))
     kept = body.new(name, call(language.Floats, SUMS + STRIDE * (room + 1)) + COLUMN)
     with body.when(ROW - first[0] >= _TOGETHER):
-        body.do(call(lanes.keep, first, ROW, gives="none"))
+        body.do(call(lanes.keep, first, ROW))
         zero = cast("f32", real_constant(ir.real(-0.0)))
         totals = [body.new(f"{name}_total_{n}", zero) for n in range(_TOGETHER)]
         names = [f"{name}_{each}" for each in ("dx", "dy", *range(_TOGETHER))]
@@ -81,5 +82,5 @@ def weighed_sum(lowering: Lowering, body: Body, node: ir.Over) -> Expression:
             for total, weight in zip(totals, row, strict=True):
                 body.set(total, total + value * lowering.unpacked(weight, True))
         for n, total in enumerate(totals):
-            body.do(call(language.store, kept + STRIDE * n, total, gives="none"))
-    return call(language.load, kept + STRIDE * (ROW - first[0]), gives="f32")
+            body.do(call(language.store, kept + STRIDE * n, total))
+    return call(language.load, kept + STRIDE * (ROW - first[0]))

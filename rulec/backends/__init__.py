@@ -1,0 +1,1 @@
+"""From the kernel IR to code that runs: through numba, or as WebAssembly."""
