@@ -12,6 +12,9 @@ export interface Box {
 /** From 0 to 2^64 - 1. Past 2^53 it is a bigint. */
 export type Seed = number | bigint;
 
+/** An array with a buffer of its own, as `ImageData` and `Blob` demand, in any version of TypeScript. */
+export type Fresh<Items extends { slice(): unknown }> = ReturnType<Items["slice"]>;
+
 /** All that a world holds. It is plain data, which `structuredClone` copies. */
 export interface Snapshot {
   width: number;
@@ -49,19 +52,19 @@ export declare class World {
   step(generations?: number): void;
 
   /** Four bytes a cell, as `ImageData` wants them. */
-  rgba(): Uint8ClampedArray;
+  rgba(): Fresh<Uint8ClampedArray>;
   rgba<Bytes extends Uint8Array | Uint8ClampedArray>(pixels: Bytes): Bytes;
 
   /** A state is its index in `info.states`. */
   cell(x: number, y: number): number;
-  cells(box?: Box): Uint8Array;
+  cells(box?: Box): Fresh<Uint8Array>;
   /** A cell whose state changes holds a new particle, with the starting values of its fields. */
   setCells(cells: ArrayLike<number>, box?: Box): void;
   /** The same for a disc, which may overhang the world. A radius of 0 is one cell. */
   paint(x: number, y: number, radius: number, state: string | number): void;
 
   /** A field or a layer. */
-  quantity(name: string, box?: Box): Float32Array | Int32Array;
+  quantity(name: string, box?: Box): Fresh<Float32Array | Int32Array>;
   /** Each value becomes the nearest that the quantity can hold. */
   setQuantity(name: string, values: number | ArrayLike<number>, box?: Box): void;
 

@@ -13,7 +13,9 @@ export function define(description, prefix, packed) {
     param: names(params),
   };
   const token = Symbol();
+  const [SMALL_WORLD, FULL_INSTANCE] = [512 * 512, 64 << 20]; // cells, and bytes
   let compiled;
+  let shared;
 
   function frozen(value) {
     if (value && typeof value === "object") Object.values(Object.freeze(value)).forEach(frozen);
@@ -26,6 +28,20 @@ export function define(description, prefix, packed) {
     return WebAssembly.compile(await new Response(stream).arrayBuffer());
   }
 
+  const instantiate = async () =>
+    (await WebAssembly.instantiate(await (compiled ??= compile()))).exports;
+
+  /**
+   * Chromium has addresses for only about 120 instances, so small worlds share one until it is full.
+   * Its memory is freed when the last of them has gone.
+   */
+  function instanceFor(cells) {
+    if (cells > SMALL_WORLD) return instantiate();
+    const withRoom = (old) => (old.memory.buffer.byteLength < FULL_INSTANCE ? old : instantiate());
+    shared = shared?.then(withRoom, instantiate) ?? instantiate();
+    return shared;
+  }
+
   function integer(value, what, most = 2 ** 31 - 1) {
     if (Number.isInteger(value) && Math.abs(value) <= most) return value;
     const Failure = typeof value === "number" ? RangeError : TypeError;
@@ -35,7 +51,7 @@ export function define(description, prefix, packed) {
   function seedOf(value) {
     const isWhole = typeof value === "bigint" || Number.isSafeInteger(value);
     if (isWhole || (typeof value === "string" && /^\d{1,20}$/.test(value))) {
-      if (BigInt(value) >= 0n && BigInt(value) < 2n ** 64n) return BigInt(value);
+      if (BigInt.asUintN(64, BigInt(value)) === BigInt(value)) return BigInt(value);
     }
     throw new RangeError(`a seed is a whole number from 0 to 2^64 - 1, not ${String(value)}`);
   }
@@ -89,8 +105,7 @@ export function define(description, prefix, packed) {
       const { seed = info.seed ?? Math.floor(Math.random() * 1e6), ...unknown } = rest;
       for (const name in unknown) throw new TypeError(`World.create has no option "${name}"`);
       const size = [integer(width, "a width"), integer(height, "a height")];
-      const instance = await WebAssembly.instantiate(await (compiled ??= compile()));
-      const world = new World(token, instance.exports, size, seedOf(seed));
+      const world = new World(token, await instanceFor(width * height), size, seedOf(seed));
       world.setParams(params);
       if (scene !== null) world.reset(scene);
       return world;
@@ -103,6 +118,11 @@ export function define(description, prefix, packed) {
         this.#check(exports[`${prefix}create`](place, ...size, seed));
         return view()[0];
       }, true);
+      // Vue and the like wrap a world in a proxy, through which private members cannot be reached.
+      for (const [name, member] of Object.entries(Object.getOwnPropertyDescriptors(World.prototype))) {
+        for (const part of ["value", "get", "set"]) member[part] &&= member[part].bind(this);
+        if (name !== "constructor") Object.defineProperty(this, name, member);
+      }
     }
 
     #call(name, ...values) {
