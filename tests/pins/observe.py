@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import json
 import lzma
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -16,9 +17,9 @@ STORED = Path(__file__).with_name("stored")
 _MARGIN = 40  # how far round the window the infinite plane is read
 
 
-def stored_cases():
+def stored_cases(release):
     """Each has a `name`, a `text`, the `options` of its world, `steps`, `engines` and `frames`."""
-    files = sorted(STORED.glob("*.jsonl.xz"))
+    files = sorted((STORED / release).glob("*.jsonl.xz"))
     lines = (line for file in files for line in lzma.decompress(file.read_bytes()).splitlines())
     return [json.loads(line) for line in lines]
 
@@ -43,6 +44,9 @@ def frame(world):
         cells = world[-_MARGIN : width + _MARGIN, -_MARGIN : height + _MARGIN]
     parts = {"cells": cells.tobytes(), "colours": world.rgb().tobytes()}
     parts["counts"] = json.dumps(world.counts()).encode()
+    if world.fields:  # The values are pinned, whatever type of array they come in.
+        parts |= {name: world.fields[name].astype("<f8").tobytes() for name in world.fields}
+        parts["measures"] = json.dumps(world.measures()).encode()
     hashes = (f"{name} {hashlib.sha256(data).hexdigest()[:10]}" for name, data in parts.items())
     return f"generation {world.generation}: {', '.join(hashes)}"
 
@@ -119,3 +123,33 @@ def _parameters(name, function):
             yield f"{name} takes {parameter.name}{default}"
         if parameter.kind is not parameter.KEYWORD_ONLY:
             yield f"{name} takes {parameter.name} in place {number}"
+
+
+def header(text):
+    """One line for each constant, type and function that a library's header declares."""
+    text = re.sub(r"(?s)/\*.*?\*/|//[^\n]*", "", text)
+    yield from re.findall(r"(?m)^#define \w+ \S+", text)
+    text = re.sub(r'(?m)^#.*|extern "C" {|^}$', "", text)
+    for statement in (" ".join(each.split()) for each in text.split(";")[:-1]):
+        if statement.startswith("enum"):
+            members = re.findall(r"\w+", statement.partition("{")[2])
+            yield from (f"{member} = {number}" for number, member in enumerate(members))
+        else:
+            yield re.sub(r"(?<=[\w*]) ?\b\w+(?=[,)])", "", statement)  # less the parameters' names
+
+
+def types(text):
+    """One line for each declaration of a module's types, and for each member at any depth."""
+    around, statement = [], ""
+    for piece in re.split(r"([{};])", re.sub(r"(?s)/\*.*?\*/|//[^\n]*", "", text)):
+        if piece == "{":
+            around.append(statement)
+            statement = ""
+        elif piece in ("}", ";"):
+            if statement.strip():
+                yield " ".join(" > ".join([*around, statement]).split())
+            is_block = piece == "}" and re.search(r"\b(class|interface)\b", around[-1])
+            statement = f"{around.pop()}{{}}" if piece == "}" else ""
+            statement = "" if is_block else statement
+        else:
+            statement += piece

@@ -1,9 +1,11 @@
-"""What release 0.1.0 did, every later one does. If these fail, the code is wrong, not they.
+"""What a release did, every later one does. If these fail, the code is wrong, not they.
 
-Everything in `stored` was written by that release, and is never edited. A sample of the cases runs
-on each engine. `make pins` runs each on every engine that took it.
+Each folder of `stored` was written by the release of that commit, and is never edited. A sample of
+the cases runs on each engine. `make pins` runs each on every engine that took it.
 """
 
+import ctypes
+import re
 import shutil
 import sqlite3
 import zlib
@@ -14,63 +16,106 @@ import pytest
 import rulec
 from rulec.base.files import bundled_rulesets
 from tests import commands
-from tests.pins.observe import STORED, frames, interface, stored_cases
+from tests.building.hosts import on_x86_linux
+from tests.pins import observe
+from tests.pins.observe import STORED, frames, stored_cases
 from tests.sampling import EVERYTHING, sampled
 
-FILES = STORED / "files"
-CASES = {case["name"]: case for case in stored_cases()}
+RELEASES = ("94ed63b", "a6304e9")
+CASES = {release: {case["name"]: case for case in stored_cases(release)} for release in RELEASES}
 ALWAYS_COMPILED = {
-    "bytes": """bundled/sand draws/overwrite draws/exclusive draws/flow draws/maxflow flow/0
-        movers/0 saved/sand.rle ties/0""",
-    "bits": "bundled/wireworld bundled/life/infinite bitwise/0 bitwise-infinite/0",
-    "hashlife": "bundled/life/infinite bitwise-infinite/1 saved/life.mc",
+    ("94ed63b", "bytes"): """bundled/sand draws/overwrite draws/exclusive draws/flow draws/maxflow
+        flow/0 movers/0 saved/sand.rle ties/0""",
+    ("94ed63b", "bits"): "bundled/wireworld bundled/life/infinite bitwise/0 bitwise-infinite/0",
+    ("94ed63b", "hashlife"): "bundled/life/infinite bitwise-infinite/1 saved/life.mc",
+    ("a6304e9", "bytes"): "bundled/gray-scott saved/embers.npz flow/5",
+    ("a6304e9", "bits"): "bitwise/1",
+    ("a6304e9", "hashlife"): "saved/life-tree.npz",
 }
-SWEEP = """sweep epidemic.rules --size 24x16 -D infection=10%..40%:10% --seeds 6 --generations 150
-    --every 50 --until extinct:infected --engine reference --workers 1 -o half.csv"""
+SWEEPS = {
+    "94ed63b": """epidemic.rules --size 24x16 -D infection=10%..40%:10% --generations 150 --every 50
+        --until extinct:infected""",
+    "a6304e9": """study.rules --field soot=soot.npy -D cooling=0.1..0.4:0.1 --generations 30
+        --every 10""",
+}
+
+each_release = pytest.mark.parametrize("release", RELEASES)
 
 
 def runs():
-    if EVERYTHING:
-        return [(name, engine) for name, case in CASES.items() for engine in case["engines"]]
-    some = [(name, engine) for engine, names in ALWAYS_COMPILED.items() for name in names.split()]
-    written = [name for name in CASES if name.startswith(("bundled/", "saved/", "draws/"))]
-    generated = sampled((name for name in CASES if name not in written), 3)
-    return [*((name, "reference") for name in written + generated), *some]
+    for release, cases in CASES.items():
+        written = [name for name in cases if name.startswith(("bundled/", "saved/", "draws/"))]
+        for name in written + sampled((name for name in cases if name not in written), 3):
+            for engine in cases[name]["engines"] if EVERYTHING else ["reference"]:
+                yield release, name, engine
+    for (release, engine), names in () if EVERYTHING else ALWAYS_COMPILED.items():
+        yield from ((release, name, engine) for name in names.split())
 
 
-@pytest.mark.parametrize(("name", "engine"), runs())
-def test_the_frames_of_a_seed(name, engine, monkeypatch):
-    monkeypatch.chdir(FILES)
-    case = CASES[name]
+def lost(release, name, facts):
+    return set((STORED / release / name).read_text("utf-8").splitlines()) - set(facts)
+
+
+@pytest.mark.parametrize(("release", "name", "engine"), list(runs()))
+def test_the_frames_of_a_seed(release, name, engine, monkeypatch):
+    monkeypatch.chdir(STORED / release / "files")
+    case = CASES[release][name]
     seen = frames(rulec.loads(case["text"]), case["options"], case["steps"], engine)
     assert seen == case["frames"], f"{case['options']}\n{case['text']}"
 
 
-def test_the_bundled_rulesets_give_their_frames_however_their_text_is_edited():
-    for case in (case for name, case in CASES.items() if name.startswith("bundled/")):
+@each_release
+def test_the_bundled_rulesets_give_their_frames_however_their_text_is_edited(release):
+    for case in (case for name, case in CASES[release].items() if name.startswith("bundled/")):
         name = case["name"].split("/")[1]
         if bundled_rulesets()[name].read_text("utf-8") != case["text"]:
             seen = frames(rulec.load(name), case["options"], case["steps"], "reference")
             assert seen == case["frames"], case["name"]
 
 
-def test_no_command_flag_or_signature_is_removed_or_changed():
-    released = (STORED / "interface.txt").read_text("utf-8").splitlines()
+@each_release
+def test_no_command_flag_or_signature_is_removed_or_changed(release):
     # A long test now moves to a compiled engine. All engines give one verdict and one report.
     unseen = {"rulec test --engine defaults to 'reference'"}
-    assert set(released) - set(interface()) == unseen
+    assert lost(release, "interface.txt", observe.interface()) <= unseen
 
 
-def test_a_half_finished_sweep_is_finished_and_its_runs_are_kept(tmp_path):
-    for name in ("epidemic.rules", "half.csv.resume"):
-        shutil.copy(FILES / name, tmp_path)
+def build(path):
+    rules = STORED / "a6304e9/files/embers.rules"
+    done = commands.rulec("build", rules, "--seed", 7, "-o", path, timeout=600)
+    assert done.returncode == 0, done.stderr
+
+
+@on_x86_linux
+def test_a_library_keeps_its_constants_types_and_functions(tmp_path):
+    build(tmp_path / "libembers.so")
+    facts = list(observe.header((tmp_path / "embers.h").read_text("utf-8")))
+    assert not lost("a6304e9", "header.txt", facts)
+    library = ctypes.CDLL(tmp_path / "libembers.so")
+    for function in (fact.partition("(")[0] for fact in facts if fact.startswith("RULEC_API")):
+        assert hasattr(library, function.split()[-1].lstrip("*"))
+
+
+def test_a_module_keeps_its_types(tmp_path):
+    build(tmp_path / "embers.mjs")
+    for name in ("embers.d.ts", "embers.d.mts"):
+        # `Fresh<X>` is a kind of X, so a result of that type does for all that took an X.
+        text = re.sub(r"\): Fresh<(.*)>;", r"): \1;", (tmp_path / name).read_text("utf-8"))
+        facts = observe.types(text)
+        assert not lost("a6304e9", "types.txt", facts)
+
+
+@each_release
+def test_a_half_finished_sweep_is_finished_and_its_runs_are_kept(release, tmp_path):
+    shutil.copytree(STORED / release / "files", tmp_path, dirs_exist_ok=True)
     # A count that no run gives shows that the stored rows were used, and not made again.
     with closing(sqlite3.connect(tmp_path / "half.csv.resume")) as journal, journal:
         count, rows = journal.execute("SELECT runs, rows FROM batches WHERE first = 0").fetchone()
         marked = rows.replace(b"\n", b"999\n", 1)
         crc = zlib.crc32(f"0,{count}\n".encode() + marked)
         journal.execute("UPDATE batches SET rows = ?, crc = ? WHERE first = 0", (marked, crc))
-    assert commands.rulec(*SWEEP.split(), cwd=tmp_path).returncode == 0
-    whole = (FILES / "sweep.csv").read_bytes()
+    sweep = f"sweep {SWEEPS[release]} --seeds 6 --engine reference --workers 1 -o half.csv"
+    assert commands.rulec(*sweep.split(), cwd=tmp_path).returncode == 0
+    whole = (tmp_path / "sweep.csv").read_bytes()
     assert (tmp_path / "half.csv").read_bytes() == whole.replace(rows, marked, 1) != whole
     assert not (tmp_path / "half.csv.resume").exists()
