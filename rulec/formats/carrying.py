@@ -13,7 +13,7 @@ from rulec.runtime.simulation import Simulation
 from rulec.runtime.start import Start
 from rulec.world import draws
 from rulec.world.grid import Block, Cells, Quadtree
-from rulec.world.values import empty_space, repainted
+from rulec.world.values import emptied, empty_space, repainted
 
 
 def carried(start: Start, numbers: Cells, labels: Sequence[str], program: ir.Program) -> Start:
@@ -66,8 +66,10 @@ def continued(simulation: Simulation, program: ir.Program) -> Start:
     return carried(start, numbers, [label(each) for each in old.quantities], program)
 
 
-def losses(blocks: Sequence[Block], labels: Sequence[str], program: ir.Program) -> Iterator[str]:
-    """What carrying these blocks to the program would drop or alter."""
+def losses(
+    blocks: Sequence[Block], numbers: Cells, labels: Sequence[str], program: ir.Program
+) -> Iterator[str]:
+    """What `carried` would drop or alter in these blocks."""
     known = {label(quantity): quantity for quantity in program.quantities}
     for place, name in enumerate(labels):
         planes = [block.values[place] for block in blocks]
@@ -75,9 +77,19 @@ def losses(blocks: Sequence[Block], labels: Sequence[str], program: ir.Program) 
             if name.startswith("field."):
                 name = name.removeprefix("field.")
                 yield f"the saved `{name}` is left out, since {program.path} does not have it"
-        elif not all(np.array_equal(plane, nearest(quantity, plane)) for plane in planes):
+            continue
+        kept = [nearest(quantity, plane) for plane in planes]
+        if not all(map(np.array_equal, planes, kept)):
             yield (
                 f"`{quantity.name}` holds {'' if quantity.is_real else 'whole '}numbers from "
                 f"{spelt(quantity.low)} to {spelt(quantity.high)}, so other saved values become "
                 "the nearest of those"
+            )
+        if quantity.kind == "field" and any(
+            (plane != emptied(quantity, numbers[block.cells], plane)).any()
+            for block, plane in zip(blocks, kept, strict=True)
+        ):
+            yield (
+                f"`{quantity.name}` is a field, which an empty cell does not have, so the values "
+                f"saved in empty cells become {spelt(quantity.starts[ir.EMPTY])}"
             )

@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import math
 import re
+import struct
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -33,6 +34,7 @@ from rulec.world.grid import DTYPES, Block, Quadtree
 VERSION = 1
 ZIP = b"PK\x03\x04"
 
+_ENTRY = struct.Struct("<26xHH")  # the head of a zip entry, with the lengths of its name and extras
 _SIDE = 64  # of a square of the infinite plane
 _LONGEST_HEADER = 1 << 14  # bytes before the values of an array
 _MOST_NOTES = 1 << 24  # characters
@@ -80,9 +82,24 @@ def _corners(placed: Sequence[Block | Quadtree]) -> Array:
 def read_npz(data: bytes, name: str) -> Pattern:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as file:
+            _check_directory(file, data)
             return _Archive(file, name).pattern()
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError) as error:
         raise RulecError(f"{name}: this .npz file is damaged or cut short ({error})") from error
+
+
+def _check_directory(file: zipfile.ZipFile, data: bytes) -> None:
+    """A zip's directory has no checksum, and damage to it can hide an array or rename one."""
+    starts, ends = [file.start_dir], [0]
+    for member in file.infolist():
+        file.open(member).close()  # which compares the directory's name with the entry's own
+        starts.append(start := member.header_offset)
+        ends.append(
+            start + _ENTRY.size + sum(_ENTRY.unpack_from(data, start)) + member.compress_size
+        )
+    gaps = (start - end for start, end in zip(sorted(starts), sorted(ends), strict=True))
+    if max(gaps) >= _ENTRY.size:
+        raise zipfile.BadZipFile("its directory leaves out an array")
 
 
 class _Archive:

@@ -37,10 +37,13 @@ _MOST_DRAWN = 1 << 28
 _STAND_IN = "#C Golly has no name for these rules: the header's is a stand-in."
 
 
-def check_savable(path: str | os.PathLike[str], program: ir.Program) -> None:
-    """Raise what can be known before a run about saving it, so that the run is not lost."""
-    writer = _writer(path)
-    if writer in (_run_length, _macrocell) and (names := list(named_quantities(program))):
+def check_savable(path: str | os.PathLike[str], program: ir.Program) -> list[str]:
+    """Raise what can be known before a run about saving it, so that the run is not lost.
+
+    Returns warnings of what the file would leave out.
+    """
+    writer, names = _writer(path), list(named_quantities(program))
+    if names and writer in (_run_length, _macrocell):
         raise RulecError(
             f"cannot save {os.fspath(path)}: this format holds only states, so the world would "
             f"lose `{names[0]}`; save it as .npz"
@@ -54,6 +57,10 @@ def check_savable(path: str | os.PathLike[str], program: ir.Program) -> None:
         raise RulecError(f"cannot write {os.fspath(path)}: it is a folder")
     if not os.path.isdir(Path(path).parent):
         raise RulecError(f"cannot write {os.fspath(path)}: no such folder, {Path(path).parent}")
+    if not names or writer is _archive:
+        return []
+    lost = ", ".join(f"`{name}`" for name in names)
+    return [f"{os.fspath(path)} holds only states, and leaves out {lost}; a .npz file keeps all"]
 
 
 def save_world(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from rulec import ir
 from rulec.base.errors import RulecError
+from rulec.check.defines import overridden, spelt
 from rulec.formats.bounded import Grid
 from rulec.formats.carrying import carried, losses
 from rulec.formats.golly import rulestrings
@@ -100,9 +101,23 @@ def _golly_offset(pattern: Pattern, box: Box, grid: Grid) -> tuple[int, int]:
 
 
 def start_doubts(pattern: Pattern, program: ir.Program) -> list[str]:
-    lost = [] if isinstance(pattern.content, Quadtree) else pattern.content
-    causes = losses(lost, pattern.quantities, program)
+    causes = list(_param_doubts(pattern.saved, program)) if pattern.saved else []
+    if pattern.quantities and not isinstance(pattern.content, Quadtree):
+        causes += losses(pattern.content, _numbers(pattern, program), pattern.quantities, program)
     return [*_placing_doubts(pattern), *(f"{pattern.name}: {cause}" for cause in causes)]
+
+
+def _param_doubts(saved: Saved, program: ir.Program) -> Iterator[str]:
+    known = {param.name: param for param in program.params}
+    for name, value in saved.params.items():
+        subject = f"the saved param `{name}` = {value}"
+        if not (param := known.get(name)):
+            yield f"{subject} is left out, since {program.path} does not have it"
+            continue
+        with suppress(RulecError):  # the saved value may be one that the param no longer takes
+            if overridden(param, value) == param:
+                continue
+        yield f"{subject} is overridden, and is now {spelt(param.kind, param.value)}"
 
 
 def _placing_doubts(pattern: Pattern) -> list[str]:

@@ -1,4 +1,7 @@
+import io
+import warnings
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -134,6 +137,8 @@ def test_states_and_quantities_are_matched_by_name():
     assert [str(each.message) for each in warned] == [
         "w.npz: `heat` holds whole numbers from 0 to 89, so other saved values become the "
         "nearest of those",
+        "w.npz: `heat` is a field, which an empty cell does not have, so the values saved in empty "
+        "cells become 0",
         "w.npz: the saved `age` is left out, since <string> does not have it",
     ]
     embers = old.cells == 1
@@ -143,6 +148,78 @@ def test_states_and_quantities_are_matched_by_name():
     assert (new.fields["damp"] == 2).all()
     assert (new.fields["size_"] == 1 + 3 * embers).all()
     assert (new.rgb()[embers] == old.rgb()[embers]).all()
+
+
+def warnings_of(opening):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        opening()
+    return [str(each.message) for each in caught]
+
+
+@pytest.mark.parametrize("name", ["w.npz", "w.rle"])
+@pytest.mark.parametrize(
+    ("declared", "params", "doubt"),
+    [
+        ("top = 1.0", {}, None),
+        ("top = 1.0", {"top": "25%"}, None),
+        ("top = 1%", {}, None),
+        ("peak = 1.0", {}, "is left out, since <string> does not have it"),
+        ("top = 1.0", {"top": 3}, "is overridden, and is now 3"),
+        ("top = 1", {"top": 3}, "is overridden, and is now 3"),
+    ],
+)
+def test_a_saved_param_that_does_not_hold_is_named(name, declared, params, doubt):
+    rulec.loads("param top = 1.0\nstate a black\nmeasure m = top", {"top": 0.25}).world(
+        engine="reference"
+    ).save(name)
+    rules = rulec.loads(f"param {declared} // allow: unused-param\nstate a black", params)
+    expected = [f"{name}: the saved param `top` = 0.25 {doubt}"] if doubt else []
+    assert warnings_of(lambda: rules.world(init=name, engine="reference")) == expected
+
+
+def test_the_command_names_a_saved_param_that_a_flag_overrides():
+    Path("e.rules").write_text(EMBERS)
+    rulec.load("e.rules", {"cooling": 0.5}).world(engine="reference").save("w.npz")
+    done = command("run", "w.npz", "-D", "cooling=0.2", "-m", 0, "--engine", "reference")
+    assert "warning: w.npz: the saved param `cooling` = 0.5 is overridden" in done.stderr
+
+
+@pytest.mark.parametrize("edges", ["wall", "infinite"])
+def test_values_that_empty_cells_lose_are_named(edges):
+    rules = "size 2 x 1\nlayer h in 0..9\nstate air black\nstate rock gray"
+    world = world_of(rules, edges=edges)
+    world[0, 0] = "rock"
+    lost = (
+        "w.npz: `h` is a field, which an empty cell does not have, so the values saved in empty "
+        "cells become 0"
+    )
+    for values, expected in (([[5, 0]], []), ([[5, 6]], [lost])):
+        world.fields["h"] = values
+        world.save("w.npz")
+        assert (
+            warnings_of(lambda: world_of(rules.replace("layer", "field"), init="w.npz")) == expected
+        )
+
+
+def test_no_damage_to_the_directory_changes_the_world():
+    saved()
+    whole = Path("w.npz").read_bytes()
+    for at in range(whole.index(b"PK\1\2"), len(whole)):
+        for bit in (1, 128):
+            with suppress(RulecError):
+                data = whole[:at] + bytes([whole[at] ^ bit]) + whole[at + 1 :]
+                assert len(parse_pattern(data, "w.npz").quantities) == 4
+
+
+def test_an_archive_that_was_written_to_a_pipe_opens():
+    class Pipe(io.BytesIO):
+        def seek(self, *_):
+            raise OSError
+
+    world = saved()
+    np.savez(pipe := Pipe(), **np.load("w.npz"), remark="an array that rulec does not know")
+    Path("w.npz").write_bytes(pipe.getvalue())
+    assert everything(world_of(init="w.npz")) == everything(world)
 
 
 @pytest.mark.parametrize("name", ["w.rle", "w.mc", "w.rle.gz"])
