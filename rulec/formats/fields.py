@@ -26,12 +26,12 @@ class FieldFile(NamedTuple):
 
     @classmethod
     def read(cls, quantity: str, path: str | os.PathLike[str]) -> FieldFile:
-        from rulec.formats.readers import arrays
+        from rulec.formats.readers import arrays, pictures, png
 
         name = os.fspath(path)
         data = unpacked(read_file(path), name)
-        if data.startswith(arrays.PNG):
-            return cls(quantity, name, *arrays.read_greys(data, name))
+        if data.startswith(png.PNG):
+            return cls(quantity, name, *pictures.read_greys(data, name))
         if data.startswith(arrays.NPY):
             return cls(quantity, name, arrays.read_rows(data, name, "a field", "numbers"), None)
         raise RulecError(f"{name}: a field is read from a .npy file or a grey PNG; this is neither")

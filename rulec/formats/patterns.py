@@ -7,7 +7,7 @@ from collections.abc import Callable
 from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.formats import npz
-from rulec.formats.readers import arrays, macrocell, plaintext, rle
+from rulec.formats.readers import arrays, macrocell, pictures, plaintext, png, rle
 from rulec.formats.record import Pattern
 from rulec.formats.text import GZIP, excerpt, normalised, numbered_lines, read_file, unpacked
 
@@ -32,8 +32,8 @@ def read_pattern(path: str | os.PathLike[str], program: ir.Program | None = None
 
 def parse_pattern(data: bytes, name: str, program: ir.Program | None = None) -> Pattern:
     data = unpacked(data, name)
-    if data.startswith(arrays.PNG):
-        return arrays.read_png(data, name, program)
+    if data.startswith(png.PNG):
+        return pictures.read_png(data, name, program)
     if data.startswith(arrays.NPY):
         return arrays.dense_pattern(arrays.read_npy(data, name), name, whole_world=True)
     if data.startswith(npz.ZIP):
@@ -46,7 +46,7 @@ def parse_pattern(data: bytes, name: str, program: ir.Program | None = None) -> 
 
 def looks_like_pattern(data: bytes) -> bool:
     """Whether to read this as a pattern, damaged or not, rather than as a `.rules` file."""
-    if data.startswith((GZIP, arrays.PNG, arrays.NPY, npz.ZIP)):
+    if data.startswith((GZIP, png.PNG, arrays.NPY, npz.ZIP)):
         return True
     return _reader_for(normalised(data)) is not None
 
