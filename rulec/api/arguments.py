@@ -10,6 +10,7 @@ from typing import Any
 from unicodedata import normalize
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rulec import ir
 from rulec.base.errors import RulecError
@@ -28,9 +29,23 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 and "\n" not in text else f"a {type(value).__name__}"
 
 
+def array_of(value: Any, what: str) -> NDArray[Any]:
+    """`np.asarray` alone would drop a mask, and bring out whatever lies under it."""
+    try:
+        array = np.ma.asanyarray(value)
+    except ValueError:
+        raise RulecError(f"the rows of {what} must all have one length") from None
+    if array.dtype.names is None and np.ma.is_masked(array):
+        raise RulecError(
+            f"{what} cannot have masked values, and this has {np.ma.count_masked(array):,}; "
+            "say what they stand for, as in `array.filled(0)`"
+        )
+    return np.asarray(array)
+
+
 def whole(value: Any, what: str, least: int | None = None) -> int:
     try:
-        number = operator.index(value)
+        number = operator.index(array_of(value, what) if isinstance(value, np.ndarray) else value)
     except TypeError:
         raise RulecError(f"{what} must be a whole number, not {shown(value)}") from None
     if least is not None and number < least:
@@ -75,10 +90,7 @@ def state_of(value: Any, program: ir.Program) -> int:
 
 def states_of(value: Any, program: ir.Program) -> Cells:
     """A state's name or number, or an array of either, as state numbers."""
-    try:
-        given = np.asarray(value)
-    except ValueError:
-        raise RulecError("the rows of an array of cells must all have one length") from None
+    given = array_of(value, "an array of cells")
     if given.dtype.kind == "U":
         names, positions = np.unique(given, return_inverse=True)
         numbers = np.array([state_named(str(name), program) for name in names], np.uint8)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulec import ir
-from rulec.api.arguments import shown, states_of
+from rulec.api.arguments import array_of, shown, states_of
 from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
 from rulec.runtime.simulation import Simulation
@@ -55,7 +55,7 @@ def mask_of(index: NDArray[Any], size: tuple[int, int]) -> Mask:
         raise RulecError(
             f"a mask must have the shape {size[::-1]}, not {index.shape}; arrays are indexed [y, x]"
         )
-    return index
+    return array_of(index, "a mask")
 
 
 def assign_through(simulation: Simulation, mask: Mask, value: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rulec.api.arguments import NoSuchKey, shown
+from rulec.api.arguments import NoSuchKey, array_of, shown
 from rulec.base.errors import RulecError
 from rulec.formats.fields import assign, checked, named_quantities, quantity_named
 from rulec.runtime.simulation import Simulation
@@ -29,16 +29,15 @@ class Fields(Mapping[str, Values]):
         except RulecError as error:
             raise NoSuchKey(str(error)) from None
         values = self._simulation.read_values(quantity)
+        if not quantity.is_real:  # in the narrow type that is stored, 50 - 60 would be 246
+            values = values.astype(np.int64)
         values.flags.writeable = False
         return values
 
     def __setitem__(self, name: str, value: Any) -> None:
         program = self._simulation.program
         quantity, shape = quantity_named(str(name), program), program.size[::-1]
-        try:
-            numbers = np.asarray(value)
-        except ValueError:
-            raise RulecError(f"the rows for `{name}` must all have one length") from None
+        numbers = array_of(value, f"an array for `{name}`")
         if numbers.dtype.kind not in "biuf":
             raise RulecError(f"`{name}` takes a number or an array of numbers, not {shown(value)}")
         if numbers.shape not in ((), shape):
