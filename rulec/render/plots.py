@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from math import ceil, sqrt
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from rulec.base.files import check_writable, replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 PLOTS = (".png", ".svg", ".pdf")
 MOST_PANELS = 16
@@ -38,8 +40,37 @@ def panels(path: str, title: str, count: int) -> Iterator[list[Axes]]:
     figure = Figure(figsize=size, dpi=110, layout="constrained")
     figure.suptitle(printable(title), parse_math=False, wrap=True)
     yield [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+    _find_fonts(figure)
+    logging.getLogger("matplotlib.font_manager").addFilter(_is_worth_logging)
     with replacing(path) as draft, draft.open("wb") as file:
         figure.savefig(file, format=Path(path).suffix[1:].lower())
+
+
+def _find_fonts(figure: Figure) -> None:
+    """Names may be in any script. A letter that no installed font has is shown by its code."""
+    from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+    from matplotlib.text import Text
+
+    def lacking(letters: set[str], file: str) -> set[str]:
+        return {letter for letter in letters if not get_font(file).get_char_index(ord(letter))}
+
+    texts, usual = figure.findobj(Text), FontProperties()
+    letters = {letter for text in texts for letter in text.get_text()} - {"\n"}
+    missing, families = lacking(letters, findfont(usual)), list(usual.get_family())
+    for font in sorted(fontManager.ttflist, key=lambda font: font.name):
+        # The Last Resort font has only a box for each letter.
+        if font.style == "normal" and not font.name.startswith("Last Resort"):
+            with suppress(OSError, RuntimeError):  # matplotlib may list a font that has gone
+                if (left := lacking(missing, font.fname)) != missing:
+                    missing, families = left, [*families, font.name]
+    for text in texts:
+        text.set_fontfamily(families)
+        text.set_text(text.get_text().translate({ord(c): f"<U+{ord(c):04X}>" for c in missing}))
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Many fonts for other scripts come in one weight only, and that will do."""
+    return "Failed to find font weight" not in record.getMessage()
 
 
 def against_time(panel: Axes) -> None:
