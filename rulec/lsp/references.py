@@ -22,13 +22,14 @@ def references(workspace: Workspace, symbol: Symbol, declaration: bool) -> list[
 
 def rename(workspace: Workspace, symbol: Symbol, name: str) -> types.WorkspaceEdit:
     """Raises RulecError if a use might be missed, or the new name might change a meaning."""
-    if Path(symbol.span.source.path).parent == bundled("libraries").resolve():
-        raise RulecError(f"`{symbol.name}` belongs to a bundled library, and cannot be renamed")
+    documents = list(workspace.seeing(symbol.span.source))
+    places = _places(documents, symbol)
+    if any(map(_is_installed, {span.source.path for span in places})):
+        raise RulecError(f"`{symbol.name}` is named in a bundled library, and cannot be renamed")
     if not name.isidentifier():
         raise RulecError(f"`{name}` is no name: use letters, digits and `_`, with no digit first")
     if name in tables().literals or name in built_ins.NAMES:
         raise RulecError(f"`{name}` is a word of the language; choose another name")
-    documents = list(workspace.seeing(symbol.span.source))
     for document in documents:
         file = Path(document.path).name
         if document.analysis.program is None:
@@ -36,9 +37,15 @@ def rename(workspace: Workspace, symbol: Symbol, name: str) -> types.WorkspaceEd
         if normalize("NFC", name) in {each.name for each in document.symbols.values()}:
             raise RulecError(f"`{name}` is already a name in {file}; choose another")
     changes: dict[str, list[types.TextEdit]] = {}
-    for place in map(workspace.location, _places(documents, symbol)):
+    for place in map(workspace.location, places):
         changes.setdefault(place.uri, []).append(types.TextEdit(place.range, name))
     return types.WorkspaceEdit(changes)
+
+
+def _is_installed(path: str) -> bool:
+    """In a checkout the libraries lie beside the package. A wheel has all its rule files inside."""
+    folders = bundled("libraries"), Path(__file__).parent.parent
+    return any(Path(path).is_relative_to(folder.resolve()) for folder in folders)
 
 
 def _places(documents: list[Document], symbol: Symbol) -> list[Span]:

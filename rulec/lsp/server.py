@@ -31,7 +31,14 @@ class _Server(LanguageServer):
         self._check: asyncio.TimerHandle | None = None
 
     def document(self, named: types.TextDocumentIdentifier) -> Document:
+        """Not every editor watches files, and none tells of a change at once."""
+        if self.files.is_stale():
+            self.read_again()
         return self.files.documents.get(named.uri) or Document("")
+
+    def read_again(self) -> None:
+        self.files.refresh()
+        self.check_soon()
 
     def update(self, uri: str, version: int, source: str) -> None:
         encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16")
@@ -72,6 +79,17 @@ def serve() -> bool:
     return _server.dismissed
 
 
+@_server.feature(types.INITIALIZED)
+def _ask_to_watch(params: types.InitializedParams) -> None:
+    abilities = _server.client_capabilities.workspace
+    watching = abilities.did_change_watched_files if abilities else None
+    if watching and watching.dynamic_registration:
+        watchers = [types.FileSystemWatcher("**/*.rules")]
+        options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
+        wanted = types.Registration("rules", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        _server.client_register_capability(types.RegistrationParams([wanted]))
+
+
 @_server.feature(types.SHUTDOWN)
 def _shutdown(params: None) -> None:
     _server.dismissed = True
@@ -100,8 +118,7 @@ def _closed(params: types.DidCloseTextDocumentParams) -> None:
 
 @_server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
-    _server.files.refresh()
-    _server.check_soon()
+    _server.read_again()
 
 
 @_server.feature(types.TEXT_DOCUMENT_HOVER)

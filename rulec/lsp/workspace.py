@@ -8,6 +8,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from rulec.base.errors import RulecError
 from rulec.base.files import read_used
 from rulec.base.span import Source, Span
 from rulec.diagnostics.record import Diagnostic
@@ -22,6 +23,7 @@ class Workspace:
     def __init__(self, encoding: str = "utf-16", folders: Iterable[Path] = ()) -> None:
         self.encoding, self.folders = encoding, list(folders)
         self.documents: dict[str, Document] = {}  # by URI
+        self._seen: dict[tuple[str, str, int], object] = {}  # what each read of the disk gave
 
     def update(self, uri: str, source: str) -> None:
         path = to_fs_path(uri) if uri.startswith("file:") else None
@@ -36,9 +38,14 @@ class Workspace:
 
     def refresh(self) -> None:
         """Forget what is known of each document that uses other files, or may be used."""
+        self._seen.clear()
         for uri, document in self.documents.items():
             if document.may_use_files or document.may_be_used:
                 self.documents[uri] = self._document(document.source, document.path)
+
+    def is_stale(self) -> bool:
+        """Whether a file that was read from the disk has since changed, come or gone."""
+        return any(_on_disk(*asked) != found for asked, found in self._seen.items())
 
     def diagnostics(self) -> dict[str, list[types.Diagnostic]]:
         """By the URI of the file that each is in, which need not be open."""
@@ -88,8 +95,19 @@ class Workspace:
         opened = {document.path: document for document in self.documents.values()}
         path = os.path.realpath(Path(user).parent / name)
         if path not in opened or not name.endswith(".rules"):
-            path, data = read_used(user, name, most)
-            path = os.path.realpath(path)
+            found = _on_disk(user, name, most)
+            self._seen.setdefault((user, name, most), found)
+            if isinstance(found, str):
+                raise RulecError(found)
+            path, data = os.path.realpath(found[0]), found[1]
             if path not in opened:
                 return path, data
         return path, opened[path].source.encode(errors="surrogatepass")[:most]
+
+
+def _on_disk(user: str, name: str, most: int) -> tuple[str, bytes] | str:
+    """The path and the bytes of a used file, or why it cannot be read."""
+    try:
+        return read_used(user, name, most)
+    except RulecError as error:
+        return str(error)

@@ -3,7 +3,9 @@
 import asyncio
 import subprocess
 import sys
+from contextlib import asynccontextmanager
 
+import pytest
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
@@ -21,6 +23,11 @@ class Editor(LanguageClient):
         super().__init__("editor", "1")
         self.published = published = asyncio.Queue()
         self.left = asyncio.Queue()
+        self.registered = registered = []
+
+        @self.feature(types.CLIENT_REGISTER_CAPABILITY)
+        def register(params):
+            registered.extend(params.registrations)
 
         @self.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
         def note(params):
@@ -80,12 +87,24 @@ async def once_it_is_mended(editor):
     assert edit.new_text == "state air   '.' black\r\nstate water '💧' #00f"
 
 
-async def session():
+@asynccontextmanager
+async def started(**abilities):
     editor = Editor()
     await editor.start_io(*RULEC, "lsp", "--stdio")
     try:
-        await editor.initialize_async(types.InitializeParams(types.ClientCapabilities()))
+        await editor.initialize_async(types.InitializeParams(types.ClientCapabilities(**abilities)))
         editor.initialized(types.InitializedParams())
+        yield editor
+        await editor.shutdown_async(None)
+    finally:
+        editor.exit(None)
+        left = await editor.left.get()
+        await editor.stop()
+    assert left == (0, b"")
+
+
+async def session():
+    async with started() as editor:
         await while_the_file_is_unfinished(editor)
         await once_it_is_mended(editor)
         editor.type(4, WRONG)
@@ -94,12 +113,41 @@ async def session():
         assert not (await editor.published.get()).diagnostics
         closed = types.HoverParams(FILE, types.Position(0, 7))
         assert await editor.text_document_hover_async(closed) is None
-        await editor.shutdown_async(None)
-    finally:
-        editor.exit(None)
-        left = await editor.left.get()
-        await editor.stop()
-    assert left == (0, b"")
+
+
+async def while_a_used_file_changes(used, watches):
+    watching = types.DidChangeWatchedFilesClientCapabilities(dynamic_registration=watches)
+    abilities = types.WorkspaceClientCapabilities(did_change_watched_files=watching)
+    uri, states = used.with_name("user.rules").as_uri(), "state air black\nstate sand gold\n"
+    used.write_text(states)
+    async with started(workspace=abilities) as editor:
+        text = 'use "used.rules"\nrule r { [sand] -> air }\ninit { fill sand }\n'
+        item = types.TextDocumentItem(uri, "rulec", 1, text)
+        editor.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        assert not (await editor.published.get()).diagnostics
+        patterns = [each.register_options["watchers"] for each in editor.registered]
+        assert patterns == [[{"globPattern": "**/*.rules"}]] * watches
+
+        used.write_text("// Two lines\n// more.\n" + states)
+        asked = types.RenameParams(types.TextDocumentIdentifier(uri), types.Position(1, 11), "grit")
+        changes = (await editor.text_document_rename_async(asked)).changes
+        assert [repr(edit.range) for edit in changes[used.as_uri()]] == ["3:6-3:10"]
+        assert len(changes[uri]) == 2
+
+        used.write_text(states.replace("sand", "salt"))
+        if watches:
+            news = [types.FileEvent(used.as_uri(), types.FileChangeType.Changed)]
+            editor.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams(news))
+        else:
+            await editor.text_document_hover_async(
+                types.HoverParams(asked.text_document, asked.position)
+            )
+        assert (await editor.published.get()).diagnostics[0].code == "unknown-name"
+
+
+@pytest.mark.parametrize("watches", [True, False])
+def test_a_used_file_is_read_again_when_it_changes_on_the_disk(watches, tmp_path):
+    asyncio.run(asyncio.wait_for(while_a_used_file_changes(tmp_path / "used.rules", watches), 60))
 
 
 def test_an_editing_session():

@@ -102,6 +102,27 @@ def test_a_rename_that_could_do_harm_is_refused(files, word, name, cause):
         references.rename(workspace, symbol(workspace, files[1], word), name)
 
 
+@pytest.mark.parametrize("word", ["heat", "water", "density"])
+def test_no_file_of_a_bundled_library_is_rewritten(word, tmp_path):
+    uri = (tmp_path / "mine.rules").as_uri()
+    workspace = opened(uri, "use physics\nrule mine { [water] if heat > density -> air }\n")
+    assert not errors(workspace)
+    with pytest.raises(RulecError, match="bundled library"):
+        references.rename(workspace, symbol(workspace, uri, word), "other")
+    assert list(references.rename(workspace, symbol(workspace, uri, "mine"), "my").changes) == [uri]
+
+
+def test_a_used_file_that_changes_comes_or_goes_is_noticed(files, tmp_path):
+    workspace, library = opened(files[1], WORLD), tmp_path / "library.rules"
+    for text in (LIBRARY.replace("soil", "clay"), LIBRARY, None, LIBRARY):
+        workspace.diagnostics()
+        assert not workspace.is_stale()
+        library.write_text(text) if text else library.unlink()
+        assert workspace.is_stale()
+        workspace.refresh()
+        assert bool(errors(workspace)) == (text != LIBRARY)
+
+
 def test_passes_nest_in_the_outline_and_shades_have_swatches(files):
     document = opened(files[1], WORLD).documents[files[1]]
     outer = outline(document, document.file.statements)[2]
