@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,7 @@ from rulec.cli.options import ENGINES
 if TYPE_CHECKING:
     from rulec import ir
     from rulec.runtime.testing_coverage import Coverage
-    from rulec.runtime.testing_report import Result
+    from rulec.runtime.testing_report import Result, Status
 
 
 @click.command("test")
@@ -44,6 +45,13 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False, readable=False),
     help="Also write the results as JUnit XML.",
 )
+@click.option(
+    "--timeout",
+    type=values.SECONDS,
+    default=60,
+    show_default=True,
+    help="Stop a test after this long, and go on to the next. 0 sets no limit.",
+)
 @click.option("--coverage", is_flag=True, help="List the rules and changes that no test fired.")
 def command(
     paths: tuple[str, ...],
@@ -52,6 +60,7 @@ def command(
     seed: int | None,
     engine: str | None,
     junit: str | None,
+    timeout: float,
     coverage: bool,
 ) -> None:
     """Run the `test` blocks of rule files.
@@ -69,7 +78,8 @@ def command(
     from rulec.runtime import testing, testing_report
 
     tried = [seed] if seed is not None else range(seeds) if seeds else testing.SEEDS
-    session = _Session(keyword or "", tried, "reference" if coverage else engine, coverage)
+    engine = "reference" if coverage else engine
+    session = _Session(keyword or "", tried, engine, coverage, timeout or inf)
     files = expand(paths)
     results = [result for path in files for result in session.run_file(path, files)]
     if junit:
@@ -91,6 +101,7 @@ class _Session:
     seeds: Sequence[int]
     engine: str | None
     coverage: bool
+    timeout: float
 
     def run_file(self, path: Path, files: Sequence[Path]) -> Iterator[Result]:
         from rulec.cli.rule_files import is_mere_part, read
@@ -119,16 +130,27 @@ class _Session:
     def _run_test(self, program: ir.Program, test: ir.Test, coverage: Coverage | None) -> Result:
         from rulec.runtime.testing import run_test
         from rulec.runtime.testing_report import Result, describe
+        from rulec.runtime.time_limit import OutOfTime, time_limit
+
+        def unfinished(status: Status, message: str) -> Result:
+            line, seconds = test.span.line, time.perf_counter() - began
+            _announce(status.upper(), f"{path}:{line}", test, printable(message))
+            return Result(path, test.name, line, status, seconds, message)
 
         path, began = program.path, time.perf_counter()
         observer = coverage.observe if coverage else None
         try:
-            failure = run_test(
-                program, test, engine=self.engine, seeds=self.seeds, observer=observer
-            )
+            with time_limit(self.timeout):
+                failure = run_test(
+                    program, test, engine=self.engine, seeds=self.seeds, observer=observer
+                )
+        except OutOfTime:
+            advice = "shorten the test, or allow it longer with --timeout"
+            return unfinished("timeout", f"stopped after {self.timeout:g} s; {advice}")
+        except MemoryError:
+            return unfinished("error", "this needs more memory than the machine has")
         except RulecError as error:
-            _announce("ERROR", f"{path}:{test.span.line}", test, printable(str(error)))
-            return Result(path, test.name, test.span.line, "error", message=str(error))
+            return unfinished("error", str(error))
         seconds = time.perf_counter() - began
         if failure is None:
             return Result(path, test.name, test.span.line, "passed", seconds)
@@ -154,7 +176,12 @@ def _announce(verdict: str, place: str, test: ir.Test, details: str) -> None:
 
 
 def _tally(results: Sequence[Result]) -> str:
-    words = {"passed": "passed", "failure": "failed", "error": "could not run"}
+    words = {
+        "passed": "passed",
+        "failure": "failed",
+        "timeout": "timed out",
+        "error": "could not run",
+    }
     numbers = {word: sum(r.status == status for r in results) for status, word in words.items()}
     return ", ".join(f"{number} {word}" for word, number in numbers.items() if number) or "no tests"
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
@@ -70,12 +71,12 @@ def _bytes(text: str) -> int | None:
     return int(float(found[1]) * 1024 ** " KMGT".index(found[2] or "M")) or None
 
 
-def _rate(text: str) -> float | None:
+def _between(least: float, most: float, text: str) -> float | None:
     try:
-        rate = float(text)
+        number = float(text)
     except ValueError:
         return None
-    return rate if math.isfinite(rate) and 0.01 <= rate <= 1000 else None
+    return number if least <= number <= most else None
 
 
 SIZE = _Value("WxH", "a width and a height of at least 1, such as 160x120", _size)
@@ -83,5 +84,6 @@ POINT = _Value("X,Y", "two whole numbers, such as -20,10", _point)
 DEFINE = _Value("NAME=VALUE", "NAME=VALUE, such as density=20%", _define)
 FIELD = _Value("NAME=FILE", "NAME=FILE, such as elevation=hills.png", _define)
 BYTES = _Value("SIZE", "an amount of memory, such as 500M or 4G", _bytes)
-RATE = _Value("N", "a number from 0.01 to 1000", _rate)
+RATE = _Value("N", "a number from 0.01 to 1000", partial(_between, 0.01, 1000))
+SECONDS = _Value("SECONDS", "a number of seconds, such as 2.5", partial(_between, 0, math.inf))
 SEED = whole_number(0, 2**64 - 1)

@@ -15,13 +15,15 @@ from rulec.world.grid import Box
 
 _MOST_SHOWN = (30, 40)  # three panels of this width fit in 100 columns
 
+Status = Literal["passed", "failure", "timeout", "error"]  # an error is a test that could not run
+
 
 @dataclass(frozen=True)
 class Result:
     path: str
     name: str
     line: int
-    status: Literal["passed", "failure", "error"]  # an error is a test that could not run
+    status: Status
     seconds: float = 0.0
     message: str = ""  # its first line is a summary
 
@@ -101,7 +103,9 @@ def junit(results: Sequence[Result]) -> bytes:
             case = ElementTree.SubElement(suite, "testcase", place, name=name, time=time)
             if result.status != "passed":
                 text = printable(result.message)
-                ElementTree.SubElement(case, result.status, message=text.split("\n")[0]).text = text
+                tag = "failure" if result.status == "failure" else "error"
+                summary = text.split("\n")[0]
+                ElementTree.SubElement(case, tag, message=summary, type=result.status).text = text
     ElementTree.indent(root)
     return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"
 
@@ -111,6 +115,6 @@ def _tally(name: str, results: Sequence[Result]) -> dict[str, str]:
         "name": name,
         "tests": str(len(results)),
         "failures": str(sum(result.status == "failure" for result in results)),
-        "errors": str(sum(result.status == "error" for result in results)),
+        "errors": str(sum(result.status in ("error", "timeout") for result in results)),
         "time": f"{sum(result.seconds for result in results):.3f}",
     }

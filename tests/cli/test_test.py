@@ -1,4 +1,7 @@
 import shlex
+import signal
+import time
+from contextlib import ExitStack
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -6,6 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from rulec.cli.test import command
+from rulec.native import cache
+from rulec.runtime.time_limit import OutOfTime, time_limit
 from tests.commands import rulec
 
 FALL = """\
@@ -169,3 +174,75 @@ test "t" { given "s#" after 1 "s#" }
 def test_wrong_usage(arguments):
     assert run(FALL + PASSES, *arguments.split()).exit_code == 2
     assert Path("a.rules").read_text() == FALL + PASSES
+
+
+ENDLESS = """\
+state off '.' black
+state on 'o' white
+rule light { [off] -> 50%: on }
+rule dim { [on] -> 50%: off }
+test "one long step" { given "o" after 2000000000 total(on) < 2 }
+test "many short steps" { given "o" within 2000000000 total(on) == 2 }
+"""
+GROWING = """\
+edges infinite
+state off '.' black
+state on 'o' white
+rule born { [off] if count(on) == 2 -> on }
+rule dies { [on] -> off }
+test "it fills the plane" { given "oo.o" "o.oo" after 2000000000 total(on) > 0 }
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        (ENDLESS, []),
+        (ENDLESS, ["--coverage"]),
+        (ENDLESS, ["--engine", "bytes"]),
+        (GROWING, ["--engine", "hashlife"]),
+        (GROWING, ["--engine", "auto"]),
+    ],
+    ids=["default", "reference", "bytes", "hashlife", "auto"],
+)
+def test_an_endless_test_is_stopped_and_the_others_are_reported(source, flags):
+    Path("a.rules").write_text(source + 'test "later" { given "o" after 0 "o" }')
+    Path("b.rules").write_text(source.partition("test")[0] + 'test "other" { after 0 1 > 0 }')
+    done = rulec("test", "--timeout", 2, "--junit", "out.xml", "--seeds", 2, *flags)
+    endless = source.count("test ")
+    assert done.returncode == 1 and done.stdout.count("TIMEOUT a.rules:") == endless
+    assert done.stdout.endswith(f"in all: 2 passed, {endless} timed out\n")
+    report = ElementTree.parse("out.xml").getroot()
+    assert (report.get("tests"), report.get("errors")) == (str(endless + 2), str(endless))
+    assert [error.get("type") for error in report.iter("error")] == ["timeout"] * endless
+
+
+def test_a_limit_is_a_number_of_seconds_and_0_is_none():
+    assert run(FALL + PASSES, "--timeout", "0").exit_code == 0
+    for wrong in ("-1", "nan", "1m"):
+        assert "expected a number of seconds" in run(FALL, "--timeout", wrong).output
+
+
+def test_compiling_takes_none_of_the_time_allowed():
+    compiled = False
+    with pytest.raises(OutOfTime), time_limit(0.5):
+        with ExitStack() as stack:
+            for announce in cache.on_compile:
+                stack.enter_context(announce("a pass"))
+            time.sleep(1)
+        compiled = True
+        while True:
+            pass
+    assert compiled
+
+
+def test_ctrl_c_is_not_taken_for_the_end_of_the_time():
+    with pytest.raises(KeyboardInterrupt) as caught, time_limit(60):
+        signal.raise_signal(signal.SIGINT)
+    assert caught.type is KeyboardInterrupt
+
+
+def test_the_limit_holds_in_a_job_that_ignores_ctrl_c():
+    Path("a.rules").write_text(ENDLESS)
+    deaf = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)}
+    assert "2 timed out" in rulec("test", "--timeout", 0.1, **deaf).stdout
