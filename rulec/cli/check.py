@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
 from pathlib import Path
@@ -38,8 +37,6 @@ def command(context: click.Context, paths: tuple[str, ...], strict: bool, form: 
     from rulec.cli.rule_files import expand
     from rulec.diagnostics.text import render
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     colour = wants_colour(sys.stdout)
     files = expand(paths)
     everything: list[Diagnostic] = []

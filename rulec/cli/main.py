@@ -1,6 +1,7 @@
 """The `rulec` and `sdl` commands. Each subcommand is a module here with a `command` in it."""
 
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -59,11 +60,14 @@ def _abandon_stdout() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _replace_closed_streams() -> None:
-    """Python has None for a stream that was closed at the start, as by `>&-`."""
+def _prepare_streams() -> None:
+    # Python has None for a stream that was closed at the start, as by `>&-`.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+    # On Windows a pipe has an encoding such as cp1252, which lacks most characters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _arguments() -> list[str]:
@@ -83,7 +87,7 @@ def _arguments() -> list[str]:
 def _run(command: click.Command, name: str) -> NoReturn:
     # Starting up makes many objects and little garbage, which Python would keep searching for.
     gc.set_threshold(100_000)
-    _replace_closed_streams()
+    _prepare_streams()
     status = 0
     try:
         try:

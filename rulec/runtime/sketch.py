@@ -1,7 +1,7 @@
 """Small grids and sets of states as text, for the reports of `rulec test` and `rulec explain`."""
 
+import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import groupby
 
 from rich.cells import cell_len
@@ -17,9 +17,7 @@ class Glyphs:
     def __init__(self, program: ir.Program, shown: Iterable[int | None]) -> None:
         self._states = program.states
         # Chosen for all states, so that a symbol means the same in every picture of a report.
-        symbols = glyphs(
-            [s if cell_len(s.glyph or "") else replace(s, glyph=None) for s in self._states]
-        )
+        symbols = glyphs(self._states, _shows)
         self._symbols = {s: symbols[s] for s in sorted({s for s in shown if s is not None})}
         self.width = max(map(cell_len, self._symbols.values()), default=1)
 
@@ -29,6 +27,12 @@ class Glyphs:
 
     def legend(self) -> str:
         return "   ".join(f"{glyph} {self._states[s].name}" for s, glyph in self._symbols.items())
+
+
+def _shows(glyph: str) -> bool:
+    """One that the output's encoding lacks would be spelt out, and break up the picture."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return bool(cell_len(glyph) and glyph.encode(encoding, "ignore"))
 
 
 def name_states(program: ir.Program, states: ir.StateSet) -> str:
