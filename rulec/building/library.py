@@ -1,5 +1,6 @@
 """A world as a C library, and its header."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,13 +21,17 @@ def library_files(launch: Launch, path: Path, platform: Platform) -> dict[Path, 
     require_replaceable(header_path := path.with_name(f"{stem}.h"))
     prefix = f"{_identifier(stem).lower()}_"
     prefix = prefix if prefix[0].isalpha() else f"world_{prefix.lstrip('_')}"
+    imports_path = path.with_suffix(".lib")
+    if platform.suffix == ".dll":
+        symbols = f"__IMPORT_DESCRIPTOR_{path.stem}", f"__imp_{prefix}quantity_name"
+        require_replaceable(imports_path, marks=[os.fsencode(name) + b"\0" for name in symbols])
     tables = Tables(subject, platform.targets)
     binary, imports = link(tables, platform, path.name, prefix)
     header = host_file("world.h").replace(f"{PREFIX}H", f"{prefix.upper()}H")
     header = header.replace(PREFIX, prefix)
     header = header.replace(_CONSTANTS, _constants(subject, tables, prefix.upper()))
     files = {path: binary, header_path: header.encode()}
-    return files | ({path.with_suffix(".lib"): imports} if imports else {})
+    return files | ({imports_path: imports} if imports else {})
 
 
 def _identifier(name: str) -> str:

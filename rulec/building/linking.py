@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from rulec.base.errors import RulecError, require_extra
+from rulec.base.files import replacing
 from rulec.building.platforms import Platform
 from rulec.building.tables import Tables, records_text
 from rulec.native import cache
@@ -19,6 +21,7 @@ _MARK = b"built by rulec"  # in the first line of the header and of the types
 _C_FLAGS = (
     *("-O2", "-std=c11", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno"),
     *("-fno-strict-aliasing", "-fno-stack-protector", "-fvisibility=hidden", "-fwrapv"),
+    "-w",  # A user can do nothing about warnings, and they would bury an error.
 )
 _WINDOWS_IMPORTS = {
     "ucrtbase": ("calloc", "free", "memcpy", "memmove", "memset"),
@@ -35,11 +38,15 @@ def host_file(name: str) -> str:
     return (files("rulec.building") / "host" / name).read_text("utf-8")
 
 
-def require_replaceable(*paths: Path) -> None:
-    """The user did not name these outputs, and may have written files of those names."""
+def require_replaceable(*paths: Path, marks: Sequence[bytes] = ()) -> None:
+    """The user did not name these outputs, and may have written files of those names.
+
+    An earlier build's text says so in its first line. Its binary file holds all of the `marks`.
+    """
     for path in filter(Path.is_file, paths):
         with path.open("rb") as file:
-            if _MARK not in file.readline(100):
+            start = file.read(1 << 16) if marks else file.readline(100)
+            if not all(mark in start for mark in marks or [_MARK]):
                 cause = "it is there already, and rulec did not write it"
                 raise RulecError(f"cannot write {path}: {cause}; move it, or choose another -o")
 
@@ -57,10 +64,10 @@ def link(tables: Tables, platform: Platform, file_name: str, prefix: str = PREFI
         for each in (files("rulec.building") / "host").iterdir():
             sources[each.name] = each.read_text("utf-8").replace(PREFIX, prefix)
         for each_name, text in sources.items():
-            (folder / each_name).write_text(text, "utf-8")
+            _write(folder / each_name, text.encode())
         names = [f"{unit.prefix()}.o" for unit in objects]
         for each_name, code in zip(names, objects.values(), strict=True):
-            (folder / each_name).write_bytes(code)
+            _write(folder / each_name, code)
         compiler = "clang", f"--target={platform.triple}", *_C_FLAGS, *_c_flags(platform)
         _zig(
             folder,
@@ -72,16 +79,22 @@ def link(tables: Tables, platform: Platform, file_name: str, prefix: str = PREFI
             "world.o",
         )
         # Through a file, since Windows limits the length of a command.
-        (folder / "objects").write_text("\n".join(["world.o", *names]))
+        _write(folder / "objects", "\n".join(["world.o", *names]).encode())
         _zig(folder, *_linker(folder, platform, file_name), "@objects")
         imports = (folder / "out.lib").read_bytes() if platform.suffix == ".dll" else None
         return Linked((folder / _output(platform, file_name)).read_bytes(), imports)
 
 
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:  # whose error names the file, and so the disk that is full
+        draft.write_bytes(content)
+
+
 def _c_flags(platform: Platform) -> list[str]:
     if platform.suffix == ".wasm":
         return [f"-mcpu={platform.targets[0].cpu}", "-msimd128"]
-    return [] if platform.suffix == ".dll" else ["-fPIC"]
+    # Windows needs the tables to walk a stack, as debuggers, profilers and crash reports do.
+    return ["-fasynchronous-unwind-tables" if platform.suffix == ".dll" else "-fPIC"]
 
 
 def _output(platform: Platform, file_name: str) -> str:
@@ -121,4 +134,4 @@ def _zig(folder: Path, *arguments: str) -> None:
         errors="replace",
     )
     if done.returncode:
-        raise RulecError(f"`zig {arguments[0]}` failed:\n{done.stderr.strip()[:2000]}")
+        raise RulecError(f"`zig {arguments[0]}` failed in {folder}:\n{done.stderr.strip()[:2000]}")

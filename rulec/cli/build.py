@@ -1,5 +1,6 @@
 """`rulec build`: a world that runs without Python."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 from rulec.base.errors import printable
 from rulec.base.files import check_writable, replacing
+from rulec.cli.interrupts import Interrupts
 from rulec.cli.options import files_read, launch_from, world_options
 
 _LIBRARIES = (".so", ".dylib", ".dll")
@@ -43,7 +45,7 @@ def command(output: str, arch: str | None, **flags: Any) -> None:
     from rulec.cli.progress import Progress
     from rulec.page.packing import page_text
 
-    with Progress():
+    with Interrupts(), Progress(), ExitStack() as drafts:
         if suffix == ".html":
             files = {path: page_text(launch).encode()}
         elif suffix == ".mjs":
@@ -51,9 +53,8 @@ def command(output: str, arch: str | None, **flags: Any) -> None:
         else:
             platform = platforms.library_platform(suffix, arch or platforms.own_architecture())
             files = library.library_files(launch, path, platform)
-    for each in files:
-        check_writable(str(each), files_read(flags))
-    for each, content in files.items():
-        with replacing(each) as draft:
-            draft.write_bytes(content)
+        # None takes its name until all are written, or a new library could get an old header.
+        for each, content in files.items():
+            check_writable(str(each), files_read(flags))
+            drafts.enter_context(replacing(each)).write_bytes(content)
     click.echo(printable(f"wrote {', '.join(map(str, files))}"), err=True)

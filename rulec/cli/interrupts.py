@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Self
 
+import click
+
 _SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
 class Interrupts:
-    """While entered, each of these signals raises KeyboardInterrupt."""
+    """While entered, each of these signals raises KeyboardInterrupt, and sets the exit status."""
 
     def __init__(self) -> None:
         self.received: int | None = None  # the last signal
@@ -24,8 +26,10 @@ class Interrupts:
                     self._undo.callback(signal.signal, number, signal.signal(number, self._handle))
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._undo.close()
+        if isinstance(error, KeyboardInterrupt):
+            raise click.exceptions.Exit(128 + (self.received or signal.SIGINT)) from None
 
     def _handle(self, number: int, frame: object) -> None:
         self.received = number

@@ -89,10 +89,6 @@ def command(
     study = design(launch, params, seeds, generations, every, ending, average_from)
     say_lints(launch)
     chosen, inputs = Workers(workers, scheduler), files_read(flags)
-    with Interrupts() as interrupts:
-        try:
-            with running_sweep(study, chosen, output, plot, inputs) as journal:
-                if output is None:
-                    write_csv(study, journal, sys.stdout.buffer)
-        except KeyboardInterrupt:
-            raise click.exceptions.Exit(128 + (interrupts.received or 2)) from None
+    with Interrupts(), running_sweep(study, chosen, output, plot, inputs) as journal:
+        if output is None:
+            write_csv(study, journal, sys.stdout.buffer)

@@ -1,9 +1,14 @@
 """The command, and what its modules and libraries say to bad arguments."""
 
+import os
 import re
+import resource
+import signal
 import struct
 import subprocess
 import sys
+import tempfile
+from functools import partial
 
 import pytest
 
@@ -95,11 +100,46 @@ def test_a_generation_that_would_lose_digits_is_refused(tmp_path):
     assert done.returncode and "must start below 2^53" in done.stderr
 
 
-def test_a_header_of_the_users_own_is_kept(tmp_path):
-    (tmp_path / "sand.h").write_text("int mine;")
-    done = rulec("build", "sand", "-o", "libsand.so", cwd=tmp_path)
-    assert done.returncode and "sand.h" in done.stderr and "rulec did not write it" in done.stderr
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["int mine;"]
+@pytest.mark.parametrize(
+    ("output", "own"),
+    [
+        ("libsand.so", "sand.h"),
+        ("sand.dll", "sand.lib"),
+        ("sand.mjs", "sand.d.ts"),
+        ("sand.mjs", "sand.d.mts"),
+    ],
+)
+def test_a_file_of_the_users_own_is_kept(output, own, tmp_path):
+    content = b"!<arch>\n__IMPORT_DESCRIPTOR_sand\0__imp_sand_mine\0"
+    (tmp_path / own).write_bytes(content)
+    done = rulec("build", "sand", "-o", output, cwd=tmp_path)
+    assert done.returncode and own in done.stderr and "rulec did not write it" in done.stderr
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [content]
+
+
+def test_the_side_files_of_an_earlier_build_are_replaced(tmp_path):
+    for _ in range(2):
+        done = rulec("build", "life", "-o", "my life.dll", "--arch", "arm64", cwd=tmp_path)
+        assert done.stderr == "wrote my life.dll, my life.h, my life.lib\n"
+
+
+@pytest.mark.parametrize("kilobytes", [4, 40])
+def test_a_failed_write_is_said_in_a_few_lines(kilobytes, tmp_path):
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (kilobytes << 10,) * 2)
+    done = rulec("build", "life", "-o", "x.dll", "--arch", "arm64", cwd=tmp_path, preexec_fn=limit)
+    assert done.returncode == 1 and done.stderr.count("\n") <= 3
+    assert "File too large" in done.stderr and tempfile.gettempdir() in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_build_that_is_told_to_end_leaves_nothing(tmp_path):
+    code = (
+        "import os, signal; from rulec.building import linking; from rulec.cli.main import main\n"
+        "linking._zig = lambda *_: os.kill(os.getpid(), signal.SIGTERM)\nmain()"
+    )
+    command = [sys.executable, "-c", code, "build", "life", "-o", "x.dll", "--arch", "arm64"]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert done.returncode == 128 + signal.SIGTERM and not list(tmp_path.iterdir())
 
 
 def test_without_the_linker_it_says_what_to_install(tmp_path):
