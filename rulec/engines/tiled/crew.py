@@ -37,6 +37,15 @@ def give_way_address() -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
+@cache
+def _thread_clock_tick() -> float:
+    """Measured, since Windows claims 100 ns and counts in steps of 15.6 ms."""
+    start = time.thread_time()
+    while (now := time.thread_time()) == start:
+        pass
+    return now - start
+
+
 class Crew:
     """Threads that wait for each other by spinning, which pays only while each has a core."""
 
@@ -47,7 +56,7 @@ class Crew:
 
     def available(self) -> int:
         """Fewer than all for a while after other work has crowded them off their cores."""
-        return self._limit if time.monotonic() < self._limited_until else self.size
+        return self._limit if time.perf_counter() < self._limited_until else self.size
 
     def run(self, work: Callable[[int], object], threads: int, hire: Callable[[int], None]) -> None:
         """Call `work` with each thread's number, after telling `hire` how many the system gave.
@@ -74,17 +83,18 @@ class Crew:
                 break
             helpers.append(helper)
         hire(1 + len(helpers))
-        started = time.monotonic()
+        started = time.perf_counter()
         ready.set()
         take_part(0)
         for helper in helpers:
             helper.join()
-        self._judge(busy, time.monotonic() - started)
+        self._judge(busy, time.perf_counter() - started)
 
     def _judge(self, busy: list[float], elapsed: float) -> None:
-        if elapsed - min(busy) > max(elapsed / 3, self._long_absence):
+        absence = elapsed - min(busy) - _thread_clock_tick()  # the least that the clock proves
+        if absence > max(elapsed / 3, self._long_absence):
             self._limit = max(len(busy) // 2, 1)
-            self._limited_until = time.monotonic() + self._patience
+            self._limited_until = time.perf_counter() + self._patience
             self._patience = min(2 * self._patience, _LAST_PATIENCE)
         elif elapsed > self._long_absence:
             self._patience = _FIRST_PATIENCE
