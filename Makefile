@@ -28,8 +28,9 @@ project: .venv/run.done
 run: .venv/run.done
 	@$(RUN) -m 300
 
+# The summary says which tests were skipped, and for want of what.
 test: lint
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -rfEs
 
 quick: .venv/dev.done
 	$(BIN)/ruff check .
@@ -48,7 +49,11 @@ lint: .venv/dev.done
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+ifneq ($(CI)$(shell command -v npx),)
 	$(BIOME) ci --error-on-warnings
+else
+	@echo 'SKIPPED: the lint of JavaScript and CSS, since npx is not installed'
+endif
 
 # ONLY names some of the benchmarks, as in `make bench ONLY="life sand"`.
 bench: .venv/bench.done

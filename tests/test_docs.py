@@ -38,7 +38,7 @@ from rulec.pipeline import analyse
 from rulec.runtime.testing import run_test
 from rulec.runtime.testing_report import describe
 from tests.building.hosts import MARKS
-from tests.commands import ROOT
+from tests.commands import ROOT, needs
 from tests.sampling import sampled
 from tests.worlds import GLIDER_RLE
 
@@ -53,6 +53,7 @@ pygame.event.get = lambda: [save, pygame.Event(pygame.QUIT)]
 main()
 """
 NEEDS = {"build.md": [*MARKS["node"], *MARKS["c"]]}
+NEEDS |= {page.name: [needs("make")] for page in PAGES if "\nmake " in page.read_text("utf-8")}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -1,5 +1,6 @@
-"""The targets that run a world, with this environment standing in for .venv."""
+"""The Makefile's targets, with this environment standing in for .venv."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.commands import ROOT
+from tests.commands import ROOT, needs
 
-pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+pytestmark = needs("make")
 
 
 @pytest.fixture
@@ -47,3 +48,24 @@ def test_make_leaves_the_two_commands(shell):
     flags = "-m 5 -s 156 --engine reference"
     shell(f"./project {flags} | tee frames | ./sdl -f 0")
     assert shell("cat frames") == shell(f".venv/bin/rulec run sand --size 40x30 {flags}")
+
+
+@pytest.mark.parametrize("ci", ["", "true"])
+def test_a_missing_tool_is_skipped_with_a_notice_except_in_ci(ci, tmp_path):
+    """No tool is on the path. Python's linters are replaced by programs that succeed."""
+    (tmp_path / "test_it.py").write_text(
+        "import subprocess\nfrom tests.commands import needs\n"
+        "@needs('node')\ndef test_it(): subprocess.run('node')\n"
+    )
+    lint = [shutil.which("make"), "-f", ROOT / "Makefile", "-o", ".venv/dev.done", "lint"]
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    for name in ("ruff", "mypy", "lint-imports"):
+        (tmp_path / ".venv/bin" / name).write_text("#!/bin/sh\n")
+        (tmp_path / ".venv/bin" / name).chmod(0o755)
+    (tmp_path / "echo").symlink_to(shutil.which("echo"))
+    tests = [sys.executable, "-m", "pytest", "-rs", "test_it.py"]
+    env = {**os.environ, "PATH": str(tmp_path), "PYTHONPATH": str(ROOT), "CI": ci, "MAKEFLAGS": ""}
+    for command, tool in ((lint, "npx"), (tests, "node")):
+        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert tool in done.stdout
+        assert (done.returncode != 0) == bool(ci) != (f"{tool} is not installed" in done.stdout)
