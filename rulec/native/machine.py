@@ -33,9 +33,16 @@ def host() -> Target:
         features = "" if cpu.lower() == "generic" else _own_features(cpu)
     if triple.startswith("x86_64"):  # or LLVM aborts on a name that it does not know
         features = f"+64bit,{features}".rstrip(",")
-    # Processors with AVX-512 but without VBMI slow their clock to run it.
-    lanes = 64 if {"+avx512bw", "+avx512vbmi"} <= set(features.split(",")) else 32
+    lanes = lanes_for(triple, features)
     return Target(triple, llvm.get_host_cpu_name() if cpu == "host" else cpu, features, lanes)
+
+
+def lanes_for(triple: str, features: str) -> int:
+    present = set(features.split(","))
+    if triple.startswith("x86") and "+avx2" not in present:
+        return 16  # LLVM takes a mask that is wider than a register apart, lane by lane
+    # Processors with AVX-512 but without VBMI slow their clock to run it.
+    return 64 if {"+avx512bw", "+avx512vbmi"} <= present else 32
 
 
 def _own_features(cpu: str) -> str:

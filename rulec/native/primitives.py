@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 
 from rulec.native import language, wasm
-from rulec.native.intrinsics import llvm_call
+from rulec.native.intrinsics import lanes_of, llvm_call
 from rulec.native.language import Record, Slices, Words
 from rulec.native.shuffles import looked_up
 from rulec.native.values import (
@@ -162,7 +162,13 @@ def _lane_bits(builder: Any, mask: Value) -> Value:
 
 
 def _bit_lanes(builder: Any, bits: Value) -> Value:
-    kind = _vector(builder, 1)
+    kind, target = _vector(builder, 1), builder.module.target
+    if target.triple.startswith("x86") and "+avx512bw" not in target.features.split(","):
+        # With no mask registers, LLVM would fill the lanes one by one. Here each tests its own bit.
+        octets, lanes = builder.bitcast(bits.llvm, ir.VectorType(_I8, 8)), range(kind.lanes)
+        spread = lanes_of(builder, octets, (lane // 8 for lane in lanes))
+        own = builder.and_(spread, spread.type([1 << lane % 8 for lane in lanes]))
+        return Value(kind, builder.icmp_unsigned("!=", own, own.type(None)))
     narrow = builder.trunc(bits.llvm, ir.IntType(kind.lanes))
     return Value(kind, builder.bitcast(narrow, llvm_type(kind)))
 

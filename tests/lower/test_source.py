@@ -1,6 +1,5 @@
 """The generated module: what is in it, and what can never be."""
 
-import platform
 import re
 
 import pytest
@@ -10,7 +9,7 @@ from rulec.engines.choice import make_plan
 from rulec.engines.tiled.schedule import plan_target
 from rulec.engines.tuning import TUNING
 from rulec.native import cache, compiler
-from rulec.native.machine import host, target_machine
+from rulec.native.machine import Target, lanes_for, target_machine
 from rulec.pipeline import compile_source
 from tests.commands import rulec
 from tests.engines.agreement import assert_agrees
@@ -24,24 +23,36 @@ def test_compile_shows_each_rule_above_its_function():
     assert "propose_0_gravity" in cache.execute(source)
 
 
-@pytest.mark.skipif("+avx2" not in host().features, reason=f"{platform.machine()} has no AVX2")
+@pytest.mark.parametrize(
+    ("level", "features", "register"),
+    [
+        ("x86-64-v2", "+ssse3", "xmm"),
+        ("x86-64-v3", "+ssse3,+avx2", "ymm"),
+        ("x86-64-v4", "+ssse3,+avx2,+avx512bw", "ymm"),
+        ("x86-64-v4", "+ssse3,+avx2,+avx512bw,+avx512vbmi", "zmm"),
+    ],
+)
 @pytest.mark.parametrize(
     ("name", "engine", "instruction"),
     [
-        ("hourglass", "bytes", "vpcmpeqb"),
-        ("life", "bytes", "vpcmpeqb"),
-        ("life", "bits", "vps(rlq|h[lr]dq)"),
+        ("hourglass", "bytes", "pcmpeqb"),
+        ("wildfire", "bytes", "pcmp[a-z]+"),
+        ("life", "bytes", "pcmpeqb"),
+        ("life", "bits", "ps(rlq|h[lr]dq)"),
     ],
 )
-def test_every_stage_is_vector_code(name, engine, instruction):
+def test_every_stage_is_vector_code(name, engine, instruction, level, features, register):
     plan, _ = make_plan(engine, compile_source(locate(name).read_bytes()))
-    machine = target_machine(target := plan_target(plan, TUNING))
+    triple = "x86_64-unknown-linux-gnu"
+    processor = Target(triple, level, features, lanes_for(triple, features), linked=True)
+    machine = target_machine(target := plan_target(plan, TUNING, processor))
     listing = machine.emit_assembly(compiler.optimised(cache.execute(plan.source), target, machine))
     stages = re.findall(r"^_?rulec_\w+:.*?\.size", listing, re.MULTILINE | re.DOTALL)
     assert len(stages) == sum(not isinstance(stage.function, tuple) for stage in plan.stages)
     for stage in stages:
-        assert re.search(rf"{instruction}\s.*%[yz]mm", stage)
-        assert not re.search(r"vp(extr|insr)b", stage), "some lanes are handled one by one"
+        assert re.search(rf"{instruction}\s.*%{register}", stage)
+        # The lowest lane is how the `or` of all lanes is read out.
+        assert not re.search(r"p(extr|insr)b\s+\$[1-9]", stage), "some lanes are handled one by one"
 
 
 @pytest.mark.parametrize("engine", ["bytes", "bits"])
