@@ -6,6 +6,7 @@ from math import inf
 
 from rulec import ir
 from rulec.analysis import effects, reach
+from rulec.analysis.watches import Event
 from rulec.base.errors import RulecError, unknown
 from rulec.engines.protocol import Engine, Unsupported
 from rulec.engines.reference.engine import ReferenceEngine
@@ -39,7 +40,7 @@ def make_engine(
     if threads is not None and not 1 <= threads <= MOST_THREADS:
         raise RulecError(f"the number of threads is from 1 to {MOST_THREADS}, not {threads}")
     if name == "reference":
-        return ReferenceEngine(program, seed), "it was asked for"
+        return ReferenceEngine(program, seed, tuning), "it was asked for"
     from rulec.engines.tiled.engine import TiledEngine  # brings in LLVM
 
     plan, reason = make_plan(name, program, tuning)
@@ -52,12 +53,15 @@ def make_plan(name: str, program: ir.Program, tuning: Tuning = TUNING) -> tuple[
         name,
         replace(program, params=(), scenes=(), tests=(), measures=(), shades=()),
         tuning.most_inline,
+        tuning.events,
     )
 
 
-def fresh_plan(name: str, program: ir.Program, most_inline: int) -> tuple[Plan, str]:
+def fresh_plan(
+    name: str, program: ir.Program, most_inline: int, events: tuple[Event, ...] = ()
+) -> tuple[Plan, str]:
     if name == "bytes":
-        return plan_bytes(program, most_inline), "it was asked for"
+        return plan_bytes(program, most_inline, events), "it was asked for"
     obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))
     if not obstacle:
         try:
@@ -75,7 +79,7 @@ def fresh_plan(name: str, program: ir.Program, most_inline: int) -> tuple[Plan, 
             obstacle = f"the rules would make a circuit of {plan.gates:,} gates"
     if name == "bits":
         raise Unsupported(f"the `bits` engine cannot run {program.path}: {obstacle}")
-    return plan_bytes(program, most_inline), f"`bits` is ruled out, as {obstacle}"
+    return plan_bytes(program, most_inline, events), f"`bits` is ruled out, as {obstacle}"
 
 
 # A sweep or a test makes many worlds of one program.

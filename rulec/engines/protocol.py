@@ -23,6 +23,15 @@ class Tallies(NamedTuple):
     sums: dict[ir.Node, Values]  # of each expression over all cells, as `Total` defines it
 
 
+class Nan(NamedTuple):
+    """Where a NaN was worked out, by numbers. Of several, the least is the first."""
+
+    generation: int  # that was being made
+    run: int
+    rule: int  # within the run's pass
+    quantity: int
+
+
 class Engine(ABC):
     """A world and the means to step it. It starts as empty space, at generation 0."""
 
@@ -30,6 +39,7 @@ class Engine(ABC):
     generation: int
     compiled = True
     holds_tree = False  # its quadtree is cheap, and its blocks may be too many to list
+    first_nan: Nan | None = None
 
     @abstractmethod
     def step(self, generations: int) -> None:
@@ -69,6 +79,10 @@ class Engine(ABC):
     @abstractmethod
     def counts(self) -> list[int]:
         """How many cells hold each state. On the infinite plane the empty state counts 0."""
+
+    def held(self, quantity: ir.Quantity) -> tuple[int, int]:
+        """The values held at its low end, and at its high end, if the tuning counts them."""
+        return 0, 0
 
     def record(self, rows: int, every: int, summed: Sequence[ir.Node]) -> Tallies | None:
         """Step, with a row after every so many generations.

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+from rulec.analysis.watches import SIDES, Event
+
 
 @dataclass(frozen=True)
 class Tuning:
     lanes: int | None = None  # cells in a vector of `bytes`, in place of the processor's
+    counts_held: bool = False  # whether engines count the values that are held at a bound
     most_inline: int = 10_000  # in units of `matching.cost`, each about 2 ms of compiling
     # The least (width, height) of a tile: in a finite world, and on the infinite plane.
     byte_tiles: tuple[tuple[int, int], ...] = (128, 32), (64, 32)
@@ -25,6 +28,11 @@ class Tuning:
     long_stream: int = 1 << 24  # cells of small frames, after which a kernel repays compiling
     rewind_bytes: int = 256 << 20  # of past frames, that the stream's window keeps
     chart_points: int = 1 << 14  # on a line of a run's plot, past which rows are left out
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """What engines watch for."""
+        return ("nan", *SIDES) if self.counts_held else ("nan",)
 
 
 TUNING = Tuning()

@@ -84,6 +84,7 @@ class Plan:
     coarse: bool = False  # every tile that is awake takes part in every stage
     undivided: bool = False  # no tile sleeps until all can
     blinks: bool = False  # a sleeping tile may differ between the two buffers
+    logs: bool = False  # some stage writes to `Job.log`
     gates: int = 0  # in the circuits of one generation
     lanes: tuple[int, int] = 1, MOST_LANES  # the fewest and the most that its stages can use
 

@@ -10,13 +10,13 @@ from rulec.analysis.writes import ends, leaves_its_cell
 def sends_as_rules(program: ir.Program) -> ir.Program:
     """The same program, in which each cell works out what it sends, and also what it is sent."""
     passes = [
-        replace(each, rules=(_exchange(program, each),), sends=()) if each.sends else each
+        replace(each, rules=(exchange(program, each),), sends=()) if each.sends else each
         for each in program.passes
     ]
     return replace(program, passes=tuple(passes))
 
 
-def _exchange(program: ir.Program, one_pass: ir.Pass) -> ir.Rule:
+def exchange(program: ir.Program, one_pass: ir.Pass) -> ir.Rule:
     assignments = []
     for quantity in dict.fromkeys(send.quantity for send in one_pass.sends):
         images = [i for send in one_pass.sends if send.quantity == quantity for i in send.images]

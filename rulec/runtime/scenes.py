@@ -8,11 +8,14 @@ import numpy as np
 from rulec import ir
 from rulec.analysis import reach
 from rulec.analysis.effects import is_drawn
+from rulec.analysis.watches import watches
 from rulec.base.errors import RulecError, unknown
 from rulec.engines.canvas import blank_canvas
 from rulec.engines.reference.assign import assigned
 from rulec.engines.reference.moment import Moment, Store
 from rulec.engines.reference.view import Truths, View
+from rulec.lower.scenes import fills_as_passes
+from rulec.runtime.nans import FirstNan, of_fill
 from rulec.world import draws
 from rulec.world.grid import Block, Box, Cells
 
@@ -40,32 +43,54 @@ def is_random(line: ir.Fill | ir.Draw) -> bool:
 
 
 def paint(
-    program: ir.Program, scene: ir.Scene, seed: int, *, may_compile: bool = False
+    program: ir.Program,
+    scene: ir.Scene,
+    seed: int,
+    *,
+    may_compile: bool = False,
+    nans: list[FirstNan] | None = None,
 ) -> list[Block]:
+    """The scene's first NaN is added to `nans`."""
     if may_compile and _repays_compiling(program, scene):
         with suppress(RulecError, MemoryError):  # painting band by band needs less memory
-            return [paint_compiled(program, scene, seed)]
+            return [paint_compiled(program, scene, seed, nans)]
     canvas = blank_canvas(program)
     for number, line in enumerate(scene.lines):
         moment = _moment(program, canvas, seed, number)
+        if isinstance(line, ir.Fill) and nans == []:
+            nans += _nan_of(moment, line)
         for block in _filled(moment, line) if isinstance(line, ir.Fill) else [_drawn(moment, line)]:
             canvas.write(block)
     return list(canvas.blocks())
 
 
-def paint_compiled(program: ir.Program, scene: ir.Scene, seed: int) -> Block:
+def _nan_of(moment: Moment, line: ir.Fill) -> list[FirstNan]:
+    """Its first, if it has any."""
+    program, found = moment.program, []
+    (image,) = fills_as_passes(program, [line]).rules[0].images
+    for _, quantity, condition in watches(program.every_state, image.cases[0], ("nan",)):
+        test = ir.joined("and", (*image.conditions, condition))
+        if any(View(moment, box).value(test).any() for box in Box(0, 0, *program.size).bands()):
+            found.append(of_fill(line, quantity))
+    return found[:1]
+
+
+def paint_compiled(
+    program: ir.Program, scene: ir.Scene, seed: int, nans: list[FirstNan] | None = None
+) -> Block:
     """The same cells, for a finite world and a scene with some `fill`."""
     from rulec.engines.tiled.easel import Easel, easel_plan
-    from rulec.lower.scenes import fills_as_passes
 
     passes = fills_as_passes(program, scene.fills)
-    easel, done = Easel(passes, easel_plan(passes), seed), 0
+    easel, done = Easel(passes, easel_plan(passes, ("nan",)), seed), 0
     for number, line in enumerate(scene.lines):
         if isinstance(line, ir.Fill):
             easel.perform(done, 0, draws.scene_occasion(number))
             done += 1
         else:
             easel.write(_drawn(_moment(program, easel, seed, number), line))
+    if (nan := easel.first_nan) and nans is not None:
+        nans.append(of_fill(scene.fills[nan.run], program.quantities[nan.quantity]))
     return easel.view()
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from rulec import ir
 from rulec.base.errors import RulecError
+from rulec.base.signals import interrupts_deferred
 from rulec.engines import quadtrees
 from rulec.engines.choice import make_engine
 from rulec.engines.protocol import Engine
@@ -17,12 +18,13 @@ from rulec.engines.quadtrees import require_room_to_expand
 from rulec.engines.reference.generation import Run, Stepper
 from rulec.engines.reference.moment import Moment
 from rulec.engines.tuning import TUNING, Tuning
+from rulec.runtime.nans import FirstNan, of_rules
 from rulec.runtime.scenes import paint
 from rulec.runtime.sharing import Shared
 from rulec.runtime.start import Start
 from rulec.world import draws
 from rulec.world.grid import Block, Box, Cells, Quadtree, Values
-from rulec.world.values import GRAIN, repainted, stored
+from rulec.world.values import GRAIN, repainted, stored, visible
 
 _NEAR = 1 << 60  # every engine holds a cell that is closer to (0, 0)
 
@@ -52,6 +54,9 @@ class Simulation(Shared):
             raise RulecError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed}")
         self.program, self.seed = program, seed
         super().__init__()
+        self._choices = engine, threads, memory, tuning
+        self._nans: list[FirstNan] = []  # from before this engine
+        self._told_nan = False
         self._switch = None
         self._fixed: tuple[Engine, str]
         if engine == "hashlife":
@@ -93,7 +98,41 @@ class Simulation(Shared):
         if isinstance(start, Start):
             return start
         may_compile = not self.program.edges.infinite and self.engine.compiled
-        return Start(paint(self.program, start, self.seed, may_compile=may_compile))
+        nans = self._nans if self.program.quantities else None
+        return Start(paint(self.program, start, self.seed, may_compile=may_compile, nans=nans))
+
+    @property
+    def first_nan(self) -> FirstNan | None:
+        if self._nans:
+            return self._nans[0]
+        nan = self.engine.first_nan
+        return nan and of_rules(self.program, nan)
+
+    def untold_nan(self) -> FirstNan | None:
+        """The first NaN, only once, for whoever warns of it."""
+        if self._told_nan or not (nan := self.first_nan):
+            return None
+        self._told_nan = True
+        return nan
+
+    def count_held(self, counts: bool) -> None:
+        """Start counting for `held_counts`, or stop. It takes another engine, and a slower one."""
+        with self.held:
+            engine, threads, memory, tuning = self._choices
+            if tuning.counts_held == counts or not visible(self.program.quantities):
+                return
+            tuning, start = replace(tuning, counts_held=counts), self.snapshot()
+            other = type(self)(
+                self.program, start, engine=engine, threads=threads, memory=memory, tuning=tuning
+            )
+            other._nans, other._told_nan = [*filter(None, [self.first_nan])], self._told_nan
+            with interrupts_deferred():
+                self.become(other)
+
+    def held_counts(self) -> dict[str, tuple[int, int]]:
+        """For each quantity, the values that were held at its low end, and at its high end."""
+        with self.held:
+            return {each.name: self.engine.held(each) for each in visible(self.program.quantities)}
 
     @property
     def engine(self) -> Engine:

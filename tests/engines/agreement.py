@@ -41,6 +41,8 @@ def assert_same_world(compiled, reference):
             place = f"generation {reference.generation}, at ({box.x + x}, {box.y + y})"
             raise AssertionError(f"{place}: {name} is {found[y, x]}, not {expected[y, x]}")
     assert compiled.counts() == reference.counts()
+    assert compiled.first_nan == reference.first_nan
+    assert compiled.held_counts() == reference.held_counts()
 
 
 def _values(rng, quantity, shape):
@@ -56,7 +58,7 @@ def _values(rng, quantity, shape):
 def assert_agrees(text, name, *, seed=0, threads=1, steps=(1, 1, 2, 5, 3), tuning=TUNING):
     """The result is the compiled Simulation."""
     program, rng = compile_source(text), Random(seed)
-    reference = Simulation(program, seed=seed, engine="reference")
+    reference = Simulation(program, seed=seed, engine="reference", tuning=tuning)
     compiled = Simulation(program, seed=seed, engine=name, threads=threads, tuning=tuning)
     width, height = program.size
     for generations in steps:

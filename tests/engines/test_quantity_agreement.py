@@ -22,6 +22,7 @@ def check(name, engine="bytes", steps=(1, 1, 2, 3), tuning=SMALL_TILES, **option
     texts = (program(rng, rules=2, **options) for _ in count())
     text = next(text for text in texts if size_of(text) < 150)  # larger ones are for `make fuzz`
     seed, threads = rng.getrandbits(32), rng.randint(1, 3)
+    tuning = replace(tuning, counts_held=rng.random() < 0.5)
     assert_agrees(text, engine, seed=seed, threads=threads, steps=steps, tuning=tuning)
 
 

@@ -1,37 +1,51 @@
 """The reference engine."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
+from rulec.analysis.watches import Event
 from rulec.engines.canvas import blank_canvas, count_states
-from rulec.engines.protocol import Engine
+from rulec.engines.protocol import Engine, Nan
 from rulec.engines.reference.generation import Run, Stepper, require_room
-from rulec.ir import Program
+from rulec.engines.reference.watch import watched
+from rulec.engines.tuning import TUNING, Tuning
+from rulec.ir import Program, Quantity
 from rulec.world.grid import Block, Box, Cells
 
 
 class ReferenceEngine(Engine):
     name, compiled = "reference", False
 
-    def __init__(self, program: Program, seed: int) -> None:
+    def __init__(self, program: Program, seed: int, tuning: Tuning = TUNING) -> None:
         if not program.edges.infinite:
             require_room(program, Box(0, 0, *program.size))
         self.generation = 0
         self.observer: Callable[[Run], None] | None = None  # sees every run of a pass
-        self._program = program
+        self._program, self._events = program, tuning.events if program.quantities else ()
+        self._held: Counter[tuple[int, Event]] = Counter()
         self._stepper = Stepper(program, seed)
         self._canvas = blank_canvas(program)
 
     def step(self, generations: int) -> None:
         for _ in range(generations):
-            following = blank_canvas(self._program)
+            following, held, nans = blank_canvas(self._program), self._held.copy(), []
             for region in self._stepper.regions(self._canvas):
                 block = region
-                for run in self._stepper.runs(region, self.generation):
+                for place, run in enumerate(self._stepper.runs(region, self.generation)):
                     block = run.outcome.block
+                    found = watched(run.view, run.one_pass, run.proposals, self._events)
+                    for rule, (event, quantity, _), count in found if self._events else ():
+                        held[quantity.number, event] += count
+                        if event == "nan":
+                            nans.append(Nan(self.generation + 1, place, rule, quantity.number))
                     if self.observer:
                         self.observer(run)
                 following.write(block)
             self._canvas, self.generation = following, self.generation + 1
+            self._held, self.first_nan = held, self.first_nan or min(nans, default=None)
+
+    def held(self, quantity: Quantity) -> tuple[int, int]:
+        return self._held[quantity.number, "low"], self._held[quantity.number, "high"]
 
     def read(self, box: Box) -> Cells:
         return self._canvas.read(box)

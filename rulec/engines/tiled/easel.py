@@ -1,6 +1,7 @@
 """A finite world whose passes are run one at a time, as scenes and shades need."""
 
 from rulec import ir
+from rulec.analysis.watches import Event
 from rulec.engines.tiled.engine import TiledEngine
 from rulec.engines.tuning import TUNING
 from rulec.lower.bytes.module import plan_bytes
@@ -16,9 +17,9 @@ def fits_an_easel(program: ir.Program) -> bool:
     return not program.edges.infinite and width >= _NARROWEST and width * height <= _MOST_CELLS
 
 
-def easel_plan(program: ir.Program) -> Plan:
+def easel_plan(program: ir.Program, events: tuple[Event, ...] = ()) -> Plan:
     """Every pass is written out, as none is big enough to gain from a decision tree."""
-    return plan_bytes(program, ir.HIGHEST)
+    return plan_bytes(program, ir.HIGHEST, events)
 
 
 class Easel(TiledEngine):

@@ -13,7 +13,7 @@ import numpy as np
 from rulec.base.errors import RulecError
 from rulec.base.signals import interrupts_deferred
 from rulec.engines.canvas import with_empty_count
-from rulec.engines.protocol import Engine, Tallies
+from rulec.engines.protocol import Engine, Nan, Tallies
 from rulec.engines.tiled import crew
 from rulec.engines.tiled.counting import RowCounter
 from rulec.engines.tiled.finite import GROUND_MODULE, FiniteSpace
@@ -23,7 +23,8 @@ from rulec.engines.tiled.space import round_up
 from rulec.engines.tiled.thin import ThinSpace, is_thin
 from rulec.engines.tiled.waves import wave_for
 from rulec.engines.tuning import Tuning
-from rulec.ir import Node, Program, wrapped
+from rulec.ir import HIGHEST, Node, Program, Quantity, wrapped
+from rulec.kernels.tiles import log
 from rulec.kernels.tiles.layout import AT_REST, Job, Share
 from rulec.lower.plan import Plan
 from rulec.native import cache
@@ -132,6 +133,11 @@ class TiledEngine(Engine):
         jobs["spare"] = [row.ctypes.data for row in self._spare]
         jobs["band"] = jobs["spare"] + room - _PAGE
         jobs["sums"] = jobs["spare"] + spare
+        # Rows are rounded up and spaced so that no two threads write to one cache line.
+        words = round_up(log.HELD + 2 * len(self._program.quantities), 8) + 8
+        self._logs = np.zeros((threads, words), np.int64)
+        self._logs[:, log.CLOCK] = HIGHEST
+        jobs["log"] = [row.ctypes.data for row in self._logs]
         if plan.table_room:
             decision = cache.load_module("rulec.kernels.decision", self._target)
             jobs["decide"] = decision.address("decide")
@@ -218,6 +224,8 @@ class TiledEngine(Engine):
         self._crew.run(self._work, self._threads_for(wanted), self._hire)
         space.planes.addresses[...] = self._first_addresses
         done = board.clock - clock
+        if self._plan.logs and not self.first_nan:
+            self._look_for_nan(start - clock)
         if board.halted == AT_REST:
             self._sleep_through(wanted - done)
             done = wanted
@@ -229,6 +237,18 @@ class TiledEngine(Engine):
         if isinstance(space, InfiniteSpace) and board.dozed and not self._failure:
             space.reclaim()
             space.shrink()
+
+    def _look_for_nan(self, origin: int) -> None:
+        """`origin` is the generation at which the clock read 0."""
+        clock, culprit = min(self._logs[:, : log.HELD].tolist())
+        if clock != HIGHEST:
+            run, rest = divmod(culprit, 1 << log.RUN_SHIFT)
+            self.first_nan = Nan(origin + clock + 1, run, *divmod(rest, 1 << log.RULE_SHIFT))
+
+    def held(self, quantity: Quantity) -> tuple[int, int]:
+        self._catch_up()
+        low, high = self._logs[:, log.HELD + 2 * quantity.number :][:, :2].sum(axis=0).tolist()
+        return low, high
 
     def _threads_for(self, generations: int) -> int:
         """As many as have enough to do."""

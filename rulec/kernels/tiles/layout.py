@@ -195,6 +195,7 @@ class Job(Record):
     inside: Bytes  # all ones at each x of the world, and zero beyond
     spare: Bytes  # room of the thread's own
     sums: Bytes  # and more, for running sums
+    log: Words  # and its own log, if the plan watches for anything
     decide: int  # the function that walks a decision tree
     key: int  # of this run's draws
     generation: int

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.reach import Reach, extent
+from rulec.analysis.watches import Event
 from rulec.kernels.draws import below_by_state, top_bytes
 from rulec.kir.build import call, cast, load
 from rulec.kir.expressions import Expression, Number, Plane, Variable, operand
@@ -45,8 +46,9 @@ class Aim:
 
 
 class Lowering:
-    def __init__(self, program: ir.Program) -> None:
-        self.program = program
+    def __init__(self, program: ir.Program, events: tuple[Event, ...] = ()) -> None:
+        self.program, self.events = program, events
+        self.logs = False
         self.shapes = [PassShape(program, number) for number in range(len(program.passes))]
         self.busy_void = void.is_busy(program)
         self.storage = Storage(program, "u16" if any(s.wide for s in self.shapes) else "u8")
@@ -58,6 +60,7 @@ class Lowering:
     def begin(self, number: int) -> None:
         """Start on a pass. Its code must not depend on what other passes needed."""
         self.number, self.sum_rows = number, 0
+        self.counts_held = False
         self.numbers: list[int] = []
         self.regions: dict[ir.Region, Plane] = {}
         self.weighed: dict[ir.Node, int] = {}  # where among the sums each has its room

@@ -8,6 +8,7 @@ from rulec import ir
 from rulec.analysis import effects
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.matches import proved, within_walls
+from rulec.analysis.watches import Watch, watches
 from rulec.analysis.writes import Writes, leaves_its_cell, other_writes, own_writes, read
 from rulec.kernels import draws
 from rulec.kir.build import any_lane, call, cast, where
@@ -18,6 +19,7 @@ from rulec.lower.bytes.expressions import POSSIBLE, Expressions
 from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.presence import Nearby
 from rulec.lower.bytes.shape import PassShape
+from rulec.lower.bytes.watching import note
 from rulec.lower.merging import Merged, by_own_state
 from rulec.lower.plan import quoted_rule
 from rulec.world.draws import CHANGE, IMAGE, change_thresholds
@@ -162,7 +164,7 @@ class _Match:
                 changes.pop()
             drawn = _drawn(below or self._draw_odds(image.odds[: len(changes)], mask))
             for change, draw in zip(changes, drawn, strict=False):
-                self._propose(change, known, [mask, *draw], len(image.changes) > 1)
+                self._propose(rule, change, known, [mask, *draw])
 
     def _does_nothing(self, change: ir.Change | ir.Aimed, known: Knowledge) -> bool:
         program = self._lowering.program
@@ -223,9 +225,10 @@ class _Match:
         return found
 
     def _propose(
-        self, change: ir.Change | ir.Aimed, known: Knowledge, masks: list[Expression], several: bool
+        self, rule: ir.Rule, change: ir.Change | ir.Aimed, known: Knowledge, masks: list[Expression]
     ) -> None:
-        """With `several` changes, a match does not prove that this one stays within the walls."""
+        """With several changes, a match does not prove that this one stays within the walls."""
+        several, events = len(rule.images[0].changes) > 1, self._lowering.events
         values, program = self._values, self._lowering.program
         updates: dict[tuple[Plane, Expression], list[Expression]] = {}
         for number, case in enumerate(change.cases):
@@ -247,8 +250,18 @@ class _Match:
             for update in written.items():
                 taken = values.joined("&", [*masks, *map(values.value, tests)])
                 updates.setdefault(update, []).append(taken)
+            for watch in watches(program.every_state, case, events) if events else ():
+                holds = map(values.value, (*tests, watch.condition))
+                self._watch(rule, watch, values.joined("&", [*masks, *holds]))
         for (plane, value), cases in updates.items():
             self._update(proposed(plane), where(values.joined("|", cases), value, proposed(plane)))
+
+    def _watch(self, rule: ir.Rule, watch: Watch, cells: Expression) -> None:
+        self._lowering.logs = True
+        note(self._lowering, self.body, rule, watch, cells)
+        if watch.event != "nan":  # the same value counts again next time, so its tile may not sleep
+            self._lowering.counts_held = True
+            self._update(RESTLESS, RESTLESS | cells)
 
     def _updates(self, change: ir.Change, known: Knowledge) -> dict[Plane, Expression]:
         program, storage, shape = self._lowering.program, self._lowering.storage, self._shape

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from rulec import ir
 from rulec.analysis import effects, reach
+from rulec.analysis.watches import Event
 from rulec.lower.bytes import void
 from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.matching import cost
@@ -47,8 +48,9 @@ def _is_plain_picture(rule: ir.Rule) -> bool:
     )
 
 
-def plan_bytes(program: ir.Program, most_inline: int) -> Plan:
-    lowering = Lowering(program := sends_as_rules(program))
+def plan_bytes(program: ir.Program, most_inline: int, events: tuple[Event, ...] = ()) -> Plan:
+    """The stages log those `events`."""
+    lowering = Lowering(program := sends_as_rules(program), events)
     passes, tabled = [], _too_big_to_inline(lowering, most_inline)
     sum_rows = 0
     for shape in lowering.shapes:
@@ -72,6 +74,7 @@ def plan_bytes(program: ir.Program, most_inline: int) -> Plan:
         reach=void.wakefulness(program) if lowering.busy_void else influence,
         sum_rows=sum_rows,
         table_room=lowering.table_room,
+        logs=lowering.logs,
         coarse=lowering.busy_void or bool(lowering.region_planes),
         undivided=bool(lowering.region_planes) and not program.edges.infinite,
     )

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from rulec import ir
 from rulec.analysis import effects, reach
 from rulec.analysis.matches import movers
-from rulec.analysis.writes import in_empty_space
+from rulec.analysis.watches import anything_at
 from rulec.kernels import decision
 from rulec.kernels.tiles.layout import RESTLESS_SHIFT
 from rulec.kir.build import call, cast, joined, load, where
@@ -148,7 +148,7 @@ def _unrest(lowering: Lowering, shape: PassShape, body: Body) -> list[Expression
     if lowering.busy_void:
         return [_anything_at(lowering, body, (ir.HERE,))]
     hot = [proposed(lowering.storage.code) > len(shape.moves)] if shape.trades else []
-    uncertain = [rule for rule in rules if effects.is_uncertain(rule)]
+    uncertain = [rule for rule in rules if lowering.counts_held or effects.is_uncertain(rule)]
     if program.edges.infinite and any(rule.images[0].own & 1 << ir.EMPTY for rule in uncertain):
         # No draw changes an empty region of the plane, so there is no need to keep one awake.
         seen = reach.seen(e for rule in rules for image in rule.images for e in image.expressions)
@@ -157,17 +157,9 @@ def _unrest(lowering: Lowering, shape: PassShape, body: Body) -> list[Expression
 
 
 def _anything_at(lowering: Lowering, body: Body, area: ir.Area) -> Expression:
-    """Whether the area differs from empty space."""
-    program = lowering.program
-    particles = ir.Count(program.every_state & ~(1 << ir.EMPTY), area)
-    traces: list[ir.Node] = [particles]
-    for layer in (each for each in program.quantities if each.kind == "layer"):
-        differs = ir.apply("!=", ir.Stored(layer, ir.HERE), in_empty_space(layer))
-        traces.append(ir.Over("max", ir.apply("if", differs, ir.ONE, ir.ZERO), area))
-    values = Expressions(lowering, body, _running_sums(lowering, body, [particles]))
-    return cast(
-        "mask", values.joined("|", (values.value(ir.apply(">", n, ir.ZERO)) for n in traces))
-    )
+    node = anything_at(lowering.program, area)
+    values = Expressions(lowering, body, _running_sums(lowering, body, [node]))
+    return cast("mask", values.value(node))
 
 
 def _pushing(lowering: Lowering, shape: PassShape, body: Body, moving: Expression) -> Expression:

@@ -1,0 +1,45 @@
+"""The first NaN of a run, as its user hears of it."""
+
+from typing import NamedTuple
+
+from rulec import ir
+from rulec.base.span import Span
+from rulec.engines.protocol import Nan
+
+
+class FirstNan(NamedTuple):
+    generation: int  # that it went into; a scene's is 0
+    rule: str  # or `fill` or `send`, which are no rule's name
+    quantity: str
+    place: str  # the file and the line
+
+    @property
+    def summary(self) -> str:
+        what = f"a `{self.rule}`" if self.rule in ("fill", "send") else f"rule `{self.rule}`"
+        return f"{what} worked out NaN for `{self.quantity}` in generation {self.generation}"
+
+    def __str__(self) -> str:
+        return (
+            f"{self.place}: {self.summary}. A number took its place, so the results may look right "
+            "and be wrong. Look for 0 / 0, an overflow, or the root or log of a negative number."
+        )
+
+
+def of_rules(program: ir.Program, nan: Nan) -> FirstNan:
+    one_pass, quantity = (
+        program.passes[program.runs[nan.run].number],
+        program.quantities[nan.quantity],
+    )
+    if one_pass.sends:
+        span = next(send.span for send in one_pass.sends if send.quantity == quantity)
+        return FirstNan(nan.generation, "send", quantity.name, _place(span))
+    rule = one_pass.rules[nan.rule]
+    return FirstNan(nan.generation, rule.name, quantity.name, _place(rule.span))
+
+
+def of_fill(fill: ir.Fill, quantity: ir.Quantity) -> FirstNan:
+    return FirstNan(0, "fill", quantity.name, _place(fill.span))
+
+
+def _place(span: Span) -> str:
+    return f"{span.source.path}:{span.line}"
