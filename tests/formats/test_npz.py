@@ -188,7 +188,7 @@ def test_the_command_names_a_saved_param_that_a_flag_overrides():
 def test_values_that_empty_cells_lose_are_named(edges):
     rules = "size 2 x 1\nlayer h in 0..9\nstate air black\nstate rock gray"
     world = world_of(rules, edges=edges)
-    world[0, 0] = "rock"
+    world[:, :] = [["rock", "air"]]
     lost = (
         "w.npz: `h` is a field, which an empty cell does not have, so the values saved in empty "
         "cells become 0"
