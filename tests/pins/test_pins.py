@@ -1,4 +1,5 @@
-"""What a release did, every later one does. If these fail, the code is wrong, not they.
+"""What a release did, every later one does. If these fail, the code is wrong, not they,
+unless CHANGELOG.md has a step for the difference.
 
 Each folder of `stored` was written by the release of that commit, and is never edited. A sample of
 the cases runs on each engine. `make pins` runs each on every engine that took it.
@@ -19,6 +20,7 @@ from tests import commands
 from tests.building.hosts import on_x86_linux
 from tests.pins import observe
 from tests.pins.observe import STORED, frames, stored_cases
+from tests.pins.upgrading import loaded
 from tests.sampling import EVERYTHING, sampled
 
 RELEASES = ("94ed63b", "a6304e9")
@@ -32,6 +34,8 @@ ALWAYS_COMPILED = {
     ("a6304e9", "bits"): "bitwise/1",
     ("a6304e9", "hashlife"): "saved/life-tree.npz",
 }
+# These lost a tenth of a range, 0..1e-11, to underflow. Other units would give other frames.
+REFUSED = {("a6304e9", name) for name in ("overwrite/1", "overwrite/8", "flow/8", "movers/2")}
 SWEEPS = {
     "94ed63b": """epidemic.rules --size 24x16 -D infection=10%..40%:10% --generations 150 --every 50
         --until extinct:infected""",
@@ -46,8 +50,9 @@ def runs():
     for release, cases in CASES.items():
         written = [name for name in cases if name.startswith(("bundled/", "saved/", "draws/"))]
         for name in written + sampled((name for name in cases if name not in written), 3):
-            for engine in cases[name]["engines"] if EVERYTHING else ["reference"]:
-                yield release, name, engine
+            if (release, name) not in REFUSED:
+                engines = cases[name]["engines"] if EVERYTHING else ["reference"]
+                yield from ((release, name, engine) for engine in engines)
     for (release, engine), names in () if EVERYTHING else ALWAYS_COMPILED.items():
         yield from ((release, name, engine) for name in names.split())
 
@@ -56,12 +61,20 @@ def lost(release, name, facts):
     return set((STORED / release / name).read_text("utf-8").splitlines()) - set(facts)
 
 
+# Generated programs are full of rules that never fire, and of sums that give NaN.
+@pytest.mark.filterwarnings("ignore:<string>")
 @pytest.mark.parametrize(("release", "name", "engine"), list(runs()))
 def test_the_frames_of_a_seed(release, name, engine, monkeypatch):
     monkeypatch.chdir(STORED / release / "files")
     case = CASES[release][name]
-    seen = frames(rulec.loads(case["text"]), case["options"], case["steps"], engine)
+    seen = frames(loaded(case["text"]), case["options"], case["steps"], engine)
     assert seen == case["frames"], f"{case['options']}\n{case['text']}"
+
+
+@pytest.mark.parametrize(("release", "name"), sorted(REFUSED))
+def test_what_no_longer_runs_says_what_to_do(release, name):
+    with pytest.raises(rulec.RulesError, match="change the units"):
+        rulec.loads(CASES[release][name]["text"])
 
 
 @each_release
@@ -99,10 +112,10 @@ def test_a_library_keeps_its_constants_types_and_functions(tmp_path):
 def test_a_module_keeps_its_types(tmp_path):
     build(tmp_path / "embers.mjs")
     for name in ("embers.d.ts", "embers.d.mts"):
-        # `Fresh<X>` is a kind of X, so a result of that type does for all that took an X.
+        # A result that is narrower, or an argument that takes more, suits every old caller.
         text = re.sub(r"\): Fresh<(.*)>;", r"): \1;", (tmp_path / name).read_text("utf-8"))
-        facts = observe.types(text)
-        assert not lost("a6304e9", "types.txt", facts)
+        text = text.replace("reset(scene?: string | null)", "reset(scene?: string)")
+        assert not lost("a6304e9", "types.txt", observe.types(text))
 
 
 @each_release
