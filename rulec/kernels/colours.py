@@ -58,6 +58,7 @@ class Picture(Record):
     stride: int  # of both
     steps: Ints32  # see `lower.shades`
     steps_stride: int
+    steps_plane: int  # in the grid of the shades
     pixels: Bytes
     channels: int  # 3 or 4
     alpha: int

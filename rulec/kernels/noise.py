@@ -20,10 +20,10 @@ _PER_DRAW = 2.0**-32
 
 @outline
 def noise(job: Job, purpose: int, x: int, y: int, scale: Vector) -> Vector:
-    world, key = job.world, fork(job.key, 4 * purpose)
+    grid, key = job.grid, fork(job.key, 4 * purpose)
     size, columns = f64(where(scale > 1.0, scale, 1.0)), f64(lane_numbers()) + x
-    left, right, across = _between(columns, size, world.width * world.wraps_across)
-    top, bottom, down = _between(f64(y), size, world.height * world.wraps_down)
+    left, right, across = _between(columns, size, grid.width * grid.wraps_across)
+    top, bottom, down = _between(f64(y), size, grid.height * grid.wraps_down)
     upper = _along(fork(key, top), left, right, across)
     lower = _along(fork(key, bottom), left, right, across)
     return f32((upper * (1.0 - down) + lower * down) * _PER_DRAW)

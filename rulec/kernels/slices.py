@@ -12,7 +12,7 @@ def from_left(word: Vector, previous_word: Vector, cells: int) -> Vector:
     return word << cells | previous_word >> 64 - cells
 
 
-def heat_of_words(inside: Vector, changed: Vector, at_top: Vector, at_bottom: Vector) -> Vector:
+def activity_of_words(inside: Vector, changed: Vector, at_top: Vector, at_bottom: Vector) -> Vector:
     """The report for a column of words: a byte for every eight cells."""
     return (
         where(as_bytes(changed & inside) != 0, HOT, 0)

@@ -65,9 +65,8 @@ def target_machine(target: Target) -> Any:
     if target.linked:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
-        relocation = "static" if triple.startswith("wasm") else "pic"
         return llvm.Target.from_triple(triple).create_target_machine(
-            cpu, features, opt=2, reloc=relocation, codemodel="small"
+            cpu, features, opt=2, reloc="pic", codemodel="small"
         )
     relocation = "static" if triple.startswith("x86") else "default"
     return llvm.Target.from_triple(triple).create_target_machine(

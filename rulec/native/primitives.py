@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 
-from rulec.native import language, wasm
+from rulec.native import language
 from rulec.native.intrinsics import lanes_of, llvm_call
 from rulec.native.language import Record, Slices, Words
 from rulec.native.shuffles import looked_up
 from rulec.native.values import (
+    FLOAT,
     I32,
     I64,
     NUMBER,
@@ -83,8 +84,6 @@ def _compare(sign: str, builder: Any, left: Value, right: Value) -> Value:
     truth = _truth(sign, builder, kind, a, b)
     if not isinstance(kind, VectorType):
         return Value(TRUTH, truth)
-    if wasm.needs_help(builder, kind.lanes, kind.bits, 8):
-        truth = wasm.byte_mask(builder, truth, kind.bits)
     return Value(VectorType(1, kind.lanes), truth)
 
 
@@ -92,10 +91,6 @@ def _where(builder: Any, condition: Value, left: Value, right: Value) -> Value:
     if isinstance(condition.type, VectorType) and left.type == right.type == NUMBER:
         left = _spread("u8", builder, left)
     kind, a, b = unify(builder, left, right)
-    if isinstance(condition.type, VectorType) and wasm.needs_help(
-        builder, kind.lanes, kind.bits, 8
-    ):
-        return Value(kind, wasm.selected(builder, condition.llvm, a, b, kind.bits))
     return Value(kind, builder.select(condition.llvm, a, b))
 
 
@@ -226,12 +221,20 @@ def _get_item(builder: Any, pointer: Value, index: Value) -> Value:
     place, target = _binary("add", builder, pointer, index), pointer.type.target
     if issubclass(target, Record):
         return place
-    item = builder.load(place.llvm, typ=ir.IntType(target.bits), align=1)
+    item = builder.load(place.llvm, typ=_item_type(target), align=1)
+    if target.real:
+        return Value(FLOAT, builder.fpext(item, llvm_type(FLOAT)))
     return Value(NUMBER, (builder.sext if target.signed else builder.zext)(item, I64))
 
 
+def _item_type(pointer: Any) -> Any:
+    return llvm_type(VectorType(pointer.bits, 1, real=pointer.real)).element
+
+
 def _set_item(builder: Any, pointer: Value, index: Value, value: Value) -> None:
-    item = builder.trunc(convert(builder, value, NUMBER), ir.IntType(pointer.type.target.bits))
+    target = pointer.type.target
+    narrowed, kind = (builder.fptrunc, FLOAT) if target.real else (builder.trunc, NUMBER)
+    item = narrowed(convert(builder, value, kind), _item_type(target))
     builder.store(item, _binary("add", builder, pointer, index).llvm, align=1)
 
 
@@ -312,6 +315,8 @@ EMITTERS: dict[object, Emitter] = {
     operator.imod: partial(_divide, 1),
     operator.truediv: partial(_binary, "div"),
     operator.pos: partial(_cast, NUMBER),
+    int: partial(_cast, NUMBER),
+    float: partial(_cast, FLOAT),
     operator.neg: _negate,
     operator.invert: lambda builder, value: _binary("xor", builder, value, _ones(value)),
     operator.not_: lambda builder, value: _compare("==", builder, value, number(0)),

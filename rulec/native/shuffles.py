@@ -24,7 +24,6 @@ _SHUFFLES = (
     _Shuffle("+ssse3", "llvm.x86.ssse3.pshuf.b.128", 16),
     _Shuffle("aarch64", "llvm.aarch64.neon.tbl1.v16i8", 16),
     _Shuffle("arm64", "llvm.aarch64.neon.tbl1.v16i8", 16),
-    _Shuffle("+simd128", "llvm.wasm.swizzle", 16),
 )
 
 

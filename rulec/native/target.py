@@ -305,7 +305,7 @@ class _Function:
         linkage = source.__dict__.get("linkage")
         if linkage == "outline":
             self.llvm.attributes.add("noinline")
-        elif linkage or any(
+        elif linkage == "inline" or any(
             isinstance(k, VectorType | types.BaseTuple) for k in (self.result, *arguments)
         ):
             self.llvm.attributes.add("alwaysinline")
@@ -338,13 +338,9 @@ class Compilation:
         hints = get_type_hints(source)
         kinds = tuple(annotated(hint) for name, hint in hints.items() if name != "return")
         inner = self.function(source, kinds)
-        # `call` passes only numbers, and WebAssembly checks that the callee takes those.
-        taken = [NUMBER] * len(kinds) if self.module.target.triple.startswith("wasm") else kinds
-        signature = ir.FunctionType(I64, map(llvm_type, taken))
+        signature = ir.FunctionType(I64, map(llvm_type, kinds))
         entry = ir.Function(self.module, signature, f"rulec_{source.__name__}")
         entry.attributes.add("nounwind")
         builder = ir.IRBuilder(entry.append_basic_block())
-        given = zip(map(Value, taken, entry.args), kinds, strict=True)
-        arguments = [convert(builder, value, kind) for value, kind in given]
-        result = Value(_plain(inner.result), builder.call(inner.llvm, arguments))
+        result = Value(_plain(inner.result), builder.call(inner.llvm, entry.args))
         builder.ret(I64(0) if result.type == types.none else convert(builder, result, NUMBER))

@@ -7,7 +7,7 @@ from numba.core import types
 from numba.core.datamodel import models, register_default
 from numba.core.errors import TypingError
 
-from rulec.native import language, wasm
+from rulec.native import language
 from rulec.native.machine import Target
 
 NUMBER, TRUTH, FLOAT = types.int64, types.boolean, types.float64
@@ -98,12 +98,6 @@ def convert(builder: Any, value: Value, kind: Any) -> Any:
     spread = isinstance(kind, VectorType) and not isinstance(value.type, VectorType)
     result, resized = value.llvm, wanted.element if spread else wanted
     signed = is_signed(kind if is_real(value.type) else value.type)
-    widths = _bits(value.type), _bits(kind)
-    if isinstance(value.type, VectorType) and wasm.needs_help(builder, value.type.lanes, *widths):
-        if is_real(value.type):
-            result = builder.fptosi(result, ir.VectorType(I32, kind.lanes))
-        result = wasm.resized(builder, result, kind.bits, signed)
-        return builder.sitofp(result, wanted) if is_real(kind) else result
     if is_real(value.type) != is_real(kind):
         names = ("sitofp", "uitofp") if is_real(kind) else ("fptosi", "fptoui")
         result = getattr(builder, names[not signed])(result, resized)
@@ -124,11 +118,12 @@ def unify(builder: Any, left: Value, right: Value) -> tuple[Any, Any, Any]:
     vectors = {side.type for side in (left, right) if isinstance(side.type, VectorType)}
     if len(vectors) > 1:
         raise TypingError(f"{left.type} and {right.type} do not mix")
-    kind = vectors.pop() if vectors else left.type if left.type == right.type else NUMBER
+    both = {left.type, right.type}
+    kind = (vectors or both).pop() if vectors or len(both) == 1 else FLOAT if FLOAT in both else NUMBER
     return kind, convert(builder, left, kind), convert(builder, right, kind)
 
 
 def llvm_suffix(kind: Any) -> str:
     if not isinstance(kind, VectorType):
-        return "i64"
+        return "f64" if kind == FLOAT else "i64"
     return f"v{kind.lanes}{'f' if kind.real else 'i'}{kind.bits}"

@@ -98,9 +98,11 @@ class _Compiler:
     def _call(self, call: Call) -> list[Value]:
         function = call.function
         arguments = [self._value(each) for each in (*call.operands, *function.inherited)]
-        if function.linkage != "outline":
+        if function.linkage == "inline":
             return self._copied_in(function, arguments)
         types, number = [each.type for each in function.results], self._module.number_of(function)
+        if function.linkage == "export":
+            arguments, types = [self._operations.cast(each, "int") for each in arguments], ["int"]
         operands, gives = self._flat(arguments), _value_types(*types)
         nodes = self._graph.effect("call", *operands, immediate=unsigned(number), gives=gives)
         return list(_grouped(nodes, types))

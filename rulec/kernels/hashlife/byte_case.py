@@ -5,7 +5,7 @@ so the next one works on less, and only the middle is left at the end.
 """
 
 from rulec.kernels.tiles.buffers import flip
-from rulec.kernels.tiles.layout import Job, Round, Step, Strip
+from rulec.kernels.tiles.layout import Job, Run, Step, Strip
 from rulec.native.language import Ints32, Record, call, export, inline, lanes
 
 
@@ -13,7 +13,7 @@ class Patch(Record):
     job: Job
     strip: Strip
     steps: Step
-    runs: Round
+    runs: Run
     run_count: int
     side: int  # of a leaf; a multiple of 4
 

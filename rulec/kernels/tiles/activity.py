@@ -18,11 +18,11 @@ from rulec.kernels.tiles.layout import (
     PUSHING,
     RESTLESS,
     RESTLESS_SHIFT,
-    SOILED,
+    DIRTY,
     UNEVEN,
-    Board,
+    Grid,
     Job,
-    Round,
+    Run,
     Strip,
     Tile,
 )
@@ -39,109 +39,109 @@ from rulec.native.language import (
 )
 
 
-def list_due(job: Job, run: Round) -> int:
+def list_due(job: Job, run: Run) -> int:
     """Make strips of the tiles that are due. The result is how many are awake."""
-    world = job.world
-    flags, until, stack, stamps = world.flags, world.until, world.stack, world.stamps
-    clock, since, slots = world.clock, world.tick - run.lookback, world.stamp_count
+    grid = job.grid
+    flags, until, stack, stamps = grid.flags, grid.until, grid.stack, grid.stamps
+    clock, since, slots = grid.clock, grid.tick - run.lookback, grid.stamp_count
     anywhere, awake, due = False, 0, 0
-    for index in range(world.tile_count * world.undivided):
+    for index in range(grid.tile_count * grid.undivided):
         anywhere |= until[index] >= clock
-    for index in range(world.tile_count):
-        found = flags[index] & (SOILED | UNEVEN)
+    for index in range(grid.tile_count):
+        found = flags[index] & (DIRTY | UNEVEN)
         if anywhere or until[index] >= clock:
             found, awake = found | AWAKE, awake + 1
             watches = run.watches
             while watches[0] >= 0 and stamps[slots * index + watches[0]] < since:
                 watches += 1
-            if watches[0] >= 0 or world.coarse:
+            if watches[0] >= 0 or grid.coarse:
                 found, stack[due], due = found | DUE, index, due + 1
         else:
-            world.dozed += flags[index] & AWAKE
+            grid.dozed += flags[index] & AWAKE
         flags[index] = found
-    if run.upstream and due < world.tile_count:
-        _wake_chains(world, run, due)
-    world.strip_count = world.due_cells = world.idle_count = due = 0
-    for index in range(world.tile_count):
+    if run.upstream and due < grid.tile_count:
+        _wake_chains(grid, run, due)
+    grid.strip_count = grid.due_cells = grid.idle_count = due = 0
+    for index in range(grid.tile_count):
         if flags[index] & DUE:
-            flags[index] |= SOILED
+            flags[index] |= DIRTY
             stack[due], due = index, due + 1
-            _enlist(world, index)
+            _enlist(grid, index)
         elif flags[index]:
-            _leave_idle(world, index, run)
+            _leave_idle(grid, index, run)
             if (
-                flags[index] & SOILED
+                flags[index] & DIRTY
                 and run.last_step > run.first_step
-                and _beside_due(world, index)
+                and _beside_due(grid, index)
             ):
                 _clear(job, index)
-    world.due_count = due
+    grid.due_count = due
     return awake
 
 
-def list_busy(world: Board, run: Round) -> None:
+def list_busy(grid: Grid, run: Run) -> None:
     """Make strips of the due tiles that are busy."""
-    world.strip_count = world.due_cells = 0
-    for place in range(world.due_count):
-        index = world.stack[place]
-        if world.stamps[world.stamp_count * index + ASKED] == world.tick:
-            _enlist(world, index)
+    grid.strip_count = grid.due_cells = 0
+    for place in range(grid.due_count):
+        index = grid.stack[place]
+        if grid.stamps[grid.stamp_count * index + ASKED] == grid.tick:
+            _enlist(grid, index)
         else:
-            _leave_idle(world, index, run)
+            _leave_idle(grid, index, run)
 
 
-def _wake_chains(world: Board, run: Round, stacked: int) -> None:
+def _wake_chains(grid: Grid, run: Run, stacked: int) -> None:
     """A gap runs back along a whole chain at once, so whatever pushes on a due tile is due."""
     while stacked:
         stacked -= 1
-        links = world.links + 9 * world.stack[stacked]
+        links = grid.links + 9 * grid.stack[stacked]
         sides = run.upstream
         while sides:
             index = links[trailing_zeros(sides)]
             sides &= sides - 1
-            if index < 0 or world.flags[index] & DUE:
+            if index < 0 or grid.flags[index] & DUE:
                 continue
-            if world.tiles[index].pushing >> run.number & 1:
-                world.flags[index] |= DUE
-                world.stack[stacked] = index
+            if grid.tiles[index].pushing >> run.number & 1:
+                grid.flags[index] |= DUE
+                grid.stack[stacked] = index
                 stacked += 1
 
 
 @outline
-def _enlist(world: Board, index: int) -> None:
+def _enlist(grid: Grid, index: int) -> None:
     """Tiles side by side make one strip."""
-    tile, strip = world.tiles[index], world.strips[max(world.strip_count - 1, 0)]
-    if world.strip_count == 0 or tile.at != strip.at + strip.width:
-        strip = world.strips[world.strip_count]
+    tile, strip = grid.tiles[index], grid.strips[max(grid.strip_count - 1, 0)]
+    if grid.strip_count == 0 or tile.at != strip.at + strip.width:
+        strip = grid.strips[grid.strip_count]
         strip.at, strip.x, strip.y, strip.height = tile.at, tile.x, tile.y, tile.height
-        strip.heat, strip.tile, strip.tiles, strip.width = world.heat + tile.heat, index, 0, 0
-        world.strip_count += 1
+        strip.activity, strip.tile, strip.tiles, strip.width = grid.activity + tile.activity, index, 0, 0
+        grid.strip_count += 1
     strip.width += tile.width
     strip.tiles += 1
-    world.due_cells += tile.width * tile.height
+    grid.due_cells += tile.width * tile.height
 
 
-def _leave_idle(world: Board, index: int, run: Round) -> None:
+def _leave_idle(grid: Grid, index: int, run: Run) -> None:
     """No stage writes its spare buffers, so they may have to be brought up to date."""
-    if world.flags[index] & UNEVEN and run.flipped:
-        world.idle[world.idle_count] = index
-        world.idle_count += 1
+    if grid.flags[index] & UNEVEN and run.flipped:
+        grid.idle[grid.idle_count] = index
+        grid.idle_count += 1
 
 
-def _beside_due(world: Board, index: int) -> int:
+def _beside_due(grid: Grid, index: int) -> int:
     found = 0
     for side in range(9 * index, 9 * index + 9):
-        found |= world.flags[world.links[side]] & DUE if world.links[side] >= 0 else 0
+        found |= grid.flags[grid.links[side]] & DUE if grid.links[side] >= 0 else 0
     return found
 
 
 def _clear(job: Job, index: int) -> None:
     """Its neighbours must find that it proposes nothing and admits nothing."""
-    world = job.world
-    world.flags[index] &= ~SOILED
-    tile, planes = world.tiles[index], world.cleared
+    grid = job.grid
+    grid.flags[index] &= ~DIRTY
+    tile, planes = grid.tiles[index], grid.cleared
     while planes[0] >= 0:
-        size = world.depths[planes[0]] >> 3
+        size = grid.depths[planes[0]] >> 3
         for row in range(tile.height):
             start = Bytes(job.planes[planes[0]]) + (tile.at + row * job.stride) * size
             fill_bytes(start, 0, tile.width * size)
@@ -149,11 +149,11 @@ def _clear(job: Job, index: int) -> None:
 
 
 @outline
-def _reports(heat: Bytes, start: int, stop: int) -> int:
+def _reports(activity: Bytes, start: int, stop: int) -> int:
     """All that the stages reported for these columns."""
     seen = u8(0)
     while start < stop:
-        seen |= where(first_lanes(stop - start), load(heat + start), 0)
+        seen |= where(first_lanes(stop - start), load(activity + start), 0)
         start += lanes()
     return or_lanes(seen)
 
@@ -164,56 +164,56 @@ def _sides(report: int) -> int:
 
 
 @outline
-def absorb_heat(world: Board, run: Round, strip: Strip, proposed: int, hot_means: int) -> None:
+def absorb_activity(grid: Grid, run: Run, strip: Strip, proposed: int, hot_means: int) -> None:
     """Stamp every tile within reach of a hot cell, as changed or as ASKED, or of a restless one."""
-    shift, reach = _heat_shift(world), world.reach_across
+    shift, reach = _activity_shift(grid), grid.reach_across
     for index in range(strip.tile, strip.tile + strip.tiles):
-        tile = world.tiles[index]
-        heat, width = world.heat + tile.heat, -(-tile.width >> shift)
-        report = _reports(heat, 0, width)
+        tile = grid.tiles[index]
+        activity, width = grid.activity + tile.activity, -(-tile.width >> shift)
+        report = _reports(activity, 0, width)
         if proposed:
             tile.pushing = tile.pushing & ~(1 << run.number) | (report & PUSHING != 0) << run.number
         if hot_means != ASKED:
-            _note_buffers(world, index, run, report & HOT)
+            _note_buffers(grid, index, run, report & HOT)
         if report:
-            left = _reports(heat, 0, min(-(-reach >> shift), width))
-            right = _reports(heat, max(tile.width - reach, 0) >> shift, width)
+            left = _reports(activity, 0, min(-(-reach >> shift), width))
+            right = _reports(activity, max(tile.width - reach, 0) >> shift, width)
             for kind in range(2):
                 sides = _sides(left) | _sides(report) << 1 | _sides(right) << 2
-                _stamp(world, tile, index, sides, RESTLESS + run.number if kind else hot_means)
+                _stamp(grid, tile, index, sides, RESTLESS + run.number if kind else hot_means)
                 left, right = left >> RESTLESS_SHIFT, right >> RESTLESS_SHIFT
                 report >>= RESTLESS_SHIFT
 
 
-def forget_heat(world: Board, strip: Strip) -> None:
-    fill_bytes(strip.heat, 0, -(-strip.width >> _heat_shift(world)))
+def forget_activity(grid: Grid, strip: Strip) -> None:
+    fill_bytes(strip.activity, 0, -(-strip.width >> _activity_shift(grid)))
 
 
-def _heat_shift(world: Board) -> int:
+def _activity_shift(grid: Grid) -> int:
     """A byte of bit planes reports for eight cells."""
-    return 3 if world.depths[0] == 1 else 0
+    return 3 if grid.depths[0] == 1 else 0
 
 
-def _note_buffers(world: Board, index: int, run: Round, changed: int) -> None:
+def _note_buffers(grid: Grid, index: int, run: Run, changed: int) -> None:
     """A run that changes nothing leaves both buffers alike, unless it drops old marks."""
-    tile = world.tiles[index]
-    changed |= world.coarse  # there, a cell may change and not be hot
+    tile = grid.tiles[index]
+    changed |= grid.coarse  # there, a cell may change and not be hot
     tile.uneven = tile.uneven | run.flipped if changed else tile.uneven & ~run.flipped
-    if run.flipped & world.marks_bit:
-        tile.uneven |= world.marks_bit if tile.marks & ~run.marked else 0
+    if run.flipped & grid.marks_bit:
+        tile.uneven |= grid.marks_bit if tile.marks & ~run.marked else 0
         tile.marks = run.marked | run.marks if changed else tile.marks & run.marked
-    world.flags[index] |= UNEVEN if tile.uneven | tile.marks else 0
+    grid.flags[index] |= UNEVEN if tile.uneven | tile.marks else 0
 
 
-def _stamp(world: Board, tile: Tile, index: int, sides: int, slot: int) -> None:
+def _stamp(grid: Grid, tile: Tile, index: int, sides: int, slot: int) -> None:
     while sides:
-        neighbour = world.links[9 * index + trailing_zeros(sides)]
+        neighbour = grid.links[9 * index + trailing_zeros(sides)]
         if neighbour >= 0:
-            stamp = world.stamps + (world.stamp_count * neighbour + slot)
-            stamp[0] = max(stamp[0], world.tick)
+            stamp = grid.stamps + (grid.stamp_count * neighbour + slot)
+            stamp[0] = max(stamp[0], grid.tick)
             if slot != ASKED:
-                world.until[neighbour] = world.clock + 1
+                grid.until[neighbour] = grid.clock + 1
         elif neighbour == MISSING and slot != ASKED:
             tile.wants |= sides & -sides
-            world.starved = 1
+            grid.starved = 1
         sides &= sides - 1

@@ -13,23 +13,23 @@ def flip(job: Job, step: Step) -> None:
 
 def even_out(job: Job, step: Step, index: int) -> None:
     """What the step would do to a tile in which nothing happens: copy it, without old marks."""
-    world, flips = job.world, step.flips
-    tile = world.tiles[index]
+    grid, flips = job.grid, step.flips
+    tile = grid.tiles[index]
     while flips[0] >= 0:
         bit = 1 << (flips[0] >> 1)
-        drops = (bit == world.marks_bit) & (tile.marks & ~job.marked != 0)
+        drops = (bit == grid.marks_bit) & (tile.marks & ~job.marked != 0)
         if drops or tile.uneven & bit:
             _copy(job, tile, flips[0], job.marked if drops else -1)
         tile.uneven &= ~bit
         tile.marks &= job.marked if drops else -1
         flips += 1
     if not tile.uneven | tile.marks:
-        world.flags[index] &= ~UNEVEN
+        grid.flags[index] &= ~UNEVEN
 
 
 def _copy(job: Job, tile: Tile, plane: int, kept_bits: int) -> None:
     """A ragged tile's last vector spills into the halo, as a stage's does."""
-    depth = job.world.depths[plane]
+    depth = job.grid.depths[plane]
     now, spare = Bytes(job.planes[plane]), Bytes(job.planes[plane + 1])
     start, stride, width = (
         tile.at * depth >> 3,
@@ -37,8 +37,6 @@ def _copy(job: Job, tile: Tile, plane: int, kept_bits: int) -> None:
         tile.width * depth + 7 >> 3,
     )
     stop = start + tile.height * stride
-    if width == stride:  # a thin world's rows are end to end, and would spill into the next tile
-        width = stride = stop - start
     for row in range(start, stop, stride):
         for at in range(row, row + width, lanes()):
             cells = load(now + at) & kept_bits

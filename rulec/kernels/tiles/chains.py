@@ -37,7 +37,7 @@ def status_at(job: Job, at: int) -> int:
 
 @inline
 def set_status(job: Job, at: int, status: int) -> None:
-    if job.world.depths[Moves(job.table).status] == 8:
+    if job.grid.depths[Moves(job.table).status] == 8:
         Bytes(job.planes[Moves(job.table).status])[at] = status
     else:
         Shorts(job.planes[Moves(job.table).status])[at] = status
@@ -56,9 +56,8 @@ def each_unknown(job: Job, strip: Strip, visit: Callable[[Job, int, int, int, in
 @outline
 def pull(job: Job, tile: int, left: int, y: int, heads: int) -> None:
     """Let the movers behind some open cells go. Chains are apart, so threads may work at once."""
-    whole = Job(job.whole) if job.whole else job
     while heads:
-        _pull_chain(whole, tile, left + trailing_zeros(heads), y)
+        _pull_chain(job, tile, left + trailing_zeros(heads), y)
         heads &= heads - 1
 
 
@@ -75,9 +74,9 @@ def _pull_chain(job: Job, tile: int, x: int, y: int) -> None:
 
 @export
 def walk(job: Job) -> None:
-    for index in range(job.world.strip_count):
-        if job.world.strips[index].unknown:
-            each_unknown(job, job.world.strips[index], _settle_chain)
+    for index in range(job.grid.strip_count):
+        if job.grid.strips[index].unknown:
+            each_unknown(job, job.grid.strips[index], _settle_chain)
 
 
 def _settle_chain(job: Job, tile: int, x: int, y: int, at: int) -> None:

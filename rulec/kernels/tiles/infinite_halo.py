@@ -6,8 +6,8 @@ from rulec.native.language import Bytes, Words, export, load, store, where, word
 
 @export
 def fill_halo(job: Job, strip: Strip, halo: Halo) -> None:
-    world, depth = job.world, job.world.depths[halo.plane]
-    empty = world.walls[halo.plane]
+    grid, depth = job.grid, job.grid.depths[halo.plane]
+    empty = grid.walls[halo.plane]
     cells, stride = Bytes(job.planes[halo.plane]), job.stride * depth >> 3
     width, margin = strip.width * depth >> 3, halo.across * depth + 63 >> 6 << 3
     for down in range(-1, 2):
@@ -18,8 +18,8 @@ def fill_halo(job: Job, strip: Strip, halo: Halo) -> None:
                 continue
             left = 0 if across == 0 else -margin if across < 0 else width
             to = cells + (strip.at * depth >> 3) + top * stride + left
-            neighbour = world.links[9 * strip.tile + 3 * down + across + 4]
-            source = cells + (world.tiles[max(neighbour, 0)].at * depth >> 3)
+            neighbour = grid.links[9 * strip.tile + 3 * down + across + 4]
+            source = cells + (grid.tiles[max(neighbour, 0)].at * depth >> 3)
             source += (top - down * strip.height) * stride + left - across * width
             absent = neighbour < 0
             for column in range(0, margin if across else width, 8 if across else 32):

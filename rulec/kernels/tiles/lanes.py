@@ -64,12 +64,12 @@ def inside_at(inside: Bytes, x: int) -> Vector:
 
 
 @inline
-def heat_of_row(row: int, rows: int, reach: int) -> int:
+def hot_bits_of_row(row: int, rows: int, reach: int) -> int:
     return HOT | where(row < reach, HOT_AT_TOP, 0) | where(row >= rows - reach, HOT_AT_BOTTOM, 0)
 
 
-def report(heat: Bytes, news: Vector) -> None:
-    store(heat, load(heat) | news)
+def report(activity: Bytes, news: Vector) -> None:
+    store(activity, load(activity) | news)
 
 
 def keep(place: Words, word: int) -> None:
@@ -78,8 +78,8 @@ def keep(place: Words, word: int) -> None:
 
 def _true_columns(job: Job, x: int) -> Vector:
     """The columns of the cells from x on, perhaps round the torus."""
-    width, steps = job.world.width, u32(lane_numbers())
-    if not job.world.wraps_across:
+    width, steps = job.grid.width, u32(lane_numbers())
+    if not job.grid.wraps_across:
         return steps + x
     if x < 0 or x >= width:
         x %= width
@@ -88,13 +88,13 @@ def _true_columns(job: Job, x: int) -> Vector:
 
 @inline
 def true_row(job: Job, y: int) -> int:
-    height = job.world.height
-    return y % height if job.world.wraps_down and (y < 0 or y >= height) else y
+    height = job.grid.height
+    return y % height if job.grid.wraps_down and (y < 0 or y >= height) else y
 
 
 def columns_at(job: Job, x: int) -> Vector:
     """As `_true_columns`, in 64 bits."""
-    width, wraps = job.world.width, job.world.wraps_across != 0
+    width, wraps = job.grid.width, job.grid.wraps_across != 0
     columns = i64(lane_numbers()) + (x % width if wraps else x)
     return where((columns >= width) & wraps, columns - width, columns)
 
@@ -114,6 +114,6 @@ def ranks_at(job: Job, x: int, y: int, dx: int, dy: int) -> Vector:
 
 def place_in_queue(job: Job, x: int, y: int, dx: int, dy: int) -> Vector:
     """Numbers that put the cells at different offsets from one cell in queue order."""
-    if job.world.infinite:
+    if job.grid.infinite:
         return u32(dy + 64 << 8 | dx + 64)
-    return _true_columns(job, x + dx) + true_row(job, y + dy) * job.world.width
+    return _true_columns(job, x + dx) + true_row(job, y + dy) * job.grid.width

@@ -1,6 +1,6 @@
-"""The records that the scheduler, the stages and Python share. Distances are all in cells.
+"""The records that the scheduler, the stages and the runtime share. Distances are all in cells.
 
-A world is a few planes, each a grid with a halo round it. It is cut into tiles, which sleep while
+A grid is a few planes of cells, each with a halo round it. It is cut into tiles, which sleep while
 nothing can happen in them. A pass is a list of steps, and a step maps one stage over the tiles
 that are awake, reading some planes and writing others. Planes 2n and 2n + 1 change places when a
 step flips plane 2n. The first holds the states.
@@ -33,7 +33,7 @@ PAUSED, AT_REST = 1, 2
 
 # A tile's flags. The first two are explained in `activity`.
 AWAKE, DUE = 1, 2
-SOILED = 4  # its cleared planes may hold something
+DIRTY = 4  # its cleared planes may hold something
 UNEVEN = 8  # its `uneven` or its `marks` is not 0
 
 # A tile's stamps: the last tick at which a cell within reach was so. Each pass has a RESTLESS,
@@ -50,7 +50,7 @@ class Tile(Record):
     y: int
     width: int
     height: int
-    heat: int  # the index of its first column in the heat reports
+    activity: int  # the index of its first column in `Grid.activity`
     pushing: int  # a bit for each pass in which it last proposed a move
     wants: int  # a bit for each missing neighbour that has to exist
     uneven: int  # bit n is set if the planes 2n and 2n + 1 may differ in it
@@ -65,7 +65,7 @@ class Strip(Record):
     y: int
     width: int
     height: int
-    heat: Bytes
+    activity: Bytes
     tile: int  # the first
     tiles: int
     unknown: int  # moves still unsettled after a sweep
@@ -88,12 +88,11 @@ class Step(Record):
     down: int
     flips: Words  # lists of planes end in -1
     table: Words  # for a hand-written stage: what it needs to know of the pass
-    uses: int  # in a thin world, a list of `thin.Use`
-    cells: int  # that it has been run on, and the time that took, if `Board.now` is set
+    cells: int  # that it has been run on, and the time that took, if `Grid.now` is set
     nanoseconds: int
 
 
-class Round(Record):
+class Run(Record):
     """One repeat of one pass."""
 
     number: int  # of the pass
@@ -125,9 +124,37 @@ class Share(Record):
     padding_d: int
 
 
-class Board(Record):
+class Room(Record):
+    """A piece of a grid's memory, whose size follows from the grid's."""
+
+    place: Words  # that points to it. A list of rooms ends with none
+    bits_a_cell: int
+    bytes_a_tile: int
+    bytes_a_column: int  # of the planes
+    bytes_a_tile_row: int  # for each column again
+    bytes: int
+
+
+class Grid(Record):
     width: int
     height: int
+    left: int  # the halo before the first cell
+    top: int
+    vector: int  # the cells that a stage writes at once
+    tile_width: int  # the last tile of a row or a column takes the remainder
+    tile_height: int
+    tile_columns: int
+    tile_rows: int
+    plane_rows: int
+    origin: int  # the index of the top-left cell in every plane
+    rooms: Room
+    memory: int  # that holds them, or 0
+    inside: Bytes  # all ones at each x of the world, and zero beyond
+    plane_count: int
+    slices: int  # the planes that the bits of a state are spread over, or 0
+    borrowed: Words  # the planes that it shares with the grid of the rules
+    flipped: int  # as `Tile.uneven`, for the planes that any step flips
+    blinks: int  # a sleeping tile may differ between the two buffers
     wraps_across: int
     wraps_down: int
     infinite: int
@@ -137,6 +164,7 @@ class Board(Record):
     stride: int
     depths: Words  # bits a cell in each plane
     walls: Words  # for each plane, what the left and right walls hold, repeated to fill a word
+    end_walls: Words  # and the top and the bottom
     cleared: Words  # the planes that must read as zero in a tile that is not due
     reach_across: int  # how far from a hot cell the world has to be awake
     reach_down: int
@@ -148,7 +176,7 @@ class Board(Record):
     stamps: Words
     stamp_count: int  # for each tile
     links: Ints32  # nine for each tile, by row and then column, itself in the middle
-    heat: Bytes
+    activity: Bytes
     stack: Ints32  # the tiles that are due
     due_count: int
     idle: Ints32  # uneven tiles that the next steps leave out
@@ -156,7 +184,7 @@ class Board(Record):
     strips: Strip
     strip_count: int
     due_cells: int
-    runs: Round
+    runs: Run
     run_count: int
     steps: Step
     seed_key: int
@@ -164,12 +192,12 @@ class Board(Record):
     clock: int  # generations stepped
     tick: int  # runs stepped
     stop: int  # the clock's reading to stop at
-    budget: int  # cells left to update before handing back to Python
+    budget: int  # cells left to update before handing back to the host
     halted: int
     starved: int  # some tile wants a neighbour
     dozed: int  # tiles that fell asleep since Python last looked
     fill_halo: int  # functions
-    run_on_desk: int  # only in a thin world, which has no `fill_halo`
+    fill_ragged_halo: int  # which takes its place where rows of bits end inside a word
     grow: int
     give_way: int
     now: int  # or 0, if steps are not timed
@@ -177,10 +205,11 @@ class Board(Record):
     wave_rows: int  # in a band
     wave_runs: int  # the most that fit in the cache
     count_row: int  # or 0
-    count_order: int  # its record
+    world: int  # the `runtime.records.World` that it belongs to
     count_at: int  # the clock's reading at which the next row is due, or -1
-    threads: int
-    desks: int
+    threads: int  # that take part just now
+    jobs: "Job"  # one for each thread that may
+    job_count: int
     shares: Share
     arrivals: Words  # at the barrier
 
@@ -188,11 +217,10 @@ class Board(Record):
 class Job(Record):
     """What one thread hands to the stages that it runs."""
 
-    world: Board
+    grid: Grid
     planes: Words
     stride: int
     numbers: Words  # probabilities and whatever else may change without compiling
-    inside: Bytes  # all ones at each x of the world, and zero beyond
     spare: Bytes  # room of the thread's own
     sums: Bytes  # and more, for running sums
     log: Words  # and its own log, if the plan watches for anything
@@ -202,8 +230,7 @@ class Job(Record):
     repeat: int
     marked: int
     table: Words
-    band: Strip  # room for one, in a wave
-    whole: int  # on a thin world's desk, the Job that has the world's own planes
+    band: Strip  # room for one, for work that is not cut into tiles
     thread: int
     barriers: int
     turn: int  # which of a share's counters is in use

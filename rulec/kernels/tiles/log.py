@@ -12,7 +12,7 @@ RUN_SHIFT, RULE_SHIFT = 40, 16
 @outline
 def note_nan(job: Job, runs: Words, culprits: Words, states: Bytes, lanes: int) -> None:
     """`runs` is by repeat, and `culprits` by state. A wave does not go in the clock's order."""
-    log, clock = job.log, job.generation - job.world.generation
+    log, clock = job.log, job.generation - job.grid.generation
     while lanes and clock <= log[CLOCK]:
         culprit = runs[job.repeat] << RUN_SHIFT | culprits[states[trailing_zeros(lanes)]]
         if clock < log[CLOCK] or culprit < log[CULPRIT]:

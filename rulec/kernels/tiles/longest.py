@@ -10,15 +10,15 @@ _MEASURED = 0xFFFF  # in `waiting`; no cell has this many offsets aiming at it
 @export
 def measure(job: Job) -> None:
     """Find the cycles, and refuse each mover with a longer rival."""
-    world = job.world
-    for index in range(world.strip_count):
-        each_unknown(job, world.strips[index], _reset)
-    for index in range(world.strip_count):
-        each_unknown(job, world.strips[index], _announce)
-    for index in range(world.strip_count):
-        each_unknown(job, world.strips[index], _peel)
-    for index in range(world.strip_count):
-        each_unknown(job, world.strips[index], _judge)
+    grid = job.grid
+    for index in range(grid.strip_count):
+        each_unknown(job, grid.strips[index], _reset)
+    for index in range(grid.strip_count):
+        each_unknown(job, grid.strips[index], _announce)
+    for index in range(grid.strip_count):
+        each_unknown(job, grid.strips[index], _peel)
+    for index in range(grid.strip_count):
+        each_unknown(job, grid.strips[index], _judge)
 
 
 def _reset(job: Job, tile: int, x: int, y: int, at: int) -> None:

@@ -12,12 +12,12 @@ def _bit(line: Words, x: int) -> int:
 @export
 def fill_halo(job: Job, strip: Strip, halo: Halo) -> None:
     """Two cells on each side, which is as far as a bit-sliced stage looks."""
-    world, stride = job.world, job.stride >> 3
-    width, height = world.width, world.height
+    grid, stride = job.grid, job.stride >> 3
+    width, height = grid.width, grid.height
     origin = Bytes(job.planes[halo.plane]) + (strip.at - strip.x - strip.y * job.stride >> 3)
     last, used = width >> 6, width & 63
     top, bottom = strip.y - halo.down, strip.y + strip.height + halo.down
-    if world.wraps_down:
+    if grid.wraps_down:
         # Not the last word: another thread may already have mended its copy.
         start, stop = max((strip.x >> 6) - 1, 0), min((strip.x + strip.width >> 6) + 1, last)
         wrap_rows(job, origin + 8 * start, stride, 8 * (stop - start), top, bottom)
@@ -29,8 +29,8 @@ def fill_halo(job: Job, strip: Strip, halo: Halo) -> None:
     for y in range(top, bottom):
         line = Words(origin + y * stride)
         source = Words(origin + y % height * stride) if y < 0 or y >= height else line
-        beyond = world.walls[halo.plane] & 3
-        if world.wraps_across:
+        beyond = grid.walls[halo.plane] & 3
+        if grid.wraps_across:
             beyond = _bit(source, 0) | _bit(source, second) << 1
             line[-1] = _bit(source, width - 1) << 63 | _bit(source, last_but_one) << 62
         line[last] = source[last] & (1 << used) - 1 | beyond << used

@@ -26,8 +26,8 @@ def join(job: Job) -> None:
 
 
 def _each_member(job: Job, visit: Callable[[Job, int, int, int, int], None]) -> None:
-    for index in range(job.world.strip_count):
-        each_holding(job, job.world.strips[index], Regions(job.table).members, 1, visit)
+    for index in range(job.grid.strip_count):
+        each_holding(job, job.grid.strips[index], Regions(job.table).members, 1, visit)
 
 
 def _root(job: Job, at: int) -> int:
@@ -43,10 +43,10 @@ def _plant(job: Job, tile: int, x: int, y: int, at: int) -> None:
 
 
 def _unite(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    world = job.world
-    if x + 1 < world.width or world.wraps_across or world.infinite:
+    grid = job.grid
+    if x + 1 < grid.width or grid.wraps_across or grid.infinite:
         _unite_with(job, tile, x + 1, y, at)
-    if y + 1 < world.height or world.wraps_down or world.infinite:
+    if y + 1 < grid.height or grid.wraps_down or grid.infinite:
         _unite_with(job, tile, x, y + 1, at)
 
 

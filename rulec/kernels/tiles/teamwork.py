@@ -8,22 +8,20 @@ _SPINS = 4000  # before letting the system run another thread
 
 @outline
 def meet(job: Job) -> None:
-    world = job.world
-    if world.threads > 1:
-        job.barriers += world.threads
-        atomic_add(world.arrivals, 1)
+    grid = job.grid
+    if grid.threads > 1:
+        job.barriers += grid.threads
+        atomic_add(grid.arrivals, 1)
         spins = 0
-        while atomic_load(world.arrivals) < job.barriers:
+        while atomic_load(grid.arrivals) < job.barriers:
             pause()
             spins += 1
             if spins > _SPINS:
-                call(world.give_way)
+                call(grid.give_way)
 
 
 @outline
 def map_strip(job: Job, step: Step, strip: Strip) -> int:
-    if job.world.run_on_desk:
-        return call(job.world.run_on_desk, job, step, strip)
     for number in range(step.halo_count):
-        call(job.world.fill_halo, job, strip, step.halos[number])
+        call(job.grid.fill_halo, job, strip, step.halos[number])
     return call(step.function, job, strip)

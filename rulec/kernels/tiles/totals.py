@@ -1,6 +1,6 @@
 """Adding a number over many cells, exactly, so that the order makes no difference.
 
-A sum of reals is one long whole number, in units of 2^LEAST_POWER. Word n of it counts units of
+A sum of reals is one long whole number, in units of 2^-150. Word n of it counts units of
 256^n, and takes the reals whose exponents are 8n to 8n + 7. A last word notes infinities.
 """
 
@@ -19,9 +19,9 @@ from rulec.native.language import (
     where,
 )
 
-LEAST_POWER = -150
+_LEAST_UNIT, _ENDLESS = 2.0**-150, float("inf")
 MOST_CELLS = 1 << 31  # no word overflows with this many
-RISES, FALLS = 1, 2  # to infinity. With both, the sum is NaN
+_RISES, _FALLS = 1, 2  # to infinity. With both, the sum is NaN
 _DIGITS = 32
 REAL_WORDS = _DIGITS + 1
 
@@ -37,8 +37,8 @@ def add_reals(total: Words, spare: Bytes, reals: Vector, inside: Vector) -> None
     terms, left = where(bits < 0, -sizes, sizes), sizes != 0
     endless = exponents == 255
     if any_lane(endless):
-        total[_DIGITS] |= where(any_lane(endless & ((bits > 0) | (fractions != 0))), RISES, 0)
-        total[_DIGITS] |= where(any_lane(endless & ((bits < 0) | (fractions != 0))), FALLS, 0)
+        total[_DIGITS] |= where(any_lane(endless & ((bits > 0) | (fractions != 0))), _RISES, 0)
+        total[_DIGITS] |= where(any_lane(endless & ((bits < 0) | (fractions != 0))), _FALLS, 0)
     digits = u8(exponents >> 3)
     store(spare, digits)
     while any_lane(left):
@@ -47,12 +47,8 @@ def add_reals(total: Words, spare: Bytes, reals: Vector, inside: Vector) -> None
         left &= digits != digit
 
 
-def round_real(total: Words, result: Words) -> None:
-    """Two words: a number, and the power of two that it counts, or else 0 and -RISES or the like.
-
-    The number keeps more bits than a double, and is odd if any were lost. So it rounds to the
-    same double as the whole sum does.
-    """
+def rounded_sum(total: Words) -> float:
+    """The double that is nearest to the sum."""
     number = 0
     for place in range(_DIGITS):
         number += total[place]
@@ -62,7 +58,14 @@ def round_real(total: Words, result: Words) -> None:
     while kept > 0 and abs(number) < 1 << 55:
         kept -= 1
         number = number << 8 | total[kept]
+    # The number keeps more bits than a double, and is made odd if any were lost. So it rounds to
+    # the same double as the whole sum does.
+    unit = _LEAST_UNIT
     for place in range(kept):
-        number |= where(total[place] != 0, 1, 0)
-    result[0] = where(total[_DIGITS] != 0, 0, number)
-    result[1] = where(total[_DIGITS] != 0, -total[_DIGITS], 8 * kept)
+        number |= total[place] != 0
+        unit *= 256.0
+    if total[_DIGITS]:
+        return (_ENDLESS if total[_DIGITS] & _RISES else 0.0) - (
+            _ENDLESS if total[_DIGITS] & _FALLS else 0.0
+        )
+    return float(number) * unit

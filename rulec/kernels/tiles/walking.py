@@ -8,13 +8,13 @@ from rulec.native.language import Bytes, Shorts, inline, lane_bits, lanes, load,
 
 @inline
 def read(job: Job, plane: int, at: int) -> int:
-    if job.world.depths[plane] == 8:
+    if job.grid.depths[plane] == 8:
         return Bytes(job.planes[plane])[at]
     return Shorts(job.planes[plane])[at]
 
 
 def _holding(job: Job, plane: int, at: int, value: int) -> int:
-    if job.world.depths[plane] == 8:
+    if job.grid.depths[plane] == 8:
         return lane_bits(load(Bytes(job.planes[plane]) + at) == value)
     return lane_bits(load(Shorts(job.planes[plane]) + at) == value)
 
@@ -36,13 +36,13 @@ def each_holding(
 
 def locate(job: Job, tile: int, x: int, y: int) -> tuple[int, int, int, int]:
     """A cell near the tile, round any seam. In a finite world any tile serves to find any cell."""
-    world = job.world
-    home = world.tiles[tile]
-    if world.infinite:
+    grid = job.grid
+    home = grid.tiles[tile]
+    if grid.infinite:
         across = (x >= home.x) + (x >= home.x + home.width)
         down = (y >= home.y) + (y >= home.y + home.height)
-        tile = world.links[9 * tile + 3 * down + across]
-        home = world.tiles[tile]
-    elif x < 0 or x >= world.width or y < 0 or y >= world.height:
-        x, y = x % world.width, y % world.height
+        tile = grid.links[9 * tile + 3 * down + across]
+        home = grid.tiles[tile]
+    elif x < 0 or x >= grid.width or y < 0 or y >= grid.height:
+        x, y = x % grid.width, y % grid.height
     return tile, x, y, home.at + (y - home.y) * job.stride + x - home.x

@@ -216,9 +216,9 @@ class _Step:
         bottom, inside = (_NOTHING, last, last | before_last)[depth], _all(-1)
         if not self._lowering.program.edges.infinite:
             body.set(changed, inside if rest == "timed" else changed)
-            inside = _fetch(_words(JOB.dot("inside"), (STRIP.dot("x") >> 6) + COLUMN))
-        heat = call(slices.heat_of_words, inside, changed, top, bottom)
-        body.do(call(lanes.report, STRIP.dot("heat") + COLUMN * 8, heat))
+            inside = _fetch(_words(JOB.dot("grid").dot("inside"), (STRIP.dot("x") >> 6) + COLUMN))
+        activity = call(slices.activity_of_words, inside, changed, top, bottom)
+        body.do(call(lanes.report, STRIP.dot("activity") + COLUMN * 8, activity))
 
     def _write_gates(self, gates: list[int]) -> None:
         place = self._body.new("place", ROW * STRIDE + COLUMN)

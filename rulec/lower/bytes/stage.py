@@ -16,25 +16,24 @@ from rulec.native import language
 JOB, STRIP = Variable("job", Job), Variable("strip", Strip)
 ROW, COLUMN, X, Y, HOT = map(Variable, ("row", "column", "x", "y", "hot"))
 T, WIDTH, HEIGHT, KEY, MARKED = map(Variable, ("t", "width", "height", "key", "marked"))
-NUMBERS, INSIDE, SPARE, SUMS = (
-    Variable(name, JOB.dot(name).type) for name in ("numbers", "inside", "spare", "sums")
-)
+NUMBERS = Variable("numbers", language.Words)
+INSIDE, SPARE, SUMS = (Variable(name, language.Bytes) for name in ("inside", "spare", "sums"))
 LENGTH, ROWS, _LEFT, _TOP, _REACH = map(Variable, ("length", "rows", "left", "top", "reach"))
-_HEAT, _WORLD = Variable("heat", language.Bytes), JOB.dot("world")
+_ACTIVITY, _GRID = Variable("activity", language.Bytes), JOB.dot("grid")
 LANES = call(language.lanes)
 
 # Read before the loops, because LLVM must assume that storing a byte can change any of them.
 INVARIANTS = {
-    **{v: JOB.dot(v.name) for v in (STRIDE, KEY, MARKED, NUMBERS, INSIDE, SPARE, SUMS)},
-    **{v: _WORLD.dot(v.name) for v in (WIDTH, HEIGHT)},
+    **{v: JOB.dot(v.name) for v in (STRIDE, KEY, MARKED, NUMBERS, SPARE, SUMS)},
+    **{v: _GRID.dot(v.name) for v in (WIDTH, HEIGHT, INSIDE)},
     T: JOB.dot("generation"),
     Variable("run"): JOB.dot("repeat"),
-    _REACH: _WORLD.dot("reach_down"),
+    _REACH: _GRID.dot("reach_down"),
     _LEFT: STRIP.dot("x"),
     _TOP: STRIP.dot("y"),
     LENGTH: STRIP.dot("width"),
     ROWS: STRIP.dot("height"),
-    _HEAT: STRIP.dot("heat"),
+    _ACTIVITY: STRIP.dot("activity"),
 }
 
 
@@ -42,7 +41,7 @@ def report(body: Body, *news: tuple[Expression, Operand]) -> None:
     """Tell the scheduler: each piece of news holds where its mask does."""
     if news:
         bits = joined(Op.OR, (where(mask, bits, 0) for mask, bits in news))
-        body.do(call(lanes.report, _HEAT + COLUMN, bits))
+        body.do(call(lanes.report, _ACTIVITY + COLUMN, bits))
 
 
 def defined(definitions: Mapping[Variable, Expression], uses: list[Statement]) -> list[Statement]:
@@ -85,7 +84,7 @@ def stage_function(
     if counts:
         down.set(counts, 0)
     with down.loop(ROW, *((ROWS - 1, -1, -1) if upwards else (ROWS,))):
-        of_row = {Y: _TOP + ROW, HOT: call(lanes.heat_of_row, ROW, ROWS, _REACH)}
+        of_row = {Y: _TOP + ROW, HOT: call(lanes.hot_bits_of_row, ROW, ROWS, _REACH)}
         down.statements += defined(of_row, across.statements)
     origins = {start: origin(plane, STRIP.dot("at")) for plane, start in starts.items()}
     name = identifier(verb, shape.number, shape.one_pass.name)

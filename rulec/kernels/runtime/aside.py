@@ -1,0 +1,40 @@
+"""Running the passes of scenes, shades and totals: at once, with no tiles and on one thread."""
+
+from rulec.kernels.draws import fork
+from rulec.kernels.runtime.memory import index_of, place_of
+from rulec.kernels.runtime.records import World
+from rulec.kernels.runtime.states import read_states
+from rulec.kernels.tiles.buffers import flip
+from rulec.kernels.tiles.layout import SERIAL, Grid, Run
+from rulec.kernels.tiles.teamwork import map_strip
+from rulec.native.language import call
+
+
+def share_cells(world: World, grid: Grid) -> int:
+    """Point the grid at the world's cells as they are now. Sliced ones have to be copied."""
+    own, planes = world.grid, grid.borrowed
+    while planes[0] >= 0:
+        grid.jobs.planes[planes[0]] = own.jobs.planes[planes[0]]
+        planes += 1
+    error = 0 if grid.memory else call(world.lay_out, world, grid)
+    if own.slices and not error:
+        cells = place_of(grid, 0, grid.origin)
+        read_states(own, own.origin, own.width, own.height, cells, grid.stride)
+    return error
+
+
+def perform(world: World, grid: Grid, run: Run, generation: int, top: int, height: int) -> None:
+    """On some whole rows, or on all of them where a region may reach further."""
+    job, strip = grid.jobs, grid.strips
+    strip.y, strip.height = 0 if grid.undivided else top, grid.height if grid.undivided else height
+    strip.at, strip.width, strip.activity = index_of(grid, 0, strip.y), grid.width, grid.activity
+    grid.strip_count, grid.generation, job.generation = 1, generation, generation
+    job.key, job.numbers = fork(fork(fork(world.seed, 1), generation), run.occasion), run.numbers
+    for number in range(run.first_step, run.last_step + 1):
+        step = grid.steps[number]
+        job.table = step.table
+        if step.kind == SERIAL:
+            call(step.function, job)
+        else:
+            map_strip(job, step, strip)
+        flip(job, step)

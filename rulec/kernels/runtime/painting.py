@@ -1,0 +1,70 @@
+"""Putting a state under a line or a flood."""
+
+from rulec.kernels.runtime.edits import write_cells
+from rulec.kernels.runtime.memory import allocate, index_of, is_outside, release
+from rulec.kernels.runtime.records import BAD_BOX, BAD_RADIUS, BAD_STATE, NO_MEMORY, TOO_FAR, World
+from rulec.kernels.runtime.shapes import FARTHEST, cover_flood, cover_line
+from rulec.kernels.runtime.states import read_states
+from rulec.native.language import Bytes, address, export, outline
+
+
+@export
+def paint_line(world: World, x: int, y: int, to_x: int, to_y: int, squared: int, state: int) -> int:
+    """As `cover_line`. What lies outside the world is left out."""
+    grid = world.grid
+    if not 0 <= state < world.state_count:
+        return BAD_STATE
+    if squared < 0:
+        return BAD_RADIUS
+    if (x != to_x or y != to_y) and max(max(abs(x), abs(y)), max(abs(to_x), abs(to_y))) > FARTHEST:
+        return TOO_FAR
+    reach = 1
+    while reach * reach < squared:
+        reach *= 2
+    left, top = max(min(x, to_x) - reach, 0), max(min(y, to_y) - reach, 0)
+    width = min(max(x, to_x) + reach + 1, grid.width) - left
+    height = min(max(y, to_y) + reach + 1, grid.height) - top
+    if width <= 0 or height <= 0:
+        return 0
+    cells = _cells_and_mask(world, left, top, width, height)
+    if not address(cells):
+        return NO_MEMORY
+    mask = cells + width * height
+    cover_line(mask, width, height, x - left, y - top, to_x - x, to_y - y, squared)
+    return _paint(world, left, top, width, height, cells, state)
+
+
+@export
+def flood(world: World, x: int, y: int, state: int) -> int:
+    """The cell, and all that are joined to it through edges by cells of its state."""
+    grid = world.grid
+    if not 0 <= state < world.state_count:
+        return BAD_STATE
+    if is_outside(grid, x, y, 1, 1):
+        return BAD_BOX
+    width, height = grid.width, grid.height
+    cells = _cells_and_mask(world, 0, 0, width, height)
+    if not address(cells):
+        return NO_MEMORY
+    mask, alike = cells + width * height, cells + 2 * width * height
+    alike[cells[y * width + x]] = 1
+    cover_flood(mask, width, height, x, y, cells, alike, grid.wraps_across | grid.wraps_down << 1)
+    return _paint(world, 0, 0, width, height, cells, state)
+
+
+@outline
+def _cells_and_mask(world: World, x: int, y: int, width: int, height: int) -> Bytes:
+    """The states of a box, then as many zeros, and then a zero for each possible state."""
+    cells = Bytes(allocate(world.allocate, 2 * width * height + 256))
+    if address(cells):
+        read_states(world.grid, index_of(world.grid, x, y), width, height, cells, width)
+    return cells
+
+
+@outline
+def _paint(world: World, x: int, y: int, width: int, height: int, cells: Bytes, state: int) -> int:
+    for n in range(width * height):
+        cells[n] = state if cells[width * height + n] else cells[n]
+    error = write_cells(world, x, y, width, height, cells)
+    release(world.release, address(cells))
+    return error

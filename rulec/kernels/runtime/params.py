@@ -1,0 +1,52 @@
+"""Giving params other values."""
+
+from rulec.kernels.runtime.memory import index_of, place_of
+from rulec.kernels.runtime.particles import put_value, value_at
+from rulec.kernels.runtime.records import Quantity, World
+from rulec.kernels.runtime.waking import make_due, wake_tile
+from rulec.kernels.runtime.walls import build_walls
+from rulec.kernels.tiles.layout import RESTLESS, Grid
+from rulec.native.language import Doubles, call, copy_bytes, export, trailing_zeros
+
+
+@export
+def set_params(world: World, first: int, count: int, values: Doubles) -> int:
+    """Only the passes that read them wake, unless a quantity's bounds or starting values change."""
+    grid, now, before = world.grid, world.values, world.values + world.param_count
+    passes = quantities = 0
+    for n in range(count):
+        param = world.params[first + n]
+        if not param.bounds[0] <= values[n] <= param.bounds[1]:
+            return param.error
+        if values[n] != now[first + n]:
+            passes, quantities = passes | param.passes, quantities | param.quantities
+    copy_bytes(before, now, 8 * world.param_count)
+    for n in range(count):
+        now[first + n] = values[n] + 0.0  # a rule file has no -0, and this makes it plain
+    call(world.work_out, world)
+    for n in range(world.demand_count):
+        if not world.demands[n].holds:
+            copy_bytes(now, before, 8 * world.param_count)
+            call(world.work_out, world)
+            return world.demands[n].error
+    for number in range(world.quantity_count):
+        if quantities >> number & 1:
+            _hold_again(grid, world.quantities[number])
+    for tile in range(grid.tile_count):
+        if quantities:
+            wake_tile(grid, tile)
+        left = passes
+        while left:
+            make_due(grid, tile, RESTLESS + trailing_zeros(left))
+            left &= left - 1
+    return 0
+
+
+def _hold_again(grid: Grid, quantity: Quantity) -> None:
+    for y in range(grid.height):
+        for at in range(index_of(grid, 0, y), index_of(grid, grid.width, y)):
+            value = value_at(grid, quantity, place_of(grid, quantity.plane, at))
+            put_value(grid, quantity, at, value)
+    for plane in range(quantity.plane, quantity.plane + 2):
+        if grid.depths[plane]:
+            build_walls(grid, plane)

@@ -1,0 +1,81 @@
+"""What a cell holds after an edit, as `rulec.world.values` defines it."""
+
+from rulec.ir import TINIEST
+from rulec.kernels.draws import fork, one_draw
+from rulec.kernels.runtime.memory import index_of, place_of
+from rulec.kernels.runtime.records import GRAIN, LAYER, Quantity, World
+from rulec.kernels.tiles.layout import Grid
+from rulec.native.language import (
+    Bytes,
+    Floats,
+    Ints32,
+    Shorts,
+    copy_bytes,
+    floor,
+    inline,
+    outline,
+)
+from rulec.world import values
+
+_GRAIN_DRAW = values.GRAIN
+
+
+@inline
+def _store(place: Bytes, depth: int, bits: int) -> None:
+    if depth == 8:
+        place[0] = bits
+    elif depth == 16:
+        Shorts(place)[0] = bits
+    else:
+        Ints32(place)[0] = bits
+
+
+@inline
+def value_at(grid: Grid, quantity: Quantity, place: Bytes) -> float:
+    if quantity.is_real:
+        return Floats(place)[0]
+    unused = 64 - grid.depths[quantity.plane]
+    number = Ints32(place)[0] if unused == 32 else Shorts(place)[0] if unused == 48 else place[0]
+    return float(number << unused >> unused if quantity.is_signed else number)
+
+
+@inline
+def put_value(grid: Grid, quantity: Quantity, at: int, value: float) -> None:
+    """The nearest that the cell can hold."""
+    place, depth = place_of(grid, quantity.plane, at), grid.depths[quantity.plane]
+    if quantity.kind != LAYER and not place_of(grid, 0, at)[0]:
+        _store(place, depth, quantity.starts[0])
+    elif quantity.is_real:
+        Floats(place)[0] = value
+        value = Floats(place)[0] if abs(Floats(place)[0]) >= TINIEST else 0.0
+        Floats(place)[0] = min(max(value, quantity.bounds[0]), quantity.bounds[1])
+    else:
+        value = min(max(floor(value + 0.5), quantity.bounds[0]), quantity.bounds[1])
+        _store(place, depth, int(value))
+
+
+@outline
+def put_particle(world: World, grid: Grid, x: int, y: int, state: int, occasion: int) -> None:
+    """A new one, in a grid that is not sliced. The occasion chooses its grain."""
+    at = index_of(grid, x, y)
+    place_of(grid, 0, at)[0] = state
+    for number in range(world.quantity_count):
+        quantity = world.quantities[number]
+        start = quantity.starts[state]
+        if quantity.kind == GRAIN and state:
+            key = fork(fork(fork(world.seed, 1), world.generation), occasion)
+            start = one_draw(key, _GRAIN_DRAW, x, y) >> 24
+        if quantity.kind != LAYER:
+            _store(place_of(grid, quantity.plane, at), grid.depths[quantity.plane], start)
+
+
+def give_starts(world: World, grid: Grid, is_zero: bool) -> None:
+    """Every quantity becomes what it is in empty space. Memory that `is_zero` may stay unused."""
+    for number in range(world.quantity_count):
+        plane, start = world.quantities[number].plane, world.quantities[number].starts[0]
+        if start or not is_zero:
+            first, size = place_of(grid, plane, grid.origin), grid.depths[plane] >> 3
+            for x in range(grid.width):
+                _store(first + x * size, 8 * size, start)
+            for y in range(1, grid.height):
+                copy_bytes(first + y * grid.stride * size, first, grid.width * size)

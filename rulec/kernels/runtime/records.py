@@ -1,0 +1,123 @@
+"""A world, and what the runtime knows of its program. `rulec.image` writes these records."""
+
+from rulec.kernels.colours import Picture
+from rulec.kernels.tiles.layout import Grid
+from rulec.native.language import Bytes, Doubles, Record, Words
+
+# A world's own errors are numbered after these.
+ERRORS = (
+    "",
+    "there is not enough memory for a world of this size",
+    "each side of a world is at least 1",
+    "a world has at most 2^32 cells",
+    "the box is not within the world",
+    "there is no such state",
+    "there is no such quantity",
+    "there is no such scene",
+    "a quantity cannot hold NaN",
+    "a radius is never negative",
+    "the ends of a line lie within 2^30 cells of (0, 0)",
+    "a world cannot step backwards",
+    "a generation is from 0 to 2^63 - 1",
+    "reals are added over at most 2^31 cells",
+)
+(
+    NO_MEMORY, TOO_SMALL, TOO_LARGE, BAD_BOX, BAD_STATE, BAD_QUANTITY, BAD_SCENE, NOT_A_NUMBER,
+    BAD_RADIUS, TOO_FAR, BACKWARDS, BAD_GENERATION, TOO_MANY_REALS,
+) = range(1, len(ERRORS))  # fmt: skip
+
+ROOT = 8  # the word at which the first record of an image starts
+FIELD, LAYER, GRAIN = range(3)
+FILL, DRAWING, VALUES = range(3)
+
+
+class Header(Record):
+    """The start of an image. The words to relocate are listed after its `size`."""
+
+    size: int  # in words
+    pointers: int  # how many words hold a distance from its start, in bytes
+    kernels: int  # how many words hold the number of a kernel
+
+
+class Quantity(Record):
+    kind: int
+    plane: int
+    is_real: int
+    is_signed: int
+    bounds: Doubles  # the low one, and the high one
+    starts: Words  # for each state, as a cell holds it
+
+
+class Param(Record):
+    bounds: Doubles
+    error: int  # for a value outside them
+    passes: int  # a bit for each that reads it
+    quantities: int  # and for each whose bounds or starting values follow from it
+
+
+class Demand(Record):
+    """What has to hold of the params together."""
+
+    holds: int
+    error: int
+
+
+class Line(Record):
+    kind: int
+    number: int  # of a fill's run, of the occasion of a drawing's grains, or of a quantity
+    x: int
+    y: int
+    width: int
+    height: int
+    cells: Bytes  # values as their plane holds them, or a drawing's states from 1 in two bytes
+    error: int  # in a world that it does not fit
+
+
+class Scene(Record):
+    generation: int
+    lines: Line
+    line_count: int
+
+
+class Census(Record):
+    """A row has a count for each state, then each whole total, then each real one as a double."""
+
+    row: Words  # the next to write
+    rows_left: int
+    every: int
+    wholes: int
+    reals: int
+    add_totals: int  # the export of `measures`, if there are any
+    work_out: int  # the function that makes `results` of `own_row`
+    own_row: Words
+    results: Doubles
+    measure_count: int
+
+
+class World(Record):
+    """Scenes, shades and measures are passes too. Each has a grid, which shares the cells."""
+
+    grid: Grid
+    fills: Grid
+    shades: Grid  # or none
+    totals: Grid  # or none
+    generation: int
+    seed: int
+    state_count: int
+    quantities: Quantity
+    quantity_count: int
+    params: Param
+    param_count: int
+    values: Doubles  # of the params, and then room for as many
+    demands: Demand
+    demand_count: int
+    scenes: Scene
+    scene_count: int
+    picture: Picture
+    census: Census
+    allocate: int  # the host's: (bytes) gives so many zeros, or 0
+    release: int  # and takes them back
+    work_out: int  # (world): writes every number that follows from the params and the size
+    lay_out: int  # these are exports, so that other modules need not compile them again
+    advance: int
+    draw: int

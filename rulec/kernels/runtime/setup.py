@@ -1,0 +1,135 @@
+"""Making a world of an image, and laying out its grids: their memory, tiles and walls."""
+
+from rulec.kernels.runtime.memory import allocate, release
+from rulec.kernels.runtime.particles import give_starts
+from rulec.kernels.runtime.walls import build_walls
+from rulec.ir import MAX_CELLS
+from rulec.kernels.runtime.records import NO_MEMORY, ROOT, TOO_LARGE, TOO_SMALL, Header, World
+from rulec.kernels.runtime.waking import wake_tile
+from rulec.kernels.tiles.layout import WALL, Grid, Room
+from rulec.native.language import (
+    call,
+    Words,
+    address,
+    copy_bytes,
+    export,
+    fill_bytes,
+    outline,
+    where,
+)
+
+_SLACK = 256  # bytes round each room, for vectors that overhang it
+_PAGE = 4096
+_STAGGER = 576  # keeps the same cell of different planes in different cache sets
+_NEVER = -1 << 62
+
+
+@export
+def create(image: Header, kernels: Words, width: int, height: int, seed: int, result: Words) -> int:
+    """An empty world. The infinite plane is left for its host to lay out."""
+    if min(width, height) < 1:
+        return TOO_SMALL
+    if width * height > MAX_CELLS:
+        return TOO_LARGE
+    world = World(load_image(image, kernels))
+    if not address(world):
+        return NO_MEMORY
+    grid = world.grid
+    grid.width, grid.height, world.seed = width, height, seed
+    call(world.work_out, world)
+    if not grid.infinite:
+        if lay_out(world, grid):
+            release(world.release, address(world) - 8 * ROOT)
+            return NO_MEMORY
+        give_starts(world, grid, True)
+    result[0] = address(world)
+    return 0
+
+
+@export
+def load_image(image: Header, kernels: Words) -> int:
+    """The address of the first record of a copy that is ready for use, or 0.
+
+    `kernels` has the address of each that the image names. The first is the host's `allocate`.
+    """
+    start = allocate(kernels[0], 8 * image.size)
+    if not start:
+        return 0
+    words, places = Words(start), Words(image) + image.size
+    copy_bytes(words, Words(image), 8 * image.size)
+    for n in range(image.pointers + image.kernels):
+        word = words[places[n]]
+        words[places[n]] = word + start if n < image.pointers else kernels[word]
+    return start + 8 * ROOT
+
+
+@outline
+def _size_of(grid: Grid, room: Room) -> int:
+    cells = grid.plane_rows * grid.stride * room.bits_a_cell >> 3
+    size = cells + _SLACK + _PAGE - 1 & -_PAGE if cells else _SLACK
+    size += room.bytes + room.bytes_a_tile * grid.tile_rows * grid.tile_columns
+    size += (room.bytes_a_column + room.bytes_a_tile_row * grid.tile_rows) * grid.stride
+    return size + where(cells > 0, _STAGGER, 63) & -64
+
+
+@export
+def make_rooms(world: World, grid: Grid) -> int:
+    """For the grid's `stride`, `plane_rows` and numbers of tiles."""
+    # A bit-sliced stage reads, and ignores, a few rows above the first as it warms up.
+    room, first = grid.rooms, grid.stride + _SLACK & -64
+    end = first
+    while address(room.place):
+        end, room = end + _size_of(grid, room), room[1]
+    start = allocate(world.allocate, end)
+    if not start:
+        return NO_MEMORY
+    grid.memory, grid.world, room, end = start, address(world), grid.rooms, start + first
+    while address(room.place):
+        room.place[0] = end
+        end, room = end + _size_of(grid, room), room[1]
+    for thread in range(grid.job_count):
+        grid.jobs[thread].stride = grid.stride
+    for stamp in range(grid.tile_rows * grid.tile_columns * grid.stamp_count):
+        grid.stamps[stamp] = _NEVER
+    return 0
+
+
+@export
+def lay_out(world: World, grid: Grid) -> int:
+    """A finite grid of the world's size, with every tile awake and nothing in its cells."""
+    width, height, shift = world.grid.width, world.grid.height, where(grid.slices > 0, 3, 0)
+    grid.width, grid.height = width, height
+    grid.stride = (width + grid.vector - 1 & -grid.vector) + 2 * grid.left
+    grid.plane_rows, grid.origin = height + 2 * grid.top, grid.top * grid.stride + grid.left
+    grid.tile_columns = max(width // grid.tile_width, 1)
+    grid.tile_rows = max(height // grid.tile_height, 1)
+    grid.tile_count = grid.tile_columns * grid.tile_rows
+    if make_rooms(world, grid):
+        return NO_MEMORY
+    if shift and width % 64:
+        grid.fill_halo = grid.fill_ragged_halo
+    grid.inside += grid.left >> shift
+    fill_bytes(grid.inside, 255, width >> shift)
+    grid.inside[width >> shift] = (1 << width - (width >> shift << shift)) - 1
+    for index in range(grid.tile_count):
+        _cut(grid, index, shift)
+        wake_tile(grid, index)
+    for plane in range(grid.plane_count):
+        if grid.jobs.planes[plane] and grid.walls[plane] | grid.end_walls[plane]:
+            build_walls(grid, plane)
+    return 0
+
+
+def _cut(grid: Grid, index: int, shift: int) -> None:
+    columns, rows, tile = grid.tile_columns, grid.tile_rows, grid.tiles[index]
+    column, row = index % columns, index // columns
+    tile.x, tile.y = column * grid.tile_width, row * grid.tile_height
+    tile.width = where(column == columns - 1, grid.width - tile.x, grid.tile_width)
+    tile.height = where(row == rows - 1, grid.height - tile.y, grid.tile_height)
+    tile.at = grid.origin + tile.y * grid.stride + tile.x
+    tile.activity = row * grid.stride + tile.x >> shift
+    for side in range(9):
+        x, y = column + side % 3 - 1, row + side // 3 - 1
+        walled = (x % columns != x) & (grid.wraps_across == 0)
+        walled |= (y % rows != y) & (grid.wraps_down == 0)
+        grid.links[9 * index + side] = where(walled, WALL, y % rows * columns + x % columns)

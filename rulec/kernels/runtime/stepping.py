@@ -1,0 +1,51 @@
+"""What comes before and after the threads run the scheduler."""
+
+from rulec.kernels.draws import fork
+from rulec.kernels.runtime.records import World
+from rulec.kernels.tiles.layout import AT_REST, Grid
+from rulec.native.language import copy_bytes, export
+
+_LONGEST_BATCH = 1 << 32
+
+
+@export
+def begin_steps(world: World, generations: int, budget: int, threads: int) -> None:
+    """Each of the threads is then to call `advance`, which stops early after `budget` cells."""
+    grid = world.grid
+    grid.generation, grid.seed_key = world.generation - grid.clock, fork(world.seed, 1)
+    grid.stop, grid.budget = grid.clock + min(generations, _LONGEST_BATCH), budget
+    grid.halted, grid.threads, grid.arrivals[0] = 0, threads, 0
+    for thread in range(threads):
+        job, share = grid.jobs[thread], grid.shares[thread]
+        job.barriers = job.turn = share.taken_even = share.taken_odd = 0
+    share_planes(grid)
+
+
+@export
+def share_planes(grid: Grid) -> None:
+    """Each thread flips its own list of the planes. Between steps, the first one's counts."""
+    for thread in range(1, grid.threads):
+        copy_bytes(grid.jobs[thread].planes, grid.jobs.planes, 8 * grid.plane_count)
+
+
+@export
+def end_steps(world: World, generations: int) -> int:
+    """The generations that were done. A world at rest has done them all."""
+    grid = world.grid
+    done, planes = grid.generation + grid.clock - world.generation, grid.jobs.planes
+    if grid.halted == AT_REST:
+        # Where it blinks, its two buffers would have taken turns.
+        for plane in range(0, grid.plane_count * (grid.blinks & generations - done), 2):
+            planes[plane], planes[plane + 1] = planes[plane + 1], planes[plane]
+        done = generations
+    world.generation += done
+    return done
+
+
+@export
+def awake_cells(grid: Grid) -> int:
+    cells = 0
+    for index in range(grid.tile_count):
+        tile = grid.tiles[index]
+        cells += tile.width * tile.height * (grid.until[index] >= grid.clock)
+    return cells
