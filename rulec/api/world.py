@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from dataclasses import replace
 from math import floor
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ from rulec.base.memory import require_memory
 from rulec.formats.launch import Launch
 from rulec.render.pixels import Rgb
 from rulec.runtime.measures import measures
+from rulec.runtime.nans import FirstNan
 from rulec.runtime.queue import Proposal, queue
 from rulec.runtime.recording import record, table
 from rulec.world.grid import Block, Box, Cells, Values
@@ -47,6 +49,11 @@ class World:
         self._simulation = simulation = launch.simulation()
         self._params = Params(launch, simulation)
         self._kept_aids = Aids(simulation)
+        self._warn_of_nan(stacklevel=4)
+
+    def _warn_of_nan(self, stacklevel: int = 3) -> None:
+        if nan := self._simulation.untold_nan():
+            warnings.warn(str(nan), RuntimeWarning, stacklevel)
 
     @property
     def _aids(self) -> Aids:
@@ -83,8 +90,27 @@ class World:
         """`params["T"]` is a number. Assigning one keeps the cells, the generation and the seed."""
         return self._params
 
+    @property
+    def first_nan(self) -> FirstNan | None:
+        """Its `generation`, `rule`, `quantity` and `place`, since the params last changed."""
+        return self._simulation.first_nan
+
     def step(self, generations: int = 1) -> None:
         self._simulation.step(whole(generations, "the number of generations", 0))
+        self._warn_of_nan()
+
+    def count_held(self, generations: int) -> dict[str, tuple[int, int]]:
+        """Step, and give how often each quantity was held at its low end and at its high end."""
+        generations = whole(generations, "the number of generations", 0)
+        with (simulation := self._simulation).held:
+            simulation.count_held(True)
+            try:
+                simulation.step(generations)
+                counts = simulation.held_counts()
+            finally:
+                simulation.count_held(False)
+        self._warn_of_nan()
+        return counts
 
     def counts(self) -> dict[str, int]:
         """The number of cells in each state. The infinite plane has no count for the empty one."""
@@ -107,6 +133,7 @@ class World:
         generations = whole(generations, "the number of generations", 0)
         with self._simulation.held:
             series = record(self._simulation, generations, whole(every, "every", 1))
+            self._warn_of_nan()
             return table(self._simulation.program, series)
 
     def copy(self, *, seed: int | None = None) -> World:
@@ -161,7 +188,9 @@ class World:
         """Step `frames` times, by `every` generations, and return a GIF that notebooks play."""
         from rulec.api.notebook import animate
 
-        return animate(self._simulation, frames, every, fps, scale)
+        animation = animate(self._simulation, frames, every, fps, scale)
+        self._warn_of_nan()
+        return animation
 
     def __getitem__(self, position: Any) -> Any:
         if cell := _one_cell(position):

@@ -83,7 +83,12 @@ _FRAMES, _TIMELINE = 10, 200
 @click.option("--origin", type=values.POINT, help="The window's top-left cell on the plane.")
 @click.option("--follow", is_flag=True, help="Move the window with the pattern on the plane.")
 @world_options()
-@click.option("-v", "--verbose", is_flag=True, help="Say which engine runs, and why.")
+@click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    help="Say which engine runs and why, and how often each quantity is held at its bounds.",
+)
 def command(forever: bool, **flags: Any) -> None:
     """Run FILE: a .rules file, a bundled ruleset, or a pattern such as gun.rle.
 

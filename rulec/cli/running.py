@@ -67,6 +67,7 @@ def run(launch: Launch, plan: RunOptions) -> None:
         try:
             job.write_frames()
         except (KeyboardInterrupt, BrokenPipeError) as ending:
+            job.sum_up()
             job.save()
             job.plot()
             if isinstance(ending, BrokenPipeError):
@@ -75,6 +76,7 @@ def run(launch: Launch, plan: RunOptions) -> None:
         except (MemoryError, RulecError, OSError):
             job.salvage()
             raise
+        job.sum_up()
         job.save()
         job.plot()
 
@@ -94,6 +96,7 @@ class _Job:
     ) -> None:
         self._plan, self._interrupts, self._progress = plan, interrupts, progress
         self._simulation = simulation = launch.simulation()
+        simulation.count_held(plan.verbose)
         self._window = Box(*(plan.origin or launch.origin), *simulation.program.size)
         self._first = _first_generation(plan, simulation.generation)
         self._last = None if plan.frames is None else self._first + (plan.frames - 1) * plan.every
@@ -159,6 +162,17 @@ class _Job:
             if engine != self._engine_told:
                 self._say(engine)
                 self._engine_told = engine
+        self._warn_of_nan()
+
+    def _warn_of_nan(self) -> None:
+        if nan := self._simulation.untold_nan():
+            self._say(f"warning: {nan}")
+
+    def sum_up(self) -> None:
+        self._warn_of_nan()
+        if self._plan.verbose:
+            for name, (low, high) in self._simulation.held_counts().items():
+                self._say(f"held: `{name}` {low:,} times at its low end, {high:,} at its high end")
 
     def _write(self, output: Output) -> None:
         plan = self._plan

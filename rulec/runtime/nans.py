@@ -9,18 +9,19 @@ from rulec.engines.protocol import Nan
 
 class FirstNan(NamedTuple):
     generation: int  # that it went into; a scene's is 0
-    rule: str  # or `fill` or `send`, which are no rule's name
+    rule: str | None  # None for a `fill` or a `send`
     quantity: str
     place: str  # the file and the line
 
     @property
     def summary(self) -> str:
-        what = f"a `{self.rule}`" if self.rule in ("fill", "send") else f"rule `{self.rule}`"
-        return f"{what} worked out NaN for `{self.quantity}` in generation {self.generation}"
+        what = f"rule `{self.rule}`" if self.rule else "this line"
+        when = f"generation {self.generation}" if self.generation else "the scene"
+        return f"{self.place}: {what} worked out NaN for `{self.quantity}` in {when}"
 
     def __str__(self) -> str:
         return (
-            f"{self.place}: {self.summary}. A number took its place, so the results may look right "
+            f"{self.summary}. A number took its place, so the results may look right "
             "and be wrong. Look for 0 / 0, an overflow, or the root or log of a negative number."
         )
 
@@ -32,13 +33,13 @@ def of_rules(program: ir.Program, nan: Nan) -> FirstNan:
     )
     if one_pass.sends:
         span = next(send.span for send in one_pass.sends if send.quantity == quantity)
-        return FirstNan(nan.generation, "send", quantity.name, _place(span))
+        return FirstNan(nan.generation, None, quantity.name, _place(span))
     rule = one_pass.rules[nan.rule]
     return FirstNan(nan.generation, rule.name, quantity.name, _place(rule.span))
 
 
 def of_fill(fill: ir.Fill, quantity: ir.Quantity) -> FirstNan:
-    return FirstNan(0, "fill", quantity.name, _place(fill.span))
+    return FirstNan(0, None, quantity.name, _place(fill.span))
 
 
 def _place(span: Span) -> str:

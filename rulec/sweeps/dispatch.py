@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 from queue import Empty, SimpleQueue
 
 from distributed import Client, Future, KilledWorker
@@ -15,6 +16,7 @@ from distributed import Client, Future, KilledWorker
 from rulec.base.errors import RulecError
 from rulec.sweeps.cluster import check_versions
 from rulec.sweeps.journal import Journal
+from rulec.sweeps.progress import say
 from rulec.sweeps.study import Study
 from rulec.sweeps.worker import run_batch
 from rulec.version import __version__
@@ -24,6 +26,7 @@ BATCHES_A_THREAD = 3  # so that a worker has its next batch at hand
 _BATCH_SECONDS = 0.5
 _MOST_RUNS_A_BATCH = 2000
 _HEADCOUNT_SECONDS = 1.0
+_MOST_NANS_SHOWN = 10
 
 
 def dispatch(client: Client, study: Study, journal: Journal, report: Callable[[int], None]) -> None:
@@ -45,6 +48,7 @@ def dispatch(client: Client, study: Study, journal: Journal, report: Callable[[i
         raise RulecError(f"a worker failed: {type(error).__name__}: {error}") from error
     finally:
         window.abandon()
+        window.warn_of_nans()
 
 
 class _Window:
@@ -56,6 +60,7 @@ class _Window:
         self._sent: dict[Future, range] = {}
         self._done: SimpleQueue[Future] = SimpleQueue()
         self._batch = 1.0  # runs
+        self._nans: dict[int, str] = {}  # by run
 
     def drain(self, report: Callable[[int], None]) -> None:
         # A copy of the launch leaves behind what it has cached.
@@ -87,14 +92,26 @@ class _Window:
         future.add_done_callback(self._done.put)
 
     def _collect(self, future: Future) -> None:
-        count, lines, seconds_a_run = future.result()
+        count, lines, seconds_a_run, nans = future.result()
         runs = self._sent.pop(future)
         self._journal.add(runs.start, count, lines)
+        self._nans |= nans
         future.release()
         if rest := runs[count:]:
             self._waiting.appendleft(rest)
         fitting = _BATCH_SECONDS / max(seconds_a_run, 1e-6)
         self._batch = max(1, min(fitting, 4 * self._batch, _MOST_RUNS_A_BATCH))
+
+    def warn_of_nans(self) -> None:
+        """Of each point's first, so that its other seeds do not bury the other points."""
+        if self._nans:
+            runs = sorted(self._nans)
+            firsts = [next(same) for _, same in groupby(runs, lambda run: run // self._study.seeds)]
+            say(f"warning: NaN came up in {len(runs):,} of the runs, whose rows may be wrong")
+            for run in firsts[:_MOST_NANS_SHOWN]:
+                say(f"  {self._nans[run]}")
+            if rest := firsts[_MOST_NANS_SHOWN:]:
+                say(f"  and at {len(rest):,} more of the points")
 
     def abandon(self) -> None:
         for future in self._sent:

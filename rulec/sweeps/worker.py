@@ -35,19 +35,22 @@ def other_version(who: str, theirs: str, ours: str) -> RulecError:
     )
 
 
-def run_batch(version: str, packed: bytes, first: int, count: int) -> tuple[int, str, float]:
-    """How many runs were done, their lines of CSV, and the seconds that the median one took."""
+def run_batch(
+    version: str, packed: bytes, first: int, count: int
+) -> tuple[int, str, float, dict[int, str]]:
+    """How many runs were done, their lines of CSV, the median one's seconds, and NaNs by run."""
     if version != __version__:
         raise other_version("a worker", __version__, version)
     lines: list[str] = []
+    nans: dict[int, str] = {}
     marks, characters = [time.perf_counter()], 0
     for run in range(first, first + count):
-        lines.append(_lines(packed, run))
+        lines.append(_lines(packed, run, nans))
         marks.append(time.perf_counter())
         characters += len(lines[-1])
         if marks[-1] - marks[0] > _MOST_SECONDS or characters > _MOST_CHARACTERS:
             break
-    return len(lines), "".join(lines), median(b - a for a, b in pairwise(marks))
+    return len(lines), "".join(lines), median(b - a for a, b in pairwise(marks)), nans
 
 
 @lru_cache(maxsize=2)
@@ -66,7 +69,7 @@ def _simulation(launch: Launch, seed: int, start: Start | None = None) -> Simula
         return (launch.resumed(start) if start else launch).simulation(seed)
 
 
-def _lines(packed: bytes, run: int) -> str:
+def _lines(packed: bytes, run: int, nans: dict[int, str]) -> str:
     study = _unpacked(packed)
     number, seed = divmod(run, study.seeds)
     point, launch = study.point(number), _launch(packed, number)
@@ -74,6 +77,10 @@ def _lines(packed: bytes, run: int) -> str:
         simulation = _simulation(launch, seed)
         places = _places(study, simulation.program)
         rows = rows_of(study, simulation, partial(_simulation, launch, seed))
+    # A run that ends early may have been stepped past its last row.
+    if (nan := simulation.first_nan) and nan.generation <= rows[-1].generation:
+        settings = [*(f"{name}={numeral(value)}" for name, value in point.items()), f"seed {seed}"]
+        nans[run] = f"with {', '.join(settings)}: {nan.summary}"
     # Every field is a number, so none needs quoting.
     prefix = ",".join([*map(numeral, point.values()), str(seed)])
     fields, lines = ["0"] * len(study.states), []

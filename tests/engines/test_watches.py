@@ -39,7 +39,7 @@ def both(text, generations, tuning=COUNTING):
         ("rule r { [a] -> n = 1 + round(u / u) }", (1, "r", "n")),
         ("rule r { [a] -> set (1, 0) with u = u / u }", (1, "r", "u")),
         ("rule r { [a] -> move (0, 1) with u = u / u }", (1, "r", "u")),
-        ("pass p { send u to (1, 0): u / u }", (1, "send", "u")),
+        ("pass p { send u to (1, 0): u / u }", (1, None, "u")),
         # Rules of one shape run as one, which must still name the right one.
         (
             """rule rb { [b] -> u = u / u }
@@ -118,7 +118,7 @@ def test_a_scene_reports_its_nan_however_it_is_painted():
     scene, by_kernels = program.scenes[1], []
     scenes.paint_compiled(program, scene, 1, by_kernels)
     nan = Simulation(program, scene, engine="reference").first_nan
-    assert [nan] == by_kernels and nan[:3] == (0, "fill", "n") and nan.place.endswith(":11")
+    assert [nan] == by_kernels and nan[:3] == (0, None, "n") and nan.place.endswith(":11")
 
 
 def test_no_code_watches_for_what_cannot_happen():

@@ -114,3 +114,15 @@ def test_a_plain_script_starts_local_workers(tmp_path):
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=300)
     assert (done.stdout, done.stderr) == ("once\n", serial(study(COIN, **options)))
+
+
+def test_a_sweep_names_the_points_that_have_a_nan(client, capsys):
+    text = "size 2 x 2\nparam k = 1.0\nlayer u in 0.0..1.0\nstate s black\n"
+    rules = rulec.loads(text + "rule root { [s] -> u = sqrt(k - t) }")
+    options = {"seeds": 2, "generations": 4, "engine": "reference", "client": client}
+    rulec.sweep(rules, {"k": [0.5, 1.5, 9]}, **options)
+    assert [line for line in capsys.readouterr().err.splitlines() if "NaN" in line] == [
+        "warning: NaN came up in 4 of the runs, whose rows may be wrong",
+        "  with k=0.5, seed 0: <string>:5: rule `root` worked out NaN for `u` in generation 2",
+        "  with k=1.5, seed 0: <string>:5: rule `root` worked out NaN for `u` in generation 3",
+    ]

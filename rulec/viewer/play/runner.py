@@ -193,6 +193,8 @@ class Runner:
     def _publish(self, wishes: Wishes, stepped: bool = True) -> None:
         if stepped and not self._attempt(partial(self._advance, wishes.speed)):
             self.halted, self.pace.owed = True, 0
+        if nan := self.session.simulation.untold_nan():
+            self.say("warning", nan.summary)
         self.frame = self._next_frame(self.frame, wishes)
         self._attempt(self._keep_recording)
 

@@ -186,3 +186,13 @@ def test_a_running_world_is_shaded_by_kernels(play, monkeypatch):
     player.press("n")
     assert player.frame.generation == 2
     assert player.frame.colours[:2, 0].tolist() == [0xFF0000, 0x101010]  # blue is the top byte
+
+
+def test_the_first_nan_is_shown(play):
+    player = play("layer u in 0.0..1.0\nstate s black\nrule share { [s] -> u = u / u }\n")
+    assert not player.controls.notice
+    player.window.runner.order(lambda: player.window.runner.owe(1))
+    player.until(lambda: player.controls.notice)
+    player.settle()
+    said = "sand.rules:3: rule `share` worked out NaN for `u` in generation 1"
+    assert player.shown("notice") == said
