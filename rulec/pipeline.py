@@ -1,12 +1,13 @@
 """From the text of a rule file to the checked program."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from rulec.base.errors import RulecError
 from rulec.base.files import read_used
 from rulec.check.defines import Defines
+from rulec.check.lints import lint
 from rulec.check.overrides import override
 from rulec.check.program import check
 from rulec.check.scope import Scope, Symbol
@@ -20,7 +21,15 @@ from rulec.syntax.parser import parse
 from rulec.syntax.source import decode
 from rulec.syntax.tree import Class, File
 
-__all__ = ["Analysis", "analyse", "compile_set", "compile_source", "format_source", "override"]
+__all__ = [
+    "Analysis",
+    "analyse",
+    "compile_set",
+    "compile_source",
+    "format_source",
+    "override",
+    "run_warnings",
+]
 
 
 class Analysis(NamedTuple):
@@ -41,7 +50,7 @@ def compile_source(
     read: Reader = read_used,
 ) -> Program:
     """The program, with `defines` in place of its params' values. Raises RulesError."""
-    analysis = _run(source, path, read, defines or {}, lint=None)
+    analysis = _run(source, path, read, defines or {}, to_run=True)
     if analysis.program is None:
         raise RulesError(analysis.diagnostics)
     return analysis.program
@@ -49,9 +58,15 @@ def compile_source(
 
 def analyse(source: str | bytes, path: str = "<string>", read: Reader = read_used) -> Analysis:
     """Everything that can be said about a file without running it. Never raises."""
-    from rulec.check.lints import lint  # which a run need not wait for
+    return _run(source, path, read, {}, to_run=False)
 
-    return _run(source, path, read, {}, lint)
+
+def run_warnings(program: Program) -> list[Diagnostic]:
+    """Those that mean wrong results. Whatever runs, builds or loads a program shows them."""
+    report = Report()
+    for pitfall in program.pitfalls:
+        report.warning(*pitfall)
+    return report.diagnostics
 
 
 def compile_set(text: str, program: Program) -> StateSet:
@@ -82,11 +97,7 @@ def format_source(source: str | bytes, path: str = "<string>") -> str:
 
 
 def _run(
-    source: str | bytes,
-    path: str,
-    read: Reader,
-    defines: Defines,
-    lint: Callable[[File, Scope, Program], None] | None,
+    source: str | bytes, path: str, read: Reader, defines: Defines, *, to_run: bool
 ) -> Analysis:
     report = Report()
     scope = Scope(report)
@@ -97,6 +108,7 @@ def _run(
         # Without one of the files, every name that it declares would be another error.
         if files and files.complete:
             program = check(files, scope, defines)
-            if lint and not report.errors:
-                lint(files.entry, scope, program)
+            if not report.errors:
+                pitfalls = lint(files, scope, program, to_run=to_run)
+                program = replace(program, pitfalls=tuple(pitfalls))
     return Analysis(None if report.errors else program, report.diagnostics, files, scope.symbols)

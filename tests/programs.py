@@ -273,6 +273,8 @@ class Writer:
             choices = ("", "", "", "2: ", "3: ", "0.5: ", "heavy: ", "0: ", "300: ")
             weights = [self.rng.choice(choices) for _ in changes]
             weights[self.rng.randrange(len(weights))] = ""
+            if "0.5: " in weights:  # which is ambiguous beside a change without a weight
+                weights = [weight or "1: " for weight in weights]
         return [f"-> {weight}{change}" for weight, change in zip(weights, changes, strict=True)]
 
 

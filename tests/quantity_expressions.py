@@ -28,7 +28,8 @@ class Named(NamedTuple):
         return isinstance(self.low, float)
 
     def sample(self, rng):
-        return (rng.uniform if self.is_real else rng.randint)(self.low, self.high)
+        value = (rng.uniform if self.is_real else rng.randint)(self.low, self.high)
+        return 0.0 if 0 < abs(value) < 1.01 * ir.TINIEST else value  # a start must be storable
 
 
 def decimal(value):
@@ -169,7 +170,7 @@ class QuantityExpressions(Expressions):
             area, cells = self.area()
         # The body of a wide sum is plain, or the program would take long to compile.
         depth = self.depth + (cells > 4) if cells < 20 else _DEEPEST
-        with self.where(sums=self.sums + 1, reach=1, depth=depth, random=False, rule_lets=[]):
+        with self.where(sums=self.sums + 1, reach=1, depth=depth, random=False):
             text, samples = part(self.rng.choice((0, 1, 1)))
             if cells < 20 and self.maybe(0.3):
                 text = f"{text} * {self.rng.choice(('dx', 'dy'))} - own({self._plain(part)})"

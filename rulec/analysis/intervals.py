@@ -26,6 +26,7 @@ _ANY_NUMBER: Bounds = (ir.LOWEST, ir.HIGHEST)
 ANY_REAL: Bounds = (-inf, inf)
 _FINITE: Bounds = (-3.4028234663852886e38, 3.4028234663852886e38)
 _PERHAPS: Bounds = (0, 1)
+_MOST_TERMS = 500_000  # of sums within sums, that are gone through one by one
 _VARIABLES = {
     "t": (0, ir.HIGHEST),
     "width": (1, ir.MAX_CELLS),
@@ -125,7 +126,7 @@ class Knowledge:
             case ir.Lookup(is_data=True) if not self._sees_data:
                 real = ir.kind_of(node) == "real"
                 return ANY_REAL if real else ir.RANGES[ir.narrowest(*node.values)]
-            case ir.Over(operator, body, area) if self._pristine:
+            case ir.Over(operator, body, area) if self._pristine and _terms(node) <= _MOST_TERMS:
                 # Cell by cell, so that a kernel is known exactly, and 0 times it is 0.
                 kind, steps = ir.kind_of(node), sorted(area, key=lambda step: step[::-1])
                 terms = (self.over((step,)).bounds(body) for step in steps)
@@ -188,7 +189,7 @@ class Knowledge:
             case ir.Apply(function, operands) if function in ir.ELEMENTARY:
                 return _of_function(function, [self.bounds(operand) for operand in operands])
             case ir.Apply(operator) if operator in ir.DERIVED:
-                return self.bounds(ir.expanded(node))
+                return [*map(self.bounds, ir.expansion(node))][-1]
             case ir.Apply(operator, operands):
                 return _operated(
                     operator, [self.bounds(operand) for operand in operands], node.kind
@@ -232,6 +233,11 @@ class Knowledge:
         others = len(area) - len(known)
         truths = [_membership(cells[at], sure, possible) for at in known]
         return _operated("+", [(low * others, high * others), *truths], "whole")
+
+
+def _terms(node: ir.Node) -> int:
+    inner = max(map(_terms, ir.children(node)), default=1)
+    return inner * len(node.area) if isinstance(node, ir.Over) else inner
 
 
 def _membership(held: ir.StateSet, sure: ir.StateSet, possible: ir.StateSet) -> Bounds:

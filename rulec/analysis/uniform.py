@@ -34,7 +34,7 @@ def worked_out(node: ir.Node, given: Mapping[ir.Node, Any]) -> Any:
         if node not in found:
             match node:
                 case ir.Apply(name) if name in ir.DERIVED:
-                    found[node] = value(ir.expanded(node))
+                    *_, found[node] = map(value, ir.expansion(node))
                 case ir.Apply(name, operands):
                     found[node] = ir.operate(name, *map(value, operands), real=node.kind == "real")
                 case ir.Over(name, body, area):

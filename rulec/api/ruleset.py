@@ -16,6 +16,7 @@ from rulec.api.rule import Rule
 from rulec.api.world import World
 from rulec.base.errors import RulecError
 from rulec.formats.launch import Launch
+from rulec.pipeline import run_warnings
 from rulec.runtime.start import Start
 from rulec.world.grid import Block
 
@@ -23,7 +24,8 @@ from rulec.world.grid import Block
 def load(path: str | os.PathLike[str], params: Mapping[str, Any] | None = None) -> Ruleset:
     """Read a `.rules` file, a bundled ruleset such as "life", or a pattern with its own rule.
 
-    `params` gives params other values. A file with mistakes raises RulesError.
+    `params` gives params other values. A file with mistakes raises RulesError, and one
+    that seems not to mean what it says gives a warning.
     """
     name = path_of(path, "load")
     if "\n" in name:
@@ -47,6 +49,8 @@ class Ruleset:
         if not isinstance(launch, Launch):
             raise RulecError("a Ruleset is made by rulec.load(path) or rulec.loads(text)")
         self._launch, self._program = launch, launch.program
+        for warning in run_warnings(self._program):
+            warnings.warn(str(warning), stacklevel=3)
 
     @property
     def states(self) -> list[str]:

@@ -36,7 +36,7 @@ class Subject:
             else with_trace(each.value, Input(each.name))
             for each in plain.params
         }
-        ir.expanded.cache_clear()  # its nodes may name equal quantities, with other traces
+        ir.expansion.cache_clear()  # its nodes may name equal quantities, with other traces
         program = compile_source(launch.source, launch.path, defines, launch.used)
         width, height = map(with_trace, launch.world_size, (Input("width"), Input("height")))
         settings: dict[str, Any] = {"edges": plain.edges, "conflicts": plain.conflicts}

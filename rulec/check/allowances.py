@@ -27,14 +27,13 @@ def nested(statements: Iterable[Any]) -> Iterator[Any]:
 class Allowances:
     """A comment covers its own line or, alone on a line, the next line of code.
 
-    If a statement starts on that line, it covers the whole statement. A used file gets no
-    warnings: it is written for many users, and can be checked by itself.
+    If a statement starts on that line, it covers the whole statement.
     """
 
     def __init__(self, file: tree.File, report: Report) -> None:
         # For each code and line, the column at which the cover ends.
         self._covered: dict[str, dict[int, float]] = defaultdict(dict)
-        self._report, self._source = report, file.source
+        self._report = report
         comments = [(c, found) for c in file.comments if (found := _ALLOW.search(c.text))]
         if not comments:
             return
@@ -55,9 +54,8 @@ class Allowances:
                     covered.update(dict.fromkeys([line, *range(line, last)], inf))
                     covered[last] = max(column, covered.get(last, 0))
 
-    def warn(self, code: str, span: Span, cause: str, fix: str = "") -> None:
-        if span.source == self._source and span.column >= self._covered[code].get(span.line, 0):
-            self._report.warning(code, span, cause, fix)
+    def covers(self, code: str, span: Span) -> bool:
+        return span.column < self._covered[code].get(span.line, 0)
 
     def _report_unknown(self, code: str, span: Span) -> None:
         if code in ERRORS:

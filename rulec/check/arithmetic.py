@@ -1,28 +1,28 @@
 """Checking sums, products, choices and the functions of numbers."""
 
 from rulec import ir
+from rulec.check import carried
 from rulec.check.checker import Checker
 from rulec.check.scope import complete
 from rulec.check.values import StateValue, Value, sort_of
-from rulec.syntax import limits, tree
+from rulec.syntax import tree
 
 
 def added(checker: Checker, node: tree.Sum) -> ir.Node | None:
     terms = complete([checker.number(term) for term in node.terms])
     if terms is None:
         return None
-    signed = zip(node.signs, terms, strict=True)
+    signed = list(zip(node.signs, terms, strict=True))
+    plus, minus = ([term for sign, term in signed if sign == wanted] for wanted in "+-")
+    carried.compared(checker, node.span, plus, minus)
     return ir.added(ir.negated(term) if sign == "-" else term for sign, term in signed)
 
 
 def product(checker: Checker, node: tree.Product) -> ir.Node | None:
     mark, operator = len(checker.divisions), node.operator
-    deepest = checker.scope.budget.mark()
     left = checker.number(node.left)
     needs = checker.needs
     right = checker.number(node.right)
-    is_real = any(side and ir.kind_of(side) == "real" for side in (left, right))
-    checker.scope.budget.height(deepest, _levels("modulo") if is_real and operator != "*" else 0)
     # A 0 that comes of an argument, or that an `if` may guard against, is a computed one.
     certain = checker.needs == needs and not (checker.frame.use or checker.branches)
     if operator != "*" and right == ir.ZERO and certain and "level" not in checker.place.settled:
@@ -32,6 +32,7 @@ def product(checker: Checker, node: tree.Product) -> ir.Node | None:
         return None
     if operator == "*":
         return ir.apply("*", left, right)
+    carried.compared(checker, node.span, [left], [right])
     if ir.kind_of(left) == ir.kind_of(right) == "whole":
         del checker.divisions[mark:]
         if operator == "/":
@@ -91,25 +92,18 @@ def _decided(condition: ir.Node) -> ir.Node:
     return ir.constant(ir.operate(condition.operator, *values), "truth")
 
 
-def _levels(operator: str) -> int:
-    """How much deeper than one level it counts, for the operators that it is defined by."""
-    if operator in ir.ELEMENTARY:
-        return limits.ELEMENTARY_LEVELS - 1
-    return 3 if operator in ir.DERIVED else 0
-
-
 def function(checker: Checker, node: tree.Call, name: str) -> ir.Node | None:
     mark = len(checker.divisions)
     checker.floors += name == "floor"
     check = checker.whole if name == "bit" else checker.number
-    deepest = checker.scope.budget.mark()
     operands = complete([check(argument) for argument in node.arguments])
-    checker.scope.budget.height(deepest, _levels(name))
     checker.floors -= name == "floor"
     if name in ("floor", "round", "sign"):
         del checker.divisions[mark:]
     if operands is None:
         return None
+    if name in ("min", "max"):
+        carried.compared(checker, node.span, operands[:1], operands[1:])
     if name == "pow":
         return ir.raised(*operands)
     if name == "sqrt":

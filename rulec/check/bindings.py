@@ -31,6 +31,7 @@ class Outcome(NamedTuple):
 class Argument:
     node: tree.Argument | None  # None while the `let` is tried out
     frame: Frame
+    place: Place  # where it is written
     outcomes: dict[Place, Outcome] = field(default_factory=dict)
     used: bool = False
 

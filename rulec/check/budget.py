@@ -1,4 +1,4 @@
-"""The limits on writing out `let`s, sums and computed offsets, where little text asks for much."""
+"""The limits on writing out `let`s and computed offsets, where little text asks for much."""
 
 from collections.abc import Iterable
 
@@ -33,10 +33,7 @@ class Budget:
     def reach(self, depth: int) -> None:
         self.deepest = max(self.deepest, depth)
         if depth > _DEPTH:
-            cause = (
-                f"written out, this is nested deeper than the limit of {limits.NESTING}; "
-                f"each `exp`, `log`, `sin`, `cos` and `pow` counts as {limits.ELEMENTARY_LEVELS}"
-            )
+            cause = f"written out, this is nested deeper than the limit of {limits.NESTING}"
             raise TooLarge(cause, _SHORTER)
 
     def mark(self) -> int:
@@ -44,9 +41,7 @@ class Budget:
         deepest, self.deepest = self.deepest, self.depth
         return deepest
 
-    def height(self, mark: int, more: int = 0) -> int:
-        """`more` are the levels that are then built on top."""
-        self.reach(self.deepest + more)
+    def height(self, mark: int) -> int:
         height, self.deepest = self.deepest - self.depth, max(mark, self.deepest)
         return height
 
@@ -60,31 +55,22 @@ class Budget:
         self._afford(self.parts)
 
     def spend(self, nodes: Iterable[ir.Node]) -> None:
-        """Ends the expression at hand. What is in a sum counts once for each cell of the area."""
-        known: dict[int, tuple[int, int]] = {}
-        sizes = [_size(node, known) for node in nodes]
-        self.grow(max(0, sum(written for written, _ in sizes) - self.parts))
-        parts = max(self.parts, sum(worked for _, worked in sizes))
-        self._afford(parts)
-        self._spent += parts
+        """Ends the expression at hand. What is in a sum counts once, however wide the area."""
+        known: dict[int, int] = {}
+        self.grow(max(0, sum(_size(node, known) for node in nodes) - self.parts))
+        self._spent += self.parts
 
     def _afford(self, parts: int) -> None:
         if self._spent + parts > limits.PROGRAM_PARTS:
             self._spent = limits.PROGRAM_PARTS  # so that no time goes on the rest
             cause = (
-                "with its `let`s, sums and computed offsets written out, "
+                "with its `let`s and computed offsets written out, "
                 f"the program has more parts than the limit of {limits.PROGRAM_PARTS:,}"
             )
             raise TooLarge(cause, _SHORTER)
 
 
-def _size(node: ir.Node, known: dict[int, tuple[int, int]]) -> tuple[int, int]:
-    """With what is in a sum counted once, and for each cell."""
+def _size(node: ir.Node, known: dict[int, int]) -> int:
     if id(node) not in known:
-        written = worked = 0
-        for child in ir.children(node):
-            inner = _size(child, known)
-            written, worked = written + inner[0], worked + inner[1]
-        cells = len(node.area) if isinstance(node, ir.Over) else 1
-        known[id(node)] = 1 + written, 1 + worked * cells
+        known[id(node)] = 1 + sum([_size(child, known) for child in ir.children(node)])
     return known[id(node)]

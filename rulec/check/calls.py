@@ -31,7 +31,7 @@ def named(checker: Checker, node: tree.Name | tree.Call, wanted: Wanted) -> Valu
     local = checker.frame.names.get(name.text)
     if isinstance(local, Argument):
         if isinstance(node, tree.Name):
-            return lets.argument(checker, local, wanted)
+            return lets.argument(checker, node, local, wanted)
         passed, frame = checker.resolved(name)
         if not isinstance(passed, tree.Name):
             if passed:

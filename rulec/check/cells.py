@@ -17,7 +17,6 @@ from rulec.syntax import limits, tree
 
 _NEEDS: dict[str, Need] = {"t": "t", "width": "size", "height": "size", "run": "pass"}
 _NEEDS |= {"x": "cell", "y": "cell", "dx": "asker", "dy": "asker"}
-_LEVELS_OF_A_PICK = 8  # it halves the offsets until one is left
 _CLAMP = "hold it within bounds, as in `clamp(n, -3, 3)`"
 
 
@@ -58,10 +57,7 @@ def aim(checker: Checker, node: tree.Offset) -> Aim | None:
 
 def _aim(checker: Checker, node: tree.Offset) -> Aim | None:
     budget, known = checker.scope.budget, checker.place.known
-    mark = budget.mark()
     dx, dy = checker.whole(node.dx), checker.whole(node.dy)
-    is_constant = isinstance(dx, ir.Constant) and isinstance(dy, ir.Constant)
-    budget.height(mark, 0 if is_constant else _LEVELS_OF_A_PICK)
     if dx is None or dy is None:
         return None
     if isinstance(dx, ir.Constant) and isinstance(dy, ir.Constant):

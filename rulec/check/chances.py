@@ -11,7 +11,6 @@ from rulec.diagnostics.report import quoted
 from rulec.syntax import tree
 
 _LONGEST_RANGE = 2**47
-_LEVELS_OF_A_RANGE = 8  # of the arithmetic that makes a draw a number in it
 
 
 def exact(checker: Checker, written: tree.Argument) -> ir.Param | None:
@@ -87,10 +86,9 @@ def random(checker: Checker, node: tree.Call, _: str) -> ir.Node | None:
                 fix = f"did you mean {quoted(f'chance({ends.span.text})')}?"
             checker.error("bad-call", node.span, cause, fix)
         return None
-    mark, scaled = checker.scope.budget.mark(), "; for a real, scale `random()`"
+    scaled = "; for a real, scale `random()`"
     low = checker.within(frame, checker.whole, ends.low, scaled)
     high = checker.within(frame, checker.whole if low else checker.number, ends.high)
-    checker.scope.budget.height(mark, _LEVELS_OF_A_RANGE)
     if low is None or high is None:
         return None
     if not isinstance(low, ir.Constant) or not isinstance(high, ir.Constant):

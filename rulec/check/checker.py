@@ -37,6 +37,8 @@ class Checker(ABC):
         self.needs = 0  # how often something that is no constant has been asked for
         self.divisions: list[Span] = []  # the whole ones in the numbers at hand
         self.measures: list[ir.Measure] = []  # those that were used, as written out here
+        # By `id`, what arguments read inside a sum that they were written outside of.
+        self.carried: dict[int, tuple[ir.Node, tree.Name]] = {}
         self.keeps_traces = False  # the constant at hand is data: see `ir.tracing`
         self.floors = self.branches = 0  # the `floor`s and the `if`s around the text at hand
 
@@ -52,7 +54,14 @@ class Checker(ABC):
         place = self.place
         if need not in place.offers and not place.is_constant:
             cause = f"{quoted(word)} has no meaning in {place.name}"
-            self.error("not-available", span, cause, place.fix(need))
+            fix = place.fix(need)
+            if (
+                need == "asker"
+                and self.frame.use
+                and self.frame.names.get(self.frame.use.span.text)
+            ):
+                fix = "a rule's `let` is a value of the own cell, so move this one out of the rule"
+            self.error("not-available", span, cause, fix)
         return need in place.offers
 
     def slot(self) -> int:

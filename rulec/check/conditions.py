@@ -1,7 +1,7 @@
 """Checking comparisons and the other truths."""
 
 from rulec import ir
-from rulec.check import cells, sets
+from rulec.check import carried, cells, sets
 from rulec.check.checker import Checker
 from rulec.check.scope import complete
 from rulec.diagnostics.report import quoted
@@ -30,7 +30,12 @@ def compare(checker: Checker, node: tree.Compare) -> ir.Node | None:
         checker.value(node.right, "anything")
         return None
     right = checker.number(node.right)
-    return ir.Apply(node.operator, ir.alike(left, right)) if left and right else None
+    if left is None or right is None:
+        return None
+    is_nan_test = ir.kind_of(left) == "real" and node.left.span.text == node.right.span.text
+    if not (is_nan_test and node.operator in ("==", "!=")):
+        carried.compared(checker, node.span, [left], [right], scaled=True)
+    return ir.Apply(node.operator, ir.alike(left, right))
 
 
 def within(checker: Checker, node: tree.Within) -> ir.Node | None:
@@ -46,6 +51,7 @@ def within(checker: Checker, node: tree.Within) -> ir.Node | None:
             numbers += [checker.number(choice)] * 2
     if (operands := complete(numbers)) is None:
         return None
+    carried.compared(checker, node.span, operands[:1], operands[1:], scaled=True)
     found = ir.Apply("in", ir.alike(*operands))
     return ir.opposite(found) if node.negated else found
 
@@ -58,7 +64,9 @@ def is_(checker: Checker, node: tree.Is) -> ir.Node | None:
         return None
     if isinstance(sought, int):
         return aim.read(lambda offset: ir.Is(offset, sought))
-    return ir.apply("==", aim.read(ir.Read), sought)
+    state = aim.read(ir.Read)
+    carried.compared(checker, node.span, [state], [sought])
+    return ir.apply("==", state, sought)
 
 
 def moved(checker: Checker, node: tree.Moved) -> ir.Node | None:

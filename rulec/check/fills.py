@@ -3,10 +3,12 @@
 from fractions import Fraction
 
 from rulec import ir
+from rulec.analysis.uniform import is_uniform, worked_out
 from rulec.check import places, sets
 from rulec.check.chances import report_improbable
 from rulec.check.changes import occupant
 from rulec.check.expressions import Expressions
+from rulec.check.quantities import is_too_small, report_too_small
 from rulec.check.scope import Scope
 from rulec.check.weights import bare_amount
 from rulec.diagnostics.report import quoted
@@ -46,11 +48,24 @@ def check_fill(scope: Scope, node: tree.Fill) -> ir.Fill | None:
         or (node.condition and not condition)
     ):
         return None
+    _check_sizes(checker, node, placed.assignments)
     if isinstance(placed.state, ir.Constant):
         return ir.Fill(
             1 << placed.state.value, probability, condition, node.span, None, placed.assignments
         )
     return ir.Fill(states, probability, condition, node.span, *placed)
+
+
+def _check_sizes(checker: Expressions, node: tree.Fill, given: tuple[ir.Assignment, ...]) -> None:
+    """A constant in a scene is a starting value too."""
+    written = {each.name.text: each.value for each in node.assignments}
+    for quantity, value in given:
+        text = written.get(quantity.name)
+        # Where the range leaves out 0, a value that is too small is only held within it.
+        holds_zero = quantity.is_real and quantity.low <= 0 <= quantity.high
+        is_constant = holds_zero and is_uniform(value)
+        if text and is_constant and is_too_small(checker, text, worked_out(value, {})):
+            report_too_small(checker, text.span, "this starting value")
 
 
 def _is_one_state(checker: Expressions, written: tree.Argument) -> bool:

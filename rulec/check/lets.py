@@ -4,7 +4,7 @@ Each is first tried out on its own, so that a mistake in it is reported there, a
 """
 
 from rulec import ir
-from rulec.check import places
+from rulec.check import carried, places
 from rulec.check.bindings import Argument, Frame, Let, Outcome
 from rulec.check.checker import Checker
 from rulec.check.mismatches import report_arguments
@@ -25,7 +25,7 @@ def try_out(checker: Checker, let: Let) -> Value | None:
         if name.text in unknown:
             cause = f"{quoted(name.text)} is already an argument of this `let`"
             scope.error_once("duplicate", name.span, cause, "give one of them another name")
-        unknown[name.text] = Argument(None, let.home)
+        unknown[name.text] = Argument(None, let.home, trial.place)
     trial.frame = Frame(unknown or let.home.names)
     let.status = "on trial"
     try:
@@ -58,9 +58,16 @@ def use(checker: Checker, let: Let, node: tree.Name | tree.Call) -> Value | None
         _report_arguments(checker, let, node)
     else:
         pairs = zip(let.parameters, given, strict=True)
-        arguments = {name.text: Argument(text, checker.frame) for name, text in pairs}
+        arguments = {
+            name.text: Argument(text, checker.frame, checker.place) for name, text in pairs
+        }
         frame = Frame({**arguments} or let.home.names, checker.frame.use or node)
-        found = _written_out(checker, let.node.value, frame, let.outcomes)
+        home = checker.place.home
+        if home and let.outcomes is not None and isinstance(node, tree.Name):
+            found = checker.within(home, _written_out, checker, let.node.value, frame, let.outcomes)
+            found = carried.from_own_cell(checker, node, found)
+        else:
+            found = _written_out(checker, let.node.value, frame, let.outcomes)
         if isinstance(let.node, tree.Measure) and isinstance(found, ir.Node):
             checker.measures.append(ir.Measure(name, found, node.span))
         for argument in arguments.values():
@@ -70,11 +77,14 @@ def use(checker: Checker, let: Let, node: tree.Name | tree.Call) -> Value | None
     return found
 
 
-def argument(checker: Checker, given: Argument, wanted: Wanted) -> Value | None:
+def argument(checker: Checker, name: tree.Name, given: Argument, wanted: Wanted) -> Value | None:
     given.used = True
     if given.node is None:
         return None
-    return _written_out(checker, given.node, given.frame, given.outcomes, wanted)
+    found = _written_out(checker, given.node, given.frame, given.outcomes, wanted)
+    if checker.place.depth > given.place.depth and "cell" in given.place.offers:
+        carried.note(checker, name, found)
+    return found
 
 
 def _written_out(

@@ -1,4 +1,4 @@
-"""What `rulec check` says of a file that compiles. A warning is given only when it is certain.
+"""What is said of a file that compiles. A warning is given only when it is certain.
 
 So no claim that something never happens rests on a probability, or on what `-D` can change.
 """
@@ -13,23 +13,32 @@ from rulec.analysis.intervals import Knowledge
 from rulec.base.span import Span
 from rulec.check import lost_fields
 from rulec.check.allowances import Allowances, nested
-from rulec.check.pitfalls import blocked_moves, relative_weights, turned_hexagons
+from rulec.check.pitfalls import blocked_moves, turned_hexagons
 from rulec.check.scenes import report_misfits
 from rulec.check.scope import Scope, Symbol
 from rulec.check.shadows import shadowed
-from rulec.diagnostics.codes import WARNINGS
-from rulec.diagnostics.report import listed, quoted
-from rulec.syntax import tree
+from rulec.diagnostics.codes import PITFALLS, WARNINGS
+from rulec.diagnostics.report import Report, listed, quoted
+from rulec.syntax import limits, tree
+from rulec.syntax.loading import Files
+
+# A used file is written for many users, so some of it may well be idle. These hold whoever uses it.
+_OF_USED_FILES = ("turned-hex", "whole-division", "sure-chance")
 
 
-def lint(file: tree.File, scope: Scope, program: ir.Program) -> None:
-    _check_drawings(program, scope)
-    linter = _Linter(file, scope, program)
-    linter.check_rules()
+def lint(files: Files, scope: Scope, program: ir.Program, *, to_run: bool) -> list[ir.Pitfall]:
+    """Reports the warnings, and gives those that a run shows too."""
+    linter = _Linter(files, scope, program)
+    if not to_run:
+        _check_drawings(program, scope)
+    # An imported table may be huge, and its idle lines are idle in Golly too.
+    if not (to_run and limits.is_imported(program.text)):
+        linter.check_rules()
     linter.check_fills()
     linter.check_unused()
     for doubt in (*lost_fields.in_declarations(scope), *scope.doubts):
         linter.warn(*doubt)
+    return linter.pitfalls
 
 
 def _check_drawings(program: ir.Program, scope: Scope) -> None:
@@ -41,19 +50,33 @@ def _check_drawings(program: ir.Program, scope: Scope) -> None:
 
 
 class _Linter:
-    def __init__(self, file: tree.File, scope: Scope, program: ir.Program) -> None:
-        self._scope, self._program = scope, program
-        self.warn = Allowances(file, scope.report).warn
+    def __init__(self, files: Files, scope: Scope, program: ir.Program) -> None:
+        self._scope, self._program, file = scope, program, files.entry
+        self.pitfalls: list[ir.Pitfall] = []
+        self._source = file.source
+        self._allowances = {
+            each.source: Allowances(each, scope.report if each is file else Report())
+            for each in files.parsed
+        }
         self._anything = Certainty(program.every_state)
         self._has_scenes = any(isinstance(node, tree.Scene) for node in file.statements)
         self._written: dict[Span, tree.Rule | tree.Fill] = {
             part.span: part
-            for part in nested(file.statements)
+            for part in nested(files.statements)
             if isinstance(part, tree.Rule | tree.Fill)
         }
         self._levels_tunable = any(
             s.statement in scope.tuning.spans and s.kind == "family" for s in scope.symbols
         )
+
+    def warn(self, code: str, span: Span, cause: str, fix: str = "") -> None:
+        applies = span.source == self._source or code in _OF_USED_FILES
+        if applies and not self._allowances[span.source].covers(code, span):
+            self._scope.report.warning(code, span, cause, fix)
+            # A param that nothing uses misleads only whoever has given it another value.
+            is_set_in_vain = code == "unused-param" and span.text in self._scope.tuning.overridden
+            if code in PITFALLS or is_set_in_vain:
+                self.pitfalls.append(ir.Pitfall(code, span, cause, fix))
 
     def _is_tunable(self, span: Span, nodes: Iterator[ir.Node]) -> bool:
         return span in self._scope.tuning.spans or (
@@ -66,13 +89,10 @@ class _Linter:
             for rule in one_pass.rules:
                 if self._is_tunable(rule.span, rule.images[0].nodes()):
                     tunable.add(rule.name)
-                if rule.span not in self._written:  # it is a used file's, and is tried last
-                    skipped.add(rule.name)
-                    continue
-                node = self._rule(rule)
-                for pitfall in (*relative_weights(rule, node), *turned_hexagons(rule, node)):
+                for pitfall in turned_hexagons(rule, self._rule(rule)):
                     self.warn(*pitfall)
-                if rule.name in tunable or not self._can_match(rule):
+                is_used = rule.span.source != self._source  # then it is tried last, on purpose
+                if is_used or rule.name in tunable or not self._can_match(rule):
                     skipped.add(rule.name)
                 else:
                     self._check_changes(rule, marked=bool(one_pass.marks))
@@ -218,19 +238,20 @@ class _Linter:
                 states |= line.states
         for state in {state for rows in pictures for row in rows for state in row}:
             states |= 0 if state is None else 1 << state
-        if not self._has_scenes:
-            # The world starts with every state, so a rule uses all those that it can see.
-            if any(one_pass.sends for one_pass in program.passes):
+        # Any state can be painted, so a rule uses all those that it can see or run into.
+        if any(one_pass.sends for one_pass in program.passes):
+            return program.every_state
+        for image in (rule.images[0] for rule in program.rules):
+            if any(case.kind != "become" for case in image.cases):
                 return program.every_state
-            for image in (rule.images[0] for rule in program.rules):
-                states |= image.own
-                for node in image.nodes():
-                    if isinstance(node, ir.Is | ir.Count):
-                        states |= node.states
-                    elif isinstance(node, ir.Nested) or (
-                        isinstance(node, ir.Read | ir.Stored) and node.offset != ir.HERE
-                    ):
-                        return program.every_state
+            states |= image.own
+            for node in image.nodes():
+                if isinstance(node, ir.Is | ir.Count):
+                    states |= node.states
+                elif isinstance(node, ir.Nested) or (
+                    isinstance(node, ir.Read | ir.Stored) and node.offset != ir.HERE
+                ):
+                    return program.every_state
         return states
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
-from rulec.check.pitfalls import Pitfall
 from rulec.check.scope import Scope
 from rulec.diagnostics.report import quoted
+from rulec.ir import Pitfall
 from rulec.syntax import tree
 
 _EMPTY = 1 << ir.EMPTY

@@ -1,49 +1,13 @@
 """Rules that are valid, but do not do what they seem to say."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
-from rulec.base.span import Span
 from rulec.check.areas import built_in_area
-from rulec.check.defines import shown_amount
 from rulec.diagnostics.report import quoted
+from rulec.ir import Pitfall
 from rulec.syntax import tree
-
-
-class Pitfall(NamedTuple):
-    code: str
-    span: Span
-    cause: str
-    fix: str
-
-
-def relative_weights(rule: ir.Rule, node: tree.Rule) -> Iterator[Pitfall]:
-    """Weights that add up to less than 1, beside a change that has none, are meant as chances."""
-    if rule.images[0].odds:  # the weights are computed
-        return
-    written = [(c.weight, w) for c, w in zip(node.changes, rule.weights, strict=True) if c.weight]
-    bare = [change for change in node.changes if not change.weight]
-    if not bare or not 0 < sum(weight for _, weight in written) < 1:
-        return
-    amount, weight = next((amount, weight) for amount, weight in written if weight)
-    meant, actual = shown_amount(weight, True), f"{float(100 * weight / sum(rule.weights)):.3g}%"
-    if actual == meant:  # so small a weight is as good as a chance
-        return
-    cause = (
-        f"this weight gives a chance of {actual}, not {meant}: "
-        "weights are relative, and a change without one has weight 1"
-    )
-    spelling = f"param {amount.text} = {meant}" if isinstance(amount, tree.Name) else f"-> {meant}:"
-    only_stays = not any(change.result or change.action or change.assignments for change in bare)
-    rest = (
-        "leave out `-> stay`"
-        if only_stays and len(written) == 1
-        else "give every change a percentage"
-    )
-    fix = f"for {meant}, write {quoted(spelling)} and {rest}; if {actual} is meant, write `1:` too"
-    yield Pitfall("relative-weight", amount.span, cause, fix)
 
 
 def turned_hexagons(rule: ir.Rule, node: tree.Rule) -> Iterator[Pitfall]:

@@ -35,6 +35,9 @@ class Place:
     room: Reach = (limits.REACH, limits.REACH)  # how far an offset may reach from here
     asker: Place | None = None
     adds_cells: bool = False  # inside `sum`, `total` and their kind
+    home: Place | None = None  # the place outside all of those
+    depth: int = 0  # how many of them lie between this cell and that of `home`
+    in_region: bool = False  # or in the world: then the cell of `home` is out of sight
 
     @property
     def is_constant(self) -> bool:
@@ -50,6 +53,7 @@ class Place:
             known=self.known and self.known.over(area),
             room=(self.room[0] - across, self.room[1] - down),
             asker=self,
+            depth=self.depth + 1,
         )
 
     def own(self) -> Place:
@@ -67,6 +71,8 @@ class Place:
             if self.known
             else self.room,
             asker=None,
+            depth=self.depth + 1,
+            in_region=True,
         )
 
     def _undrawn(self, name: str, more: set[Need] | None = None) -> Place:
@@ -75,6 +81,7 @@ class Place:
             self,
             name=name,
             adds_cells=True,
+            home=self.home or self,
             offers=self.offers.union(more or ()) - {"draw", "noise", "world"},
             fixes={"draw": fix, "noise": fix, "world": "work it out apart, outside the brackets"},
         )

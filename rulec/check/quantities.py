@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from rulec import ir
-from rulec.check import places
+from rulec.base.span import Span
+from rulec.check import chances, places
 from rulec.check.blocks import Blocks
 from rulec.check.expressions import Expressions
 from rulec.check.params import report_backwards
@@ -133,6 +134,8 @@ def _bounds(scope: Scope, node: tree.Quantity) -> tuple[float, float] | None:
     if isinstance(low, int) and (low < least or high > most):
         cause = f"a whole {node.kind} stays within the limit of 32 bits, {least}..{most}"
         scope.report.error("limit", node.bounds.span, cause, "narrow the range, or make it real")
+    elif _is_too_narrow(Expressions(scope), node.bounds, low, high):
+        report_too_small(Expressions(scope), node.bounds.span, "much of this range")
     elif len(node.names) == 2 and not demand(
         ir.operate("==", low, ir.operate("-", high)), "a vector's range is lopsided"
     ):
@@ -163,5 +166,34 @@ def _start(
         if checker.scope.is_news(quantity.bounds.span):  # the range may be the one mistake
             checker.error("bad-range", node.span, cause, "change the value, or widen the range")
         return None
+    # What is too small is stored as the value of the range that is nearest to 0.
+    if is_too_small(checker, node, value, _nearest_zero(low, high)):
+        report_too_small(checker, node.span, "this starting value")
+        return None
+    return ir.operate("+", value, 0)  # which makes -0.0 plain
+
+
+def _is_too_narrow(checker: Expressions, node: tree.Range, low: float, high: float) -> bool:
+    """Whether values that cannot be stored make up more than a tenth of the range."""
+    if not isinstance(low, float) or abs(_nearest_zero(low, high)) >= ir.TINIEST:
+        return False
+    tenth = ir.operate("/", ir.operate("max", ir.operate("-", low), high), 10.0)
+    return any(is_too_small(checker, end, tenth) for end in (node.high, node.low))
+
+
+def is_too_small(checker: Expressions, node: tree.Argument, value: float, kept: float = 0) -> bool:
+    """Whether the constant would be stored as another value, which is `kept`."""
+    if not isinstance(value, float):
+        return False
+    written = chances.exact(checker, node.operand if isinstance(node, tree.Negative) else node)
+    if written and written.value and not value:  # too small even to be worked with
+        return True
     is_tiny = ir.operate("<", ir.operate("abs", value), ir.TINIEST)
-    return ir.operate("if", is_tiny, _nearest_zero(low, high), value)
+    is_kept = ir.operate("or", ir.operate("not", is_tiny), ir.operate("==", value, kept))
+    return not demand(is_kept, f"{quoted(node.span.text)} is too near 0 to be stored")
+
+
+def report_too_small(checker: Expressions, span: Span, what: str) -> None:
+    cause = f"{what} would be lost: a real nearer to 0 than {ir.TINIEST:.2g} is stored as 0"
+    fix = "change the units, as from moles to picomoles, so that the numbers are nearer to 1"
+    checker.error("bad-range", span, cause, fix)

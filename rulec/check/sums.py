@@ -3,7 +3,7 @@
 from typing import Literal
 
 from rulec import ir
-from rulec.check import places, sets
+from rulec.check import carried, places, sets
 from rulec.check.areas import Region, area
 from rulec.check.checker import Checker
 from rulec.check.values import StateValue, Value
@@ -55,14 +55,7 @@ def over(checker: Checker, node: tree.Call, name: str) -> ir.Node | None:
 
 
 def own(checker: Checker, node: tree.Call, _: str) -> Value | None:
-    found = checker.within(checker.place.own(), checker.value, node.arguments[0])
-    if isinstance(found, StateValue):
-        return StateValue(_owned(found.result), _owned(found.sought))
-    return _owned(found) if isinstance(found, ir.Node) else None
-
-
-def _owned(node: ir.Node) -> ir.Node:
-    return node if isinstance(node, ir.Uniform) else ir.Own(node)
+    return carried.owned(checker.within(checker.place.own(), checker.value, node.arguments[0]))
 
 
 def total(checker: Checker, node: tree.Total) -> ir.Node | None:

@@ -18,6 +18,7 @@ from rulec.syntax import tree
 
 _HEAVIEST = 2.0**100  # so that a sum of weights is finite
 _ALL = 1 + 1e-12  # a built world adds percentages as doubles, which round
+_NEGLIGIBLE = 0.00075  # against a weight of 1, this is its own chance to three digits
 
 
 class Weights(NamedTuple):
@@ -43,6 +44,9 @@ def check_weights(checker: Expressions, changes: Sequence[tree.Change]) -> Weigh
         checker.error("bad-weight", *problem)
         return None
     shares = weights[0].is_share
+    if not shares and (problem := _ambiguity(checker, changes, weights)):
+        checker.error("relative-weight", *problem)
+        return None
     if (values := complete(weight.value for weight in weights)) is None:
         odds = checker.limited(weights[0].span, _odds, checker, weights)
         return Weights((Fraction(1),) * len(weights), False, odds) if odds else None
@@ -140,14 +144,55 @@ def _problem(
         demand(ir.operate("<=", total, _ALL), "the weights of a rule add up to more than 100%")
         cause = f"the weights of this rule add up to {shown_amount(total, True)}, more than 100%"
         return (weights[-1].span, cause, "") if total > 1 else None
-    if len(bare) < len(weights):
-        return None
     if len(changes) == 1:
-        share = shown_amount(total if total <= 1 else total / 100, percentage=True)
-        fix = f"did you mean `{share}`?" if total <= 100 else "leave it out"
-        if bare[0].name:
-            fix = f"declare {quoted(bare[0].name)} as a percentage, such as `{share}`"
-        return weights[0].span, "a weight on a rule's only change must be a percentage", fix
-    if total == 0:
+        cause = "a relative weight on a rule's only change would make it happen every time"
+        meant = _as_chance(weights[0])
+        if bare and 1 < total <= 100:
+            share = f"{bare[0].name} / 100.0" if bare[0].name else f"{weights[0].span.text}%"
+            meant = quoted(f"chance({share}):")
+        return weights[0].span, cause, f"for a probability, write {meant}"
+    if len(bare) == len(weights) and total == 0:
         return weights[0].span, "every weight of this rule is 0, so no change can be drawn", ""
     return None
+
+
+def _ambiguity(
+    checker: Expressions, changes: Sequence[tree.Change], weights: Sequence[_Weight]
+) -> tuple[Span, str, str] | None:
+    """Beside a change without a weight, weights that add up to less than 1 look like chances."""
+    written = [weight for change, weight in zip(changes, weights, strict=True) if change.weight]
+    if not 0 < (unweighted := len(weights) - len(written)) < len(weights):
+        return None
+    harmless = _NEGLIGIBLE if unweighted == 1 else 0
+    why = "weights are relative, and a change without one has weight 1"
+    if values := complete(weight.value for weight in written):
+        total = ir.operate("+", *values)
+        is_plain = ir.operate("or", ir.operate("<=", total, harmless), ir.operate(">=", total, 1))
+        if demand(is_plain, f"weights that add up to less than 1 are ambiguous: {why}"):
+            return None
+        first, value = next(pair for pair in zip(written, values, strict=True) if pair[1])
+        actual = f"{float(100 * value / (total + unweighted)):.3g}%"
+        cause = f"this weight would give a chance of {actual}, not {shown_amount(value, True)}"
+    else:
+        assert checker.place.known
+        bounds = [checker.place.known.bounds(weight.number) for weight in written]
+        low, high = (sum(max(end, 0) for end in ends) for ends in zip(*bounds, strict=True))
+        reals = [weight for weight in written if ir.kind_of(weight.number) == "real"]
+        if not reals or low >= 1 or high <= harmless:
+            return None
+        first, cause = reals[0], "this weight may be less than 1, and looks like a chance"
+    rest = "give every change a chance, as what is left over is `stay`"
+    if len(written) == 1 and not any(
+        c.result or c.action or c.assignments for c in changes if not c.weight
+    ):
+        rest = "leave out `-> stay`"
+    fix = (
+        f"for a chance, write {_as_chance(first)} and {rest}; "
+        "for a relative weight, write `1:` before each change that has none"
+    )
+    return first.span, f"{cause}: {why}", fix
+
+
+def _as_chance(weight: _Weight) -> str:
+    text = weight.span.text
+    return quoted(f"chance({text}):" if weight.bare else f"chance{text}:")

@@ -7,7 +7,7 @@ import click
 from rulec.base.errors import printable
 from rulec.base.files import locate
 from rulec.cli.import_rule import write_text
-from rulec.cli.rule_files import note_namesake
+from rulec.cli.rule_files import note_namesake, say_warnings
 
 
 @click.command("export")
@@ -24,7 +24,7 @@ def command(file: str, output: Path | None) -> None:
     from rulec.formats.golly.export import exported, rule_name
     from rulec.formats.golly.rulefiles import is_rule_name
     from rulec.formats.text import excerpt, read_file
-    from rulec.pipeline import compile_source
+    from rulec.pipeline import compile_source, run_warnings
 
     if output and output.suffix.lower() == ".rules":
         raise click.UsageError("Golly's rule files end in .rule, and -o names a .rules file")
@@ -37,6 +37,7 @@ def command(file: str, output: Path | None) -> None:
     note_namesake(file)
     path = locate(file)
     program = compile_source(read_file(path), str(path))
+    say_warnings(run_warnings(program))
     text = exported(program, name or rule_name(path.stem))
     write_text(text, output, path, "a rule for Golly", ".rule")
     if output and name and not (name.isascii() and output.suffix == ".rule"):

@@ -10,17 +10,14 @@ def command(own_flag: int, **flags: Any) -> None:
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from rulec.cli import values
-from rulec.cli.colour import wants_colour
 
 if TYPE_CHECKING:
-    from rulec.diagnostics.record import Diagnostic
     from rulec.formats.launch import Launch
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -106,9 +103,10 @@ def files_read(flags: Mapping[str, Any]) -> list[str]:
 
 def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any) -> Launch:
     """Read and check what the shared flags name. Warnings go to stderr."""
-    from rulec.cli.rule_files import note_namesake, say_doubts
+    from rulec.cli.rule_files import note_namesake, say_doubts, say_warnings
     from rulec.formats.fields import FieldFile
     from rulec.formats.launch import Launch
+    from rulec.pipeline import run_warnings
 
     note_namesake(file)
     # A shell leaves a `~` after `=` alone.
@@ -117,24 +115,20 @@ def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any)
     flags["defines"] = dict(flags.get("defines", ()))
     launch = Launch.open(file, **flags)
     say_doubts(launch.doubts)
-    _say_warnings(launch.warnings)
+    say_warnings([*run_warnings(launch.program), *launch.warnings])
     return launch
 
 
 def say_lints(launch: Launch) -> None:
-    """What `check` would say, before numbers that a slip in the rules would quietly spoil."""
+    """What else `check` would say, before a long study of a file that may have a slip in it."""
+    from rulec.cli.rule_files import say_warnings
+    from rulec.diagnostics.codes import PITFALLS
     from rulec.pipeline import analyse
 
     if launch.rules_file:
         found = analyse(launch.source, launch.path, launch.used).diagnostics
-        _say_warnings([each for each in found if each.severity == "warning"])
-
-
-def _say_warnings(warnings: Sequence[Diagnostic]) -> None:
-    if warnings:
-        from rulec.diagnostics.text import render
-
-        click.echo(render(warnings, wants_colour(sys.stderr)), err=True)
+        said = {*PITFALLS, *(pitfall.code for pitfall in launch.program.pitfalls)}
+        say_warnings([d for d in found if d.severity == "warning" and d.code not in said])
 
 
 def taken(record: type[_Record], flags: dict[str, Any]) -> _Record:

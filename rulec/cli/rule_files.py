@@ -1,6 +1,7 @@
 """Finding and reading the rule files that a command is given."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ import click
 
 from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets, locate
+from rulec.cli.colour import wants_colour
+from rulec.diagnostics.record import Diagnostic
 from rulec.syntax.limits import IMPORTED_BYTES
 
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
@@ -56,6 +59,13 @@ def note_namesake(name: str) -> None:
 def say_doubts(doubts: Iterable[str]) -> None:
     for doubt in doubts:
         click.echo(f"warning: {doubt}", err=True)
+
+
+def say_warnings(warnings: Sequence[Diagnostic]) -> None:
+    if warnings:
+        from rulec.diagnostics.text import render
+
+        click.echo(render(warnings, wants_colour(sys.stderr)), err=True)
 
 
 def read(path: Path) -> bytes:

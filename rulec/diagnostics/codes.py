@@ -30,6 +30,8 @@ ERRORS = {
     "not-available": "A value is used where it has no meaning.",
     "bad-probability": "A probability outside 0 to 100%.",
     "bad-weight": "Weights that do not fit together.",
+    "relative-weight": "A relative weight that looks like a probability.",
+    "self-comparison": "Inside a sum, an argument is compared with itself.",
     "ragged": "The rows of a picture or a drawing differ in length.",
     "own-cell": "A picture does not have exactly one cell in square brackets.",
     "bad-change": "A change that cannot be carried out.",
@@ -42,15 +44,19 @@ ERRORS = {
     "not-conserved": "A change or the conflict policy can break a conserve promise.",
 }
 
-WARNINGS = {
+# These mean that a run gives other results than its text suggests, so every run shows them.
+PITFALLS = {
     "shadowed-rule": "Earlier rules take every cell that this rule could match.",
     "never-true": "A condition or a picture that can never match.",
     "no-effect": "A change that changes nothing.",
     "blocked-move": "A move into a particle that never makes way.",
-    "relative-weight": "A relative weight that looks like a probability.",
     "turned-hex": "A symmetry of the square grid in a rule that counts a hexagon.",
     "whole-division": "A division of whole numbers rounds down where a fraction seems meant.",
     "sure-chance": "A chance whose param or weight is more than 1.",
+}
+
+WARNINGS = {
+    **PITFALLS,
     "unused-state": "A state that nothing uses.",
     "unused-class": "A class that nothing uses.",
     "unused-param": "A param that nothing uses.",

@@ -7,7 +7,6 @@ from itertools import accumulate
 from rulec.ir import elementary
 from rulec.ir.build import added, alike, apply, converted, joined, negated, real
 from rulec.ir.nodes import Apply, Constant, Lookup, Node, Quantity, Real, Roll, kind_of
-from rulec.ir.operators import RANGES
 
 ZERO, ONE = Constant(0), Constant(1)
 SMALL_POWERS = range(1, 9)
@@ -46,13 +45,11 @@ def _clamp(number: Node, low: Node, high: Node) -> Node:
 
 
 def _floor(number: Node) -> Node:
-    if kind_of(number) == "whole":
-        return _clamp(number, *map(Constant, RANGES["i32"]))
-    return apply("whole", apply("down", number))
+    return number if kind_of(number) == "whole" else apply("whole", apply("down", number))
 
 
 def _round(number: Node) -> Node:
-    return _floor(number if kind_of(number) == "whole" else apply("+", number, real(0.5)))
+    return number if kind_of(number) == "whole" else _floor(apply("+", number, real(0.5)))
 
 
 def _sign(number: Node) -> Node:
@@ -90,8 +87,16 @@ DERIVED: dict[str, Callable[..., Node]] = {
 
 
 @lru_cache(maxsize=4096)
+def expansion(node: Apply) -> tuple[Node, ...]:
+    """Its operands, and then its definition, which holds those very objects.
+
+    Whatever works them out in this order, and remembers them, needs no deep recursion.
+    """
+    return *node.operands, DERIVED[node.operator](*node.operands)
+
+
 def expanded(node: Apply) -> Node:
-    return DERIVED[node.operator](*node.operands)
+    return expansion(node)[-1]
 
 
 def call(name: str, *operands: Node) -> Node:

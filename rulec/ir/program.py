@@ -7,7 +7,7 @@ compiles nothing.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -20,6 +20,15 @@ ParamKind: TypeAlias = Literal["integer", "decimal", "percentage"]
 
 POLICIES: tuple[Policy, ...] = ("overwrite", "exclusive", "flow", "maxflow")
 MAX_CELLS = 2**32
+
+
+class Pitfall(NamedTuple):
+    """A warning: the text is valid, but does not do what it seems to say."""
+
+    code: str
+    span: Span
+    cause: str
+    fix: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -311,6 +320,7 @@ class Program:
     measures: tuple[Measure, ...] = ()
     shades: tuple[Shade, ...] = ()
     classes: tuple[Class, ...] = ()  # in the order that they are declared
+    pitfalls: tuple[Pitfall, ...] = field(default=(), compare=False)  # those that spoil results
 
     @property
     def path(self) -> str:

@@ -16,9 +16,8 @@ QUANTITIES = 16
 VARIANTS = 256  # different sets of params that tests give
 OFFSETS = 256  # that a computed one may come out as
 PARTS = 20_000  # of one expression, once its `let`s and computed offsets are written out
-PROGRAM_PARTS = 1_000_000  # of all those, with what is in a sum counted for each cell of its area
+PROGRAM_PARTS = 1_000_000  # of all those
 NESTING = 100
-ELEMENTARY_LEVELS = 20  # what `exp` and its kind count as, towards that
 TOKENS = 500_000  # of one statement, condition or change
 TERMS = 10_000
 WHOLE = 2**63  # the first whole number that is too large
@@ -39,14 +38,14 @@ def size_passed(size: Fraction | Decimal, is_whole: bool) -> str | None:
 
 
 def source_bytes(source: str | bytes) -> int:
-    return IMPORTED_BYTES if _is_imported(source) else SOURCE_BYTES
+    return IMPORTED_BYTES if is_imported(source) else SOURCE_BYTES
 
 
 def rules(text: str) -> int:
-    return IMPORTED_RULES if _is_imported(text) else RULES
+    return IMPORTED_RULES if is_imported(text) else RULES
 
 
-def _is_imported(source: str | bytes) -> bool:
+def is_imported(source: str | bytes) -> bool:
     start = source[:64] if isinstance(source, str) else source[:64].decode(errors="replace")
     return start.lstrip("\ufeff").startswith(IMPORTED)
 
@@ -55,6 +54,6 @@ def displaced_heading(source: str | bytes) -> str:
     """A fix, if something was put above the line that gives an imported file its limits."""
     heading = f"\n{IMPORTED}"
     found = heading in source if isinstance(source, str) else heading.encode() in source
-    if not found or _is_imported(source):
+    if not found or is_imported(source):
         return ""
     return f"an imported file has higher limits while `{IMPORTED}...` is its first line"

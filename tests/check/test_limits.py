@@ -49,8 +49,8 @@ LIMITS = {
     "nested repeats": (8, lambda n: f"{STATES}pass p repeat 8 {{ pass q repeat {n} {{ }} }}"),
     "whole range": (2**31 - 1, lambda n: f"{STATES}layer n in 0..{n}"),
     "lets": (100, lambda n: chain("bN", n + 1)),
-    "signs": (25, lambda n: when("sign(" * n + "x" + ")" * n + " > 0")),
-    "sines": (5, lambda n: when("sin(" * n + "x" + ")" * n + " > 0")),
+    "signs": (100, lambda n: when("sign(" * n + "x" + ")" * n + " > 0")),
+    "sines": (100, lambda n: when("sin(" * n + "x" + ")" * n + " > 0")),
     "sets of params": (
         256,
         lambda n: lines('test "N" { param p = N\nafter 1 x == 0 }', n) + "param p = 0",
@@ -110,11 +110,11 @@ def test_the_deepest_program_can_be_walked_by_recursion(condition):
         chain("bN(v | v)", 30, "(v)", "(air)").replace("a0(v) = x", "a0(v) = count(v)"),
         when("twice(" * 20 + "x" + ")" * 20 + " > 1") + "let twice(v) = v * v",
         when("random(" * 10 + "x" + "..y)" * 10 + " > 1"),
-        when("sum(sum(x, moore(30)), moore(30)) > 1"),
         when(" + ".join(["span(air, (x % 2, y % 2), 64)"] * 500) + " > 1"),
-        lines("rule rN { [sand] if sum(x * y, moore(64)) > N -> air }", 100),
+        lines("rule rN { [sand] if span(air, (x % 8, y % 8), 8) + w > N -> air }", 1000)
+        + "let w = x",
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_what_is_too_large_to_write_out_gets_one_error(source):
     (error,) = analyse(source).diagnostics
@@ -128,9 +128,11 @@ def test_a_long_chain_of_lets_gets_one_error():
     assert "deeper than the limit" in error.message
 
 
-def test_a_formula_that_is_too_deep_is_told_what_counts_most():
-    (error,) = analyse(when("exp(" * 6 + "x" + ")" * 6 + " > 1")).diagnostics
-    assert "`exp`" in error.message and "counts as 20" in error.message
+@pytest.mark.parametrize("edges", ["wrap", "infinite"])
+def test_the_inside_of_a_sum_counts_once(edges):
+    sums = "sum(sum(sum(u, moore(24)), moore(20)), moore(20))"
+    source = f"edges {edges}\n{STATES}layer u in 0.0..1.0\nrule r {{ [*] -> u = {sums} }}"
+    assert analyse(source).diagnostics == []
 
 
 def test_megabytes_of_one_condition_are_not_read():

@@ -93,12 +93,21 @@ def test_a_pointless_rule_is_found(body, code):
         ("init { fill !air }", 0),
         ("edges wall b\ninit { fill a }", 0),
         ("rule r { [!air] -> move (0, 1) }", 0),
-        ("rule r { [a] -> move (0, 1) }", 1),
+        ("rule r { [a] -> air }", 1),
+        ("init { fill a }\nrule r { [a] -> air }", 1),
+        ("init { fill a }\nrule r { [!air] -> air }", 0),
+        ("init { fill a }\nrule r { [a] -> move (0, 1) }", 0),  # painted, it is an obstacle
     ],
 )
 def test_a_state_may_be_used_without_being_named(source, unused):
     states = "state air '.' black\nstate a 'a' red\nstate b 'b' blue\n"
     assert warnings(source, states) == ["unused-state"] * unused
+
+
+def test_a_material_that_is_only_painted_is_in_use():
+    assert (
+        warnings("state mercury silver { like water }\ninit { fill sand }", "use physics\n") == []
+    )
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,6 @@ SINK = "{ [a]; b -> move (0, 1) }"
 @pytest.mark.parametrize(
     ("code", "source"),
     [
-        ("relative-weight", "param p = 0.7\n" + rules("{ [a] -> p: b -> stay }")),
-        ("relative-weight", rules("{ [a] -> 0.1: b -> 0.2: air -> heat[0] }")),
         (None, rules("{ [a] -> 0.7: b -> 1: stay }")),
         (None, rules("{ [a] -> 0.7: b -> 0.3: air }")),
         (None, rules("{ [a] -> 2.5: b -> air }")),

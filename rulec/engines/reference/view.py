@@ -39,7 +39,7 @@ def _shared(root: ir.Node) -> set[int]:
             continue
         seen.add(id(node))
         if isinstance(node, ir.Apply) and node.operator in ir.DERIVED:
-            pending.append(ir.expanded(node))
+            pending += ir.expansion(node)
         elif not isinstance(node, ir.Nested):
             pending += ir.children(node)
     return shared
@@ -164,7 +164,7 @@ class View:
     def _work_out(self, node: ir.Node) -> Values:
         match node:
             case ir.Apply(name) if name in ir.DERIVED:
-                return self._part(ir.expanded(node))
+                return [*map(self._part, ir.expansion(node))][-1]
             case ir.Apply(name, ()):
                 return uniform(ir.JOINS[name], node.kind)
             case ir.Apply(name, operands) if name in ir.JOINS:

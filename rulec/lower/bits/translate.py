@@ -225,7 +225,8 @@ class _Translator:
                     ]
                 )
             case ir.Apply(name) if name in ir.DERIVED:
-                return self._number(ir.expanded(node))
+                numbers = (each for each in ir.expansion(node) if ir.kind_of(each) != "truth")
+                return [*map(self._number, numbers)][-1]
             case _ if not any(isinstance(part, _OF_CELLS) for part in ir.walk(node)):
                 pass
             case ir.Apply("+", terms):

@@ -38,7 +38,8 @@ class Panels:
         controls, room = self._controls, stage.inflate(-2 * _MARGIN, -2 * _MARGIN)
         self.lines = {}
         if controls.problems:
-            room.h -= self._problems(room).h + _MARGIN
+            taken = self._problems(room).h + _MARGIN
+            room = Rect(room.x, room.y + taken, room.w, room.h - taken)
         else:
             self._first.pop("problems", None)
         if legend := controls.frame.legend:
@@ -89,13 +90,14 @@ class Panels:
         self._ui.button(Spot(f"close {name}", rect, close, hint="Close  (Escape)"), "×")
 
     def _problems(self, room: Rect) -> Rect:
+        """At the top, since what falls gathers on the floor."""
         controls = self._controls
         path, broken = controls.frame.launch.path, bool(controls.frame.errors)
         name = Path(path).name
         title = f"{name} has errors, so the old rules still apply" if broken else f"Check {name}"
         text, colour = controls.problems.replace(path, name), w.RED if broken else w.AMBER
         half = Rect(room.x, 0, room.w, room.h // 2)
-        rect = self._text_panel("problems", title, colour, text, half, bottomleft=room.bottomleft)
+        rect = self._text_panel("problems", title, colour, text, half, topleft=room.topleft)
         self._closer("problems", rect, partial(setattr, controls, "dismissed", controls.problems))
         return rect
 

@@ -21,6 +21,7 @@ from rulec.formats.patterns import read_pattern
 from rulec.formats.starts import start_from
 from rulec.formats.used import UsedFiles
 from rulec.native import cache
+from rulec.pipeline import run_warnings
 from rulec.runtime.start import Start
 from rulec.viewer.play import edits, painting
 from rulec.viewer.play.brush import Dab, Ink
@@ -45,7 +46,8 @@ class Session:
     def __init__(self, launch: Launch, say: Callable[[Tone, str], None], aside: Aside) -> None:
         """`aside` works something out while the world goes on, which may step the world."""
         self.history = History()
-        self.errors = self.warnings = ""  # of the file as last saved
+        self.errors = ""  # of the file as last saved, as are the warnings
+        self.warnings = render(run_warnings(launch.program), colour=False)
         self.changes = 0  # how often anything but stepping has changed the world
         self.compilation: Precompiler | None = None
         self.coming: Launch | None = None  # what is being compiled, while the old rules run
