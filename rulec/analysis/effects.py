@@ -79,11 +79,19 @@ def varies(*nodes: ir.Node) -> bool:
     return any(node == ir.TIME or is_drawn(node) for node in ir.walk(*nodes))
 
 
+def reaches(chance: ir.Chance, least: int) -> ir.Node:
+    """Whether the threshold of a probability that is not computed is at least this."""
+    tests = [ir.apply(">=", ir.chance_limit(each), ir.Constant(least)) for each in chance.by_state or [chance]]
+    data = [ir.datum((chance.slot, least), test) for test in tests]
+    found = ir.by_own_state(data, f"{chance.slot} {least}") if chance.by_state else data[0]
+    return ir.apply("!=", found, ir.ZERO)
+
+
 def hoped(condition: ir.Node, best: bool = True) -> ir.Node:
     """Whether the condition holds for some draws and times or, if not `best`, for all of them."""
     match condition:
         case ir.Chance(_, Fraction()):
-            return condition.reaches(1 if best else 2**32)
+            return reaches(condition, 1 if best else 2**32)
         case ir.Chance(_, probability) if not isinstance(probability, Fraction):
             if not varies(probability):
                 return ir.apply(">=", probability, ir.real(LEAST_CHANCE if best else 1))
@@ -96,9 +104,12 @@ def hoped(condition: ir.Node, best: bool = True) -> ir.Node:
     return condition
 
 
-def wraps_onto_itself(program: ir.Program, offset: ir.Offset) -> int:
-    rests = (ir.operate("%", *pair) for pair in zip(offset, program.size, strict=True))
-    return not program.edges.infinite and ir.operate("==", ir.operate("max", *rests), 0)
+def wraps_onto_itself(program: ir.Program, offset: ir.Offset) -> ir.Datum:
+    """1 if it does, and otherwise 0."""
+    steps = zip(offset, ir.sides(program), strict=True)
+    rests = (ir.apply("%", ir.Constant(step), side) for step, side in steps)
+    wraps = ir.apply("==", ir.apply("max", *rests), ir.ZERO)
+    return ir.datum(offset, ir.FALSE if program.edges.infinite else wraps)
 
 
 def stirs(image: ir.Image, demand: ir.Node) -> ir.Node:

@@ -39,7 +39,8 @@ class Knowledge:
     """For each cell around a rule's own, the states that it may hold.
 
     Code must not depend on data: on real params, and on the values of properties. So only with
-    `sees_data` are those looked at. With `pristine`, every quantity has its starting value.
+    `sees_data` are those looked at, and with `any_params` as well, a param may then have any value in
+    its range. With `pristine`, every quantity has its starting value.
     """
 
     def __init__(
@@ -49,9 +50,10 @@ class Knowledge:
         variables: Mapping[str, Bounds] | None = None,
         *,
         sees_data: bool = False,
+        any_params: bool = False,
         pristine: bool = False,
     ) -> None:
-        self._sees_data, self._pristine = sees_data, pristine
+        self._sees_data, self._any_params, self._pristine = sees_data, any_params, pristine
         self.asker: Knowledge | None = None  # inside a sum over an area
         self.cells: dict[ir.Offset, ir.StateSet] = {}
         self._elsewhere = elsewhere
@@ -112,6 +114,14 @@ class Knowledge:
                 return value, value
             case ir.Real():
                 return _spanned([node.value])
+            case ir.Given(bounds=(low, high)) if self._any_params:
+                return max(low, _FINITE[0]), min(high, _FINITE[1])
+            case ir.Datum(_, float(), formula) if formula and self._any_params:
+                return self.bounds(formula)
+            case ir.Lookup(formulas=formulas) if formulas and self._any_params:
+                return _spanned([end for each in formulas for end in self.bounds(each)])
+            case ir.Stored(quantity) if quantity.formulas and self._any_params:
+                return self.bounds(quantity.formulas[0])[0], self.bounds(quantity.formulas[1])[1]
             case ir.Datum(_, float() as value):
                 return _spanned([value]) if self._sees_data else ANY_REAL
             case ir.Datum():

@@ -1,7 +1,7 @@
 """What a run watches for in the values that rules assign: NaN, and numbers beyond a range.
 
 A watch is a condition, so every engine works it out as it does any other. One that is proved never
-to hold is left out. That proof reads real params and ranges, unlike those that shape other code.
+to hold is left out. That proof holds for every value that a real param may be given.
 """
 
 from functools import cache, lru_cache
@@ -29,7 +29,7 @@ class Watch(NamedTuple):
 @lru_cache(maxsize=1024)
 def watches(states: ir.StateSet, change: ir.Change, events: tuple[Event, ...]) -> list[Watch]:
     """Those of a change, in a program with these states."""
-    known, found = Knowledge(states, sees_data=True), []
+    known, found = Knowledge(states, sees_data=True, any_params=True), []
     for offset, result, assignments in (
         (ir.HERE, change.result, change.assignments),
         (change.offset, change.other, change.other_assignments),

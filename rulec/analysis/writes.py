@@ -5,7 +5,6 @@ from typing import TypeAlias
 from rulec import ir
 from rulec.analysis.effects import wraps_onto_itself
 from rulec.analysis.intervals import Knowledge
-from rulec.ir.tracing import trace_of
 
 Writes: TypeAlias = dict[ir.Quantity | None, ir.Node]  # None stands for the state
 
@@ -18,11 +17,10 @@ def read(quantity: ir.Quantity | None, offset: ir.Offset) -> ir.Node:
 
 def ends(quantity: ir.Quantity) -> tuple[ir.Node, ir.Node]:
     """Those of a real quantity may come from params, and so are data."""
+    low, high = ir.bounds_of(quantity)
     if quantity.is_real:
-        return ir.Datum((quantity.number, 0), quantity.low), ir.Datum(
-            (quantity.number, 1), quantity.high
-        )
-    return ir.Constant(quantity.low), ir.Constant(quantity.high)
+        return ir.datum((quantity.number, 0), low), ir.datum((quantity.number, 1), high)
+    return low, high
 
 
 def in_empty_space(quantity: ir.Quantity) -> ir.Node:
@@ -66,7 +64,7 @@ def _writes(
 
 def _held(quantity: ir.Quantity, value: ir.Node) -> ir.Node:
     low, high = ends(quantity)
-    if quantity.is_real and quantity.low == 0 and not trace_of(quantity.low):
+    if quantity.is_real and quantity.low == 0 and not ir.givens(low):
         # One test then does for NaN, tiny and negative.
         positive = ir.apply(">=", value, ir.real(ir.TINIEST))
         return ir.apply("min", ir.apply("if", positive, value, ir.ZERO), high)
@@ -91,4 +89,4 @@ def leaves_its_cell(program: ir.Program, offset: ir.Offset) -> ir.Node:
     walled = (dx and edges.left_right is not None) or (dy and edges.top_bottom is not None)
     if edges.infinite or walled:
         return ir.TRUE
-    return ir.apply("==", ir.Datum(offset, wraps_onto_itself(program, offset)), ir.ZERO)
+    return ir.apply("==", wraps_onto_itself(program, offset), ir.ZERO)

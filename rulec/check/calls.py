@@ -11,7 +11,6 @@ from rulec.check.places import Need
 from rulec.check.scope import Property, Symbol, line_of
 from rulec.check.values import OWN_CELL, Other, Value, Wanted
 from rulec.diagnostics.report import quoted, with_article
-from rulec.ir.tracing import shapes_code, trace_of
 from rulec.syntax import tree
 
 # What is not here is a function of numbers.
@@ -113,9 +112,9 @@ def param(checker: Checker, value: ir.Param) -> ir.Node:
         return ir.Constant(int(value.value))
     number = ir.rounded(value.value)
     checker.scope.tuning.uses += checker.place.folds
-    if not checker.place.folds or (checker.keeps_traces and trace_of(number)):
-        return ir.Datum(value.name, number)
-    shapes_code(number)
+    if not checker.place.folds or checker.keeps_params:
+        return ir.Datum(value.name, number, ir.converted(value.formula))
+    checker.scope.tuning.compile_in(value.formula)
     return ir.real(number)
 
 

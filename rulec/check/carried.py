@@ -6,7 +6,7 @@ A rule's `let` keeps the value of the rule's own cell. An argument is worked out
 from collections.abc import Iterator, Sequence
 
 from rulec import ir
-from rulec.analysis.uniform import DX, DY, is_uniform
+from rulec.analysis.uniform import is_uniform
 from rulec.base.span import Span
 from rulec.check.checker import Checker
 from rulec.check.values import StateValue, Value
@@ -103,4 +103,4 @@ def _readings(value: Value | None) -> Iterator[ir.Node]:
         for child in ir.children(node):
             yield from _readings(child)
     elif isinstance(node, ir.Node) and node not in _PLACELESS:
-        yield from [node] if node in (DX, DY) or not is_uniform(node) else []
+        yield from [node] if node in (ir.DX, ir.DY) or not is_uniform(node) else []

@@ -10,7 +10,7 @@ from rulec.check import sets
 from rulec.check.checker import Checker
 from rulec.check.places import Need
 from rulec.check.scope import Property
-from rulec.check.traces import note_bounds
+from rulec.check.data import note_bounds
 from rulec.check.values import OWN_CELL, Aim, StateValue
 from rulec.diagnostics.report import quoted
 from rulec.syntax import limits, tree
@@ -69,7 +69,7 @@ def _aim(checker: Checker, node: tree.Offset) -> Aim | None:
     ranges = []
     for step, written, room in zip((dx, dy), (node.dx, node.dy), checker.place.room, strict=True):
         low, high = known.bounds(step)
-        note_bounds(known, step)
+        note_bounds(checker.scope.tuning, known, step)
         if (reach := max(-low, high)) > room:
             size = "of any size" if reach >= 2**31 - 1 else f"anything from {low:,} to {high:,}"
             cause = f"{quoted(written.span.text)} may be {size}, and the limit of reach is {room:,}"
@@ -117,7 +117,8 @@ def stored(quantity: ir.Quantity, cell: Aim) -> ir.Node:
 def read(held: ir.Quantity | Property, cell: Aim) -> ir.Node | StateValue:
     if isinstance(held, ir.Quantity):
         return stored(held, cell)
-    found = ir.Lookup(held.name, held.values, cell.read(ir.Read), is_data=True)
+    index = cell.read(ir.Read)
+    found = ir.Lookup(held.name, held.values, index, is_data=True, formulas=held.formulas)
     return StateValue(found, found) if held.kind == "state" else found
 
 
@@ -135,7 +136,7 @@ def span(checker: Checker, node: tree.Call, _: str) -> ir.Node | None:
         return None
     most = max(known.bounds(length)[1], 0) if known else 1
     if known:
-        note_bounds(known, length)
+        note_bounds(checker.scope.tuning, known, length)
     across, down = extent(step.offsets)
     reach = most * (across or not down), most * down
     fix = "" if isinstance(length, ir.Constant) else _CLAMP

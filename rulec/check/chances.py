@@ -27,8 +27,8 @@ def exact(checker: Checker, written: tree.Argument) -> ir.Param | None:
     return value if isinstance(value, ir.Param) else None
 
 
-def probability(checker: Checker, node: tree.Chance) -> Fraction | ir.Node | None:
-    """Exact and from 0 to 1, or else a real."""
+def probability(checker: Checker, node: tree.Chance) -> ir.Param | ir.Node | None:
+    """The literal or the param that it is, or else a real."""
     mark, written = len(checker.divisions), node.probability
     if (number := checker.number(written)) is None:
         return None
@@ -38,7 +38,14 @@ def probability(checker: Checker, node: tree.Chance) -> Fraction | ir.Node | Non
     if amount.value > 1 and (amount.name or isinstance(written, tree.Number)):
         cause = f"{quoted(node.span.text)} always holds: {_out_of_range(amount)}"
         checker.scope.doubt("sure-chance", written.span, cause, _meant(checker, amount))
-    return ir.operate("min", ir.operate("max", amount.value, Fraction(0)), Fraction(1))
+    return amount
+
+
+def held_probability(amount: ir.Param) -> tuple[Fraction, tuple[ir.Node, ...]]:
+    """From 0 to 1, with its `formulas`. A param counts as the double that a world holds."""
+    formulas = ir.formulas_of([ir.call("clamp", amount.formula, ir.ZERO, ir.ONE)])
+    value = Fraction(float(amount.value)) if formulas else amount.value
+    return min(max(value, Fraction(0)), Fraction(1)), formulas
 
 
 def chance(checker: Checker, node: tree.Chance) -> ir.Node | None:
@@ -51,7 +58,10 @@ def chance(checker: Checker, node: tree.Chance) -> ir.Node | None:
         )
         return None
     found = probability(checker, node)
-    return None if found is None else ir.Chance(checker.slot(), found)
+    if isinstance(found, ir.Param):
+        odds, formulas = held_probability(found)
+        return ir.Chance(checker.slot(), odds, formulas=formulas)
+    return found and ir.Chance(checker.slot(), found)
 
 
 def report_improbable(checker: Checker, span: Span, amount: ir.Param) -> None:

@@ -18,7 +18,7 @@ from rulec.check.bindings import Argument, Frame
 from rulec.check.budget import TooLarge
 from rulec.check.places import Need, Place
 from rulec.check.scope import Scope, line_of
-from rulec.check.traces import value_of
+from rulec.check.data import as_data
 from rulec.check.values import Other, StateValue, Value, Wanted
 from rulec.diagnostics.report import quoted
 from rulec.syntax import tree
@@ -39,7 +39,7 @@ class Checker(ABC):
         self.measures: list[ir.Measure] = []  # those that were used, as written out here
         # By `id`, what arguments read inside a sum that they were written outside of.
         self.carried: dict[int, tuple[ir.Node, tree.Name]] = {}
-        self.keeps_traces = False  # the constant at hand is data: see `ir.tracing`
+        self.keeps_params = False  # the constant at hand is data, so real params are not folded
         self.floors = self.branches = 0  # the `floor`s and the `if`s around the text at hand
 
     def error(self, code: str, span: Span, cause: str, fix: str = "") -> None:
@@ -154,11 +154,11 @@ class Checker(ABC):
         """What `check` makes of a constant. `what` says in words what the node is."""
         needs = self.needs
         place = self.place if self.place.is_constant else places.constant()
-        outer, self.keeps_traces = self.keeps_traces, is_data
+        outer, self.keeps_params = self.keeps_params, is_data
         try:
             found = self.within(place, check, node)
         finally:
-            self.keeps_traces = outer
+            self.keeps_params = outer
         if self.needs == needs:
             return found
         self.needs = needs
@@ -179,14 +179,13 @@ class Checker(ABC):
             self.scope.doubt_divisions(self.divisions[mark:], "for a real number")
         return ir.converted(number)
 
-    def finite_constant(self, node: tree.Argument, what: str) -> float | None:
-        """An `int` if it is whole."""
-        value = value_of(self.constantly(self.number, node, what, is_data=True))
-        if value is not None and not isfinite(value):
+    def finite_constant(self, node: tree.Argument, what: str) -> ir.Uniform | None:
+        number = as_data(self.scope.tuning, self.constantly(self.number, node, what, is_data=True))
+        if number and not isfinite(value := number.value):
             cause = f"{what} must be a finite number, but this comes to {value}"
             self.error("bad-range", node.span, cause, "a real stays within about 3.4e38 of 0")
             return None
-        return value
+        return number
 
     def constant_state(self, node: tree.Argument, what: str) -> int | None:
         state = self.constantly(self.state, node, what, "name a state")

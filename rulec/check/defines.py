@@ -11,7 +11,6 @@ from typing import TypeAlias
 from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.diagnostics.report import quoted
-from rulec.ir.tracing import trace_of
 from rulec.syntax import limits
 
 Defines: TypeAlias = Mapping[str, str | int | float | Fraction]
@@ -55,8 +54,6 @@ def shown_range(param: ir.Param) -> str:
 def _value(given: object, param: ir.Param) -> Fraction | None:
     if isinstance(given, bool):
         return None
-    if isinstance(given, Fraction) and trace_of(given):
-        return given
     if isinstance(given, Rational):
         return Fraction(int(given.numerator), int(given.denominator))
     # A float is read as it prints, so that 0.2 and "0.2" give the same frames.

@@ -3,16 +3,15 @@
 from fractions import Fraction
 
 from rulec import ir
-from rulec.analysis.uniform import is_uniform, worked_out
+from rulec.analysis.uniform import is_uniform
 from rulec.check import places, sets
-from rulec.check.chances import report_improbable
+from rulec.check.chances import held_probability, report_improbable
 from rulec.check.changes import occupant
 from rulec.check.expressions import Expressions
 from rulec.check.quantities import is_too_small, report_too_small
 from rulec.check.scope import Scope
 from rulec.check.weights import bare_amount
 from rulec.diagnostics.report import quoted
-from rulec.ir.tracing import demand
 from rulec.syntax import tree
 
 
@@ -29,7 +28,7 @@ def check_fill(scope: Scope, node: tree.Fill) -> ir.Fill | None:
         fix = "the probability comes first, and several states are joined with `|`"
         checker.error("wrong-kind", node.span, cause, fix)
         return None
-    probability = _probability(checker, share) if share else Fraction(1)
+    probability = _probability(checker, share) if share else ir.Param("", "integer", Fraction(1))
     vacancies = scope.vacancies
     result = written if written and _is_one_state(checker, written) else None
     states = checker.states(written) if written and not result else 0
@@ -50,10 +49,9 @@ def check_fill(scope: Scope, node: tree.Fill) -> ir.Fill | None:
         return None
     _check_sizes(checker, node, placed.assignments)
     if isinstance(placed.state, ir.Constant):
-        return ir.Fill(
-            1 << placed.state.value, probability, condition, node.span, None, placed.assignments
-        )
-    return ir.Fill(states, probability, condition, node.span, *placed)
+        states, placed = 1 << placed.state.value, placed._replace(state=None)
+    odds, formulas = held_probability(probability)
+    return ir.Fill(states, odds, condition, node.span, *placed, formulas=formulas)
 
 
 def _check_sizes(checker: Expressions, node: tree.Fill, given: tuple[ir.Assignment, ...]) -> None:
@@ -64,7 +62,7 @@ def _check_sizes(checker: Expressions, node: tree.Fill, given: tuple[ir.Assignme
         # Where the range leaves out 0, a value that is too small is only held within it.
         holds_zero = quantity.is_real and quantity.low <= 0 <= quantity.high
         is_constant = holds_zero and is_uniform(value)
-        if text and is_constant and is_too_small(checker, text, worked_out(value, {})):
+        if text and is_constant and is_too_small(checker, text, ir.settled(value)):
             report_too_small(checker, text.span, "this starting value")
 
 
@@ -76,15 +74,15 @@ def _is_one_state(checker: Expressions, written: tree.Argument) -> bool:
     return node is not None and sets.is_state_expression(checker, node)
 
 
-def _probability(checker: Expressions, node: tree.Amount) -> Fraction | None:
+def _probability(checker: Expressions, node: tree.Amount) -> ir.Param | None:
     scope = checker.scope
     fix = f"write {quoted(f'if chance({node.span.text})')} at the end of the line"
     amount = bare_amount(checker, node, "bad-probability", fix)
     if amount is None:
         return None
-    inside = ir.operate("and", ir.operate(">=", amount.value, 0), ir.operate("<=", amount.value, 1))
-    if demand(inside, "a probability lies between 0 and 100%"):
-        return amount.value
+    inside = ir.call("in", amount.formula, ir.ZERO, ir.ONE)
+    if scope.tuning.demand(inside, "a probability lies between 0 and 100%") and amount.value <= 1:
+        return amount
     report_improbable(checker, node.span, amount)
     if amount.name and (symbol := scope.peek(amount.name)):
         symbol.value = None

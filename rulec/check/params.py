@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from unicodedata import normalize
 
 from rulec import ir
@@ -36,7 +37,8 @@ def define_params(
     for symbol, nodes in written.items():
         assert isinstance(symbol.value, ir.Param)
         param = symbol.value
-        ranges = [_bounds(scope, node.bounds) for node in nodes if node.bounds]
+        written_ranges = [node.bounds for node in nodes if node.bounds]
+        ranges = [_bounds(scope, each, param if each is written_ranges[-1] else None) for each in written_ranges]
         param = replace(param, bounds=ranges[-1] if ranges else None)
         if symbol.name in given and symbol.name not in of_test:
             overridden(param, given[symbol.name])
@@ -75,12 +77,19 @@ def _kind(node: tree.Param) -> ir.ParamKind:
     return "decimal" if is_real and node.value.kind == "integer" else node.value.kind
 
 
-def _bounds(scope: Scope, node: tree.Range) -> tuple[Fraction, Fraction] | None:
-    ends = complete([_end(Expressions(scope), end) for end in (node.low, node.high)])
-    if ends and ends[0] > ends[1]:
+def _bounds(scope: Scope, node: tree.Range, param: ir.Param | None) -> tuple[Fraction, Fraction] | None:
+    """If the range binds `param`, it does so whatever values other params in it are given."""
+    checker, written = Expressions(scope), (node.low, node.high)
+    if not (numbers := complete([checker.finite_constant(end, "a bound") for end in written])):
+        return None
+    low, high = map(partial(_end, checker), written, numbers)
+    if low > high:
         report_backwards(scope, node)
         return None
-    return (ends[0], ends[1]) if ends else None
+    if param and ir.formulas_of(numbers):
+        inside = ir.call("in", ir.converted(param.formula), *numbers)
+        scope.tuning.demand(inside, f"the param {quoted(param.name)} takes a value in {quoted(node.span.text)}")
+    return low, high
 
 
 def report_backwards(scope: Scope, node: tree.Range) -> None:
@@ -88,9 +97,7 @@ def report_backwards(scope: Scope, node: tree.Range) -> None:
     scope.report.error("bad-range", node.span, f"{quoted(node.span.text)} runs backwards", fix)
 
 
-def _end(checker: Expressions, node: tree.Expression) -> Fraction | None:
-    if (value := checker.finite_constant(node, "a bound")) is None:
-        return None
+def _end(checker: Expressions, node: tree.Expression, number: ir.Uniform) -> Fraction:
     negative = isinstance(node, tree.Negative)
     amount = exact(checker, node.operand if isinstance(node, tree.Negative) else node)
-    return Fraction(value) if amount is None else -amount.value if negative else amount.value
+    return Fraction(number.value) if amount is None else -amount.value if negative else amount.value

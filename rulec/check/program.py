@@ -63,7 +63,9 @@ def _without_tests(
     passes, runs = check_passes(scope, files)
     scenes = Scenes(scope, files.entry)
     shades = [check_shade(scope, node) for node in files.statements if isinstance(node, tree.Shade)]
+    conserved = _promises(scope, files.statements)
     values = [symbol.value for symbol in scope.symbols]
+    real_params = {v.name for v in values if isinstance(v, ir.Param) and v.kind != "integer"}
     program = ir.Program(
         sources=tuple(file.source for file in (files.entry, *files.parsed[:-1])),
         size=settings.size or (2**16, 2**16),
@@ -74,12 +76,14 @@ def _without_tests(
         params=tuple(value for value in values if isinstance(value, ir.Param)),
         passes=passes,
         scenes=scenes.all,
-        conserved=_promises(scope, files.statements),
+        conserved=conserved,
         tests=(),
         runs=runs,
         marks=tuple(scope.marks),
         quantities=tuple(scope.quantities),
         measures=measures,
+        settable=frozenset(real_params - scope.tuning.compiled_in),
+        demands=tuple(scope.tuning.demands),
         shades=tuple(filter(None, shades)),
         classes=tuple(
             ir.Class(symbol.name, symbol.value)

@@ -46,6 +46,7 @@ def check_rule(checker: Expressions, node: tree.Rule) -> ir.Rule | None:
         weights.percentages,
         tuple(condition.span for condition in node.conditions),
         tuple(change.span for change in node.changes),
+        formulas=weights.formulas,
     )
 
 

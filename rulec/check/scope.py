@@ -37,6 +37,7 @@ class Property:
     name: str
     kind: Literal["whole", "real", "state"]
     values: tuple[Any, ...]  # for each state
+    formulas: tuple[ir.Node, ...] = ()
 
 
 @dataclass(eq=False, slots=True)

@@ -6,7 +6,6 @@ from rulec.check.colours import shade_stops
 from rulec.check.expressions import Expressions
 from rulec.check.quantities import constant_range
 from rulec.check.scope import Scope
-from rulec.ir.tracing import demand
 from rulec.syntax import tree
 
 
@@ -17,10 +16,10 @@ def check_shade(scope: Scope, node: tree.Shade) -> ir.Shade | None:
     condition = checker.condition(node.condition) if node.condition else None
     stops = shade_stops(scope, node)
     cause = "a gradient needs a range with two different ends"
-    if bounds and not demand(ir.operate("!=", *bounds), cause):
+    if bounds and not scope.tuning.demand(ir.apply("!=", *bounds), cause):
         scope.report.error("bad-range", node.bounds.span, cause, "widen it")
         return None
     if states is None or not (value and bounds and stops) or (node.condition and not condition):
         return None
-    low, high = (ir.operate("double", end) for end in bounds)
-    return ir.Shade(states, ir.converted(value), low, high, condition, stops, node.span)
+    (low, high), formulas = (float(end.value) for end in bounds), ir.formulas_of(ir.converted(end, "double") for end in bounds)
+    return ir.Shade(states, ir.converted(value), low, high, condition, stops, node.span, formulas=formulas)

@@ -1,9 +1,9 @@
 """Checking the weights by which one of a rule's changes is drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import partial
 from itertools import accumulate, pairwise
+from math import inf
 from typing import NamedTuple
 
 from rulec import ir
@@ -13,11 +13,10 @@ from rulec.check.defines import shown_amount
 from rulec.check.expressions import Expressions
 from rulec.check.scope import complete
 from rulec.diagnostics.report import quoted
-from rulec.ir.tracing import demand, shapes_code
 from rulec.syntax import tree
 
 _HEAVIEST = 2.0**100  # so that a sum of weights is finite
-_ALL = 1 + 1e-12  # a built world adds percentages as doubles, which round
+_ALL = ir.real(1 + 1e-12, "double")  # a running world adds percentages as doubles, which round
 _NEGLIGIBLE = 0.00075  # against a weight of 1, this is its own chance to three digits
 
 
@@ -25,14 +24,28 @@ class Weights(NamedTuple):
     exact: tuple[Fraction, ...]
     percentages: bool
     odds: tuple[ir.Node, ...] = ()
+    formulas: tuple[ir.Node, ...] = ()
 
 
 class _Weight(NamedTuple):
     span: Span
     is_share: bool  # a percentage or a `chance`
-    value: Fraction | None  # if it is exact
     number: ir.Node
-    bare: ir.Param | None = None
+    amount: ir.Param | None = None  # if it is a literal or a param
+    is_bare: bool = False  # with no brackets round it
+
+    @property
+    def value(self) -> Fraction | None:
+        """If it is exact."""
+        return self.amount and max(self.amount.value, Fraction(0))
+
+    @property
+    def bare(self) -> ir.Param | None:
+        return self.amount if self.is_bare else None
+
+
+def _formulas(weights: Iterable[_Weight]) -> list[ir.Node]:
+    return [ir.apply("max", each.amount.formula, ir.ZERO) for each in weights if each.amount]
 
 
 def check_weights(checker: Expressions, changes: Sequence[tree.Change]) -> Weights | None:
@@ -40,7 +53,7 @@ def check_weights(checker: Expressions, changes: Sequence[tree.Change]) -> Weigh
         return Weights((Fraction(1),), False)
     if (weights := complete([_weight(checker, change) for change in changes])) is None:
         return None
-    if problem := _problem(changes, weights):
+    if problem := _problem(checker, changes, weights):
         checker.error("bad-weight", *problem)
         return None
     shares = weights[0].is_share
@@ -50,15 +63,15 @@ def check_weights(checker: Expressions, changes: Sequence[tree.Change]) -> Weigh
     if (values := complete(weight.value for weight in weights)) is None:
         odds = checker.limited(weights[0].span, _odds, checker, weights)
         return Weights((Fraction(1),) * len(weights), False, odds) if odds else None
+    formulas, tuning = _formulas(weights), checker.scope.tuning
     if shares:
-        sums = accumulate(values, partial(ir.operate, "+"), initial=Fraction(0))
-        totals = pairwise(ir.operate("min", total, Fraction(1)) for total in sums)
-        values = tuple(ir.operate("+", after, ir.operate("-", before)) for before, after in totals)
+        totals = pairwise(min(total, Fraction(1)) for total in accumulate(values, initial=0))
+        values = tuple(after - before for before, after in totals)
     elif any(values):
-        demand(ir.operate(">", ir.operate("+", *values), 0), "every weight of a rule is 0")
+        tuning.demand(ir.apply(">", ir.added(formulas), ir.ZERO), "every weight of a rule is 0")
     else:
-        shapes_code(*values)
-    return Weights(values, shares or not any(values))
+        tuning.compile_in(*formulas)
+    return Weights(values, shares or not any(values), formulas=ir.formulas_of(formulas))
 
 
 def bare_amount(checker: Expressions, node: tree.Amount, code: str, fix: str) -> ir.Param | None:
@@ -81,28 +94,22 @@ def bare_amount(checker: Expressions, node: tree.Amount, code: str, fix: str) ->
 def _weight(checker: Expressions, change: tree.Change) -> _Weight | None:
     match node := change.weight:
         case None:
-            return _Weight(
-                change.span, False, Fraction(1), ir.ONE, ir.Param("", "integer", Fraction(1))
-            )
-        case tree.Chance(span, written):
+            return _Weight(change.span, False, ir.ONE, ir.Param("", "integer", Fraction(1)), True)
+        case tree.Chance(span):
             share = chances.probability(checker, node)
-            if isinstance(share, Fraction):
-                amount = chances.exact(checker, written)
-                assert amount
-                return _Weight(span, True, share, _number(checker, amount))
-            return _Weight(span, True, None, share) if share else None
+            if isinstance(share, ir.Param):
+                return _Weight(span, True, _number(checker, share), share)
+            return _Weight(span, True, share) if share else None
         case tree.Group(span):
             if (number := checker.number(node)) is None:
                 return None
-            amount = chances.exact(checker, node)
-            exact = ir.operate("max", amount.value, Fraction(0)) if amount else None
-            return _Weight(span, False, exact, number)
+            return _Weight(span, False, number, chances.exact(checker, node))
     name = node.span.text
     fix = f"write {quoted(f'chance({name})')}, or {quoted(f'({name})')} for a relative weight"
     if (amount := bare_amount(checker, node, "bad-weight", fix)) is None:
         return None
     is_share = amount.kind == "percentage"
-    return _Weight(node.span, is_share, amount.value, _number(checker, amount), amount)
+    return _Weight(node.span, is_share, _number(checker, amount), amount, True)
 
 
 def _number(checker: Expressions, amount: ir.Param) -> ir.Node:
@@ -121,12 +128,12 @@ def _odds(checker: Expressions, weights: Sequence[_Weight]) -> tuple[ir.Node, ..
 
 
 def _problem(
-    changes: Sequence[tree.Change], weights: Sequence[_Weight]
+    checker: Expressions, changes: Sequence[tree.Change], weights: Sequence[_Weight]
 ) -> tuple[Span, str, str] | None:
-    shares = [weight for weight in weights if weight.is_share]
+    shares, demand = [weight for weight in weights if weight.is_share], checker.scope.tuning.demand
     for change, weight in zip(changes, weights, strict=True):
         cause = "a weight cannot be negative"
-        if weight.bare and not demand(ir.operate(">=", weight.bare.value, 0), cause):
+        if weight.bare and not demand(ir.apply(">=", weight.bare.formula, ir.ZERO), cause):
             return weight.span, cause, ""
         if shares and not weight.is_share:
             lack = "this one is not" if change.weight else "this change has none"
@@ -139,9 +146,10 @@ def _problem(
             )
             return weight.span, cause, f"give every change {what}; what is left over is `stay`"
     bare = [weight.bare for weight in weights if weight.bare]
-    total = ir.operate("+", Fraction(0), *(amount.value for amount in bare))
+    total = sum((amount.value for amount in bare), Fraction(0))
     if shares:
-        demand(ir.operate("<=", total, _ALL), "the weights of a rule add up to more than 100%")
+        is_within = ir.apply("<=", ir.added(amount.formula for amount in bare), _ALL)
+        demand(is_within, "the weights of a rule add up to more than 100%")
         cause = f"the weights of this rule add up to {shown_amount(total, True)}, more than 100%"
         return (weights[-1].span, cause, "") if total > 1 else None
     if len(changes) == 1:
@@ -166,9 +174,9 @@ def _ambiguity(
     harmless = _NEGLIGIBLE if unweighted == 1 else 0
     why = "weights are relative, and a change without one has weight 1"
     if values := complete(weight.value for weight in written):
-        total = ir.operate("+", *values)
-        is_plain = ir.operate("or", ir.operate("<=", total, harmless), ir.operate(">=", total, 1))
-        if demand(is_plain, f"weights that add up to less than 1 are ambiguous: {why}"):
+        total, ends = sum(values), (ir.real(end, "double") for end in (-1, harmless, 1 - 1e-12, inf))
+        is_plain = ir.call("in", ir.added(_formulas(written)), *ends)
+        if checker.scope.tuning.demand(is_plain, f"weights that add up to less than 1 are ambiguous: {why}"):
             return None
         first, value = next(pair for pair in zip(written, values, strict=True) if pair[1])
         actual = f"{float(100 * value / (total + unweighted)):.3g}%"

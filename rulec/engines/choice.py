@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 from math import inf
+from typing import TYPE_CHECKING
 
 from rulec import ir
 from rulec.analysis import effects, reach
@@ -19,6 +20,9 @@ from rulec.lower.bytes.matching import cost
 from rulec.lower.bytes.module import plan_bytes
 from rulec.lower.plan import Plan
 
+if TYPE_CHECKING:
+    from rulec.engines.tiled.engine import TiledEngine
+
 ENGINES = ("auto", "reference", "bytes", "bits", "hashlife")
 
 _BEYOND_BITS = {ir.Over: "sum`, `least` or `most", ir.Region: "region", ir.Inside: "span"}
@@ -28,7 +32,6 @@ _MOST_SLICED_REACH = 2
 _MOST_COST_TRIED = 3000
 _MOST_GATES = 1500
 _MOST_GATES_DRAFTED = 8000
-_NARROW, _TALL = 32, 1 << 16  # a row of a bit plane takes 96 bytes at least
 
 
 def make_engine(
@@ -41,10 +44,16 @@ def make_engine(
         raise RulecError(f"the number of threads is from 1 to {MOST_THREADS}, not {threads}")
     if name == "reference":
         return ReferenceEngine(program, seed, tuning), "it was asked for"
-    from rulec.engines.tiled.engine import TiledEngine  # brings in LLVM
-
     plan, reason = make_plan(name, program, tuning)
-    return TiledEngine(program, plan, seed, threads, tuning), reason
+    return tiled_engine(program)(program, plan, seed, threads, tuning), reason
+
+
+def tiled_engine(program: ir.Program) -> "type[TiledEngine]":
+    """It brings in LLVM."""
+    from rulec.engines.tiled.finite import FiniteEngine
+    from rulec.engines.tiled.infinite import InfiniteEngine
+
+    return InfiniteEngine if program.edges.infinite else FiniteEngine
 
 
 def make_plan(name: str, program: ir.Program, tuning: Tuning = TUNING) -> tuple[Plan, str]:
@@ -112,13 +121,10 @@ def _obstacle_to_bits(program: ir.Program) -> str | None:
 
 
 def _drawback_of_bits(program: ir.Program) -> str | None:
-    width, height = program.size
-    if width < _NARROW and height > _TALL and not program.edges.infinite:
-        return f"a world that is {width} wide and this tall would be nearly all padding"
     for rule in program.rules:
         if ir.Variable("x") in effects.nodes([rule]):
             return f"rule `{rule.name}` (line {rule.span.line}) does arithmetic on `x`"
-        if any(isinstance(node, ir.Datum) for node in effects.nodes([rule])):
+        if any(isinstance(node, ir.Datum) or ir.givens(node) for node in effects.nodes([rule])):
             return f"rule `{rule.name}` (line {rule.span.line}) reads a real param"
     if len(program.states) > 2 and sum(map(cost, program.rules)) > _MOST_COST_TRIED:
         return "there are too many rules for a circuit"

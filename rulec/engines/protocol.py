@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from rulec import ir
 from rulec.base.errors import RulecError
@@ -10,6 +12,9 @@ from rulec.engines import quadtrees
 from rulec.engines.canvas import bounding_box
 from rulec.engines.quadtrees import require_room_to_expand
 from rulec.world.grid import Block, Box, Cells, Quadtree, Values
+
+if TYPE_CHECKING:
+    from rulec.engines.tiled.finite import FiniteEngine
 
 
 class Unsupported(RulecError):
@@ -20,7 +25,7 @@ class Tallies(NamedTuple):
     """Arrays with a row for each generation that was noted."""
 
     counts: Values  # with a column for each state
-    sums: dict[ir.Node, Values]  # of each expression over all cells, as `Total` defines it
+    sums: list[Values]  # of the totals that `lower.bytes.totals.summed` lists
 
 
 class Nan(NamedTuple):
@@ -40,6 +45,11 @@ class Engine(ABC):
     compiled = True
     holds_tree = False  # its quadtree is cheap, and its blocks may be too many to list
     first_nan: Nan | None = None
+
+    @property
+    def finite(self) -> "FiniteEngine | None":
+        """Itself, if its world is the runtime's. On any other engine, NumPy does those jobs."""
+        return None
 
     @abstractmethod
     def step(self, generations: int) -> None:
@@ -64,13 +74,9 @@ class Engine(ABC):
     def state_at(self, x: int, y: int) -> int:
         return int(self.read(Box(x, y, 1, 1))[0, 0])
 
-    def put(self, x: int, y: int, state: int, values: Mapping[int, float]) -> None:
-        """As `write`, for one cell. A quantity whose number `values` lacks stays as it is."""
-        block = self.read_block(Box(x, y, 1, 1))
-        block.cells[0, 0] = state
-        for number, value in values.items():
-            block.values[number][0, 0] = value
-        self.write(block)
+    def put(self, x: int, y: int, state: int) -> None:
+        """As `write`, for one cell of a world without quantities."""
+        self.write(Block(x, y, np.full((1, 1), state, np.uint8)))
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:
@@ -84,8 +90,8 @@ class Engine(ABC):
         """The values held at its low end, and at its high end, if the tuning counts them."""
         return 0, 0
 
-    def record(self, rows: int, every: int, summed: Sequence[ir.Node]) -> Tallies | None:
-        """Step, with a row after every so many generations.
+    def record(self, rows: int, every: int) -> Tallies | None:
+        """Step, with a row after every so many generations. With no rows, give one for now.
 
         An engine that has no quicker way than to step and look does nothing, and gives None.
         """

@@ -13,8 +13,6 @@ class Tuning:
     # The least (width, height) of a tile: in a finite world, and on the infinite plane.
     byte_tiles: tuple[tuple[int, int], ...] = (128, 32), (64, 32)
     bit_tiles: tuple[tuple[int, int], ...] = (512, 64), (256, 64)
-    # A world does without a halo that has more cells than this, and this many for each of its own.
-    most_padding: tuple[int, int] = 1 << 22, 1
     # In bytes of a plane: what one thread should have to do between barriers, and in all.
     share_of_a_run: int = 1 << 15
     share_of_a_batch: int = 1 << 20
@@ -22,10 +20,7 @@ class Tuning:
     long_absence: float = 0.003  # seconds off its core, after which a thread is done without
     most_crowdings: int = 128  # of HashLife's table, in one jump
     tidy_bytes: int = 256 << 20  # of that table, past which short steps collect it
-    compile_seconds: float = 2.0  # about what the kernels of a test, or of shades, take
-    # Cells drawn, after which the one kernel for every palette is worth loading, and compiling.
-    cells_to_draw: tuple[int, int] = 1 << 18, 1 << 20
-    long_stream: int = 1 << 24  # cells of small frames, after which a kernel repays compiling
+    worth_compiling: int = 1 << 21  # cells: see `Effort`
     rewind_bytes: int = 256 << 20  # of past frames, that the stream's window keeps
     chart_points: int = 1 << 14  # on a line of a run's plot, past which rows are left out
 
@@ -36,3 +31,21 @@ class Tuning:
 
 
 TUNING = Tuning()
+
+_CALL = 1 << 11  # cells that NumPy does in the time that it takes to start on any
+
+
+class Effort:
+    """The one rule for when a job that NumPy can do turns to kernels: after so many cells.
+
+    Each step of a job costs NumPy a time for each cell, and the compiler a fixed time. So it makes
+    no difference how many steps there are. Neither the clock nor the cache has a say.
+    """
+
+    def __init__(self, tuning: Tuning = TUNING) -> None:
+        self._left = tuning.worth_compiling
+
+    def repays(self, cells: int) -> bool:
+        """Whether to do these with kernels. They count, along with all that came before."""
+        self._left -= cells + _CALL
+        return self._left < 0

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from math import inf
 from typing import Any, Literal, TypeAlias, assert_never
 
-from rulec.ir.operators import HIGHEST, KINDS, LOWEST, Kind, narrowest, operate
-from rulec.ir.tracing import traced
+from rulec.ir.operators import HIGHEST, KINDS, LOWEST, Kind, WholeType, narrowest
 
 StateSet: TypeAlias = int  # bit s is set if state s is a member
 Offset: TypeAlias = tuple[int, int]  # (dx, dy)
@@ -24,8 +24,12 @@ def members(states: StateSet) -> list[int]:
 
 def threshold(probability: Fraction) -> int:
     """A draw is below this number, from 0 to 2^32, with that probability."""
-    scaled = operate("*", probability, 2**32)
-    return traced(round(scaled), "nearest", scaled)
+    return round(probability * 2**32)
+
+
+def formulas_field() -> Any:
+    """One for each of the holder's numbers, if a real param has a say in any. See `data`."""
+    return field(default=(), kw_only=True, hash=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,7 @@ class Quantity:
     high: Any
     starts: tuple[Any, ...]  # for each state, within the range; a layer's are all the same
     vector: tuple[int, int] | None = None  # the numbers of the two components, if it is one
+    formulas: tuple[Node, ...] = formulas_field()  # of `low`, `high` and the `starts`
     # Python takes 2 for 2.0. With this, no cache takes a whole quantity for a real one.
     is_real: bool = field(init=False, repr=False)
 
@@ -52,7 +57,7 @@ class Quantity:
         return self.number
 
     @property
-    def type(self) -> str:
+    def type(self) -> WholeType | Literal["f32"]:
         """In which it is stored."""
         return "f32" if self.is_real else narrowest(self.low, self.high)
 
@@ -80,10 +85,20 @@ class Datum:
 
     name: Hashable
     value: Any  # a float for a real
-    is_real: bool = field(init=False, repr=False)  # as for `Quantity`
+    formula: Node | None = field(default=None, hash=False)  # if a world can change the value
+    kind: Kind = field(init=False, repr=False)  # which keeps 2 and 2.0 apart, as for `Quantity`
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "is_real", isinstance(self.value, float))
+        of_floats = "double" if isinstance(self, Given) else "real"
+        kind = of_floats if isinstance(self.value, float) else "whole"
+        object.__setattr__(self, "kind", kind_of(self.formula) if self.formula else kind)
+
+
+@dataclass(frozen=True, slots=True)
+class Given(Datum):
+    """Only in a formula: a real param, as a double, or the whole `width` or `height`."""
+
+    bounds: tuple[float, float] = field(default=(-inf, inf), kw_only=True)  # of all its values
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,13 +190,17 @@ class Lookup:
     index: Node
     first: int = 0
     is_data: bool = False  # then no code depends on the values, but only on their type
+    formulas: tuple[Node, ...] = formulas_field()
     is_real: bool = field(init=False, repr=False)  # as for `Quantity`
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "is_real", isinstance(self.values[0], float))
 
+    def place(self, index: int) -> int:
+        return min(max(index - self.first, 0), len(self.values) - 1)
+
     def at(self, index: int) -> Any:
-        return self.values[min(max(index - self.first, 0), len(self.values) - 1)]
+        return self.values[self.place(index)]
 
     def held_index(self) -> Node:
         """The index, held within the table."""
@@ -200,12 +219,8 @@ class Chance:
 
     slot: int
     probability: Fraction | Node
-
-    def reaches(self, least: int) -> Node:
-        """Whether the threshold of a probability that is not computed is at least this."""
-        assert isinstance(self.probability, Fraction)
-        reached = Datum((self.slot, least), operate(">=", threshold(self.probability), least))
-        return Apply("!=", (reached, Constant(0)))
+    by_state: tuple[Chance, ...] = ()  # where rules are merged: that of the one about each state
+    formulas: tuple[Node, ...] = formulas_field()  # of a probability that is a Fraction
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,13 +292,13 @@ GRAIN_SLOT = -5
 
 def kind_of(node: Node) -> Kind:
     match node:
-        case Apply() | Real():
+        case Apply() | Real() | Datum():
             return node.kind
         case Is() | Inside() | Chance() | Moved():
             return "truth"
         case Constant() | Variable() | Read() | Count() | CountLike() | Roll():
             return "whole"
-        case Datum() | Lookup():
+        case Lookup():
             return "real" if node.is_real else "whole"
         case Stored(quantity):
             return "real" if quantity.is_real else "whole"

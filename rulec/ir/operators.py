@@ -10,13 +10,12 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from rulec.ir.tracing import traced
-
 Kind: TypeAlias = Literal["truth", "whole", "real", "double"]
+WholeType: TypeAlias = Literal["u8", "i8", "i16", "u16", "i32", "i64"]
 
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
 # The types in which whole numbers are stored and computed, the narrowest first.
-RANGES = {
+RANGES: dict[WholeType, tuple[int, int]] = {
     "u8": (0, 255),
     "i8": (-128, 127),
     "i16": (-(2**15), 2**15 - 1),
@@ -26,7 +25,7 @@ RANGES = {
 }
 
 
-def narrowest(*values: float) -> str:
+def narrowest(*values: float) -> WholeType:
     low, high = min(values), max(values)
     return next(name for name, (a, b) in RANGES.items() if a <= low and high <= b)
 
@@ -39,10 +38,9 @@ def wrapped(value: int) -> int:
 def rounded(value: float | Fraction) -> float:
     """The nearest real. A whole number past 2^53 is rounded to a double first."""
     try:
-        nearest = struct.unpack("<f", struct.pack("<f", value))[0]
+        return struct.unpack("<f", struct.pack("<f", value))[0]
     except OverflowError:
-        nearest = math.copysign(math.inf, value)
-    return traced(nearest, "real", value)
+        return math.copysign(math.inf, value)
 
 
 def _divided(a: float, b: float) -> float:
@@ -100,12 +98,12 @@ KINDS: dict[str, Kind] = {
 
 
 def operate(name: str, *values: Any, real: bool = False) -> Any:
-    """`real` says that the result is a real, and not a double. Fractions stay exact."""
+    """`real` says that the result is a real, and not a double."""
     if name in JOINS and len(values) != 2:
         result = values[0] if values else JOINS[name]
         for value in values[1:]:
             result = operate(name, result, value, real=real)
         return result
     result = OPERATORS[name](*values)
-    result = traced(wrapped(result) if isinstance(result, int) else result, name, *values)
+    result = wrapped(result) if isinstance(result, int) else result
     return rounded(result) if real else result

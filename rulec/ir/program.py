@@ -9,10 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
 from rulec.base.span import Source, Span
-from rulec.ir.nodes import HERE, Constant, Is, Lookup, Node, Offset, Quantity, StateSet, walk
+from rulec.ir.build import real
+from rulec.ir.nodes import HERE, Given, formulas_field, Constant, Is, Lookup, Node, Offset, Quantity, StateSet, walk
 from rulec.ir.operators import HIGHEST, LOWEST
 
 Policy: TypeAlias = Literal["overwrite", "exclusive", "flow", "maxflow"]
@@ -72,6 +74,26 @@ class Param:
     kind: ParamKind
     value: Fraction  # 35% is 7/20
     bounds: tuple[Fraction, Fraction] | None = None
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """Of the values that it may be given."""
+        low, high = map(float, self.bounds or (-inf, inf))
+        return (max(low, 0.0), min(high, 1.0)) if self.kind == "percentage" else (low, high)
+
+    @property
+    def formula(self) -> Node:
+        """As a double. A literal is a param without a name."""
+        if self.name and self.kind != "integer":
+            return Given(self.name, float(self.value), bounds=self.range)
+        return real(float(self.value), "double")
+
+
+class Demand(NamedTuple):
+    """A world refuses the values of its params that would make this false."""
+
+    condition: Node
+    complaint: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +208,7 @@ class Rule:
     percentages: bool  # the weights are probabilities, and what they leave over is `stay`
     condition_spans: tuple[Span, ...]
     change_spans: tuple[Span, ...]
+    formulas: tuple[Node, ...] = formulas_field()  # of the weights, as doubles
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,6 +252,7 @@ class Fill:
     span: Span
     result: Node | None = None
     assignments: tuple[Assignment, ...] = ()
+    formulas: tuple[Node, ...] = formulas_field()  # of the probability
 
     @property
     def expressions(self) -> list[Node]:
@@ -299,6 +323,7 @@ class Shade:
     condition: Node | None
     stops: tuple[int | None, ...]  # colours; None is `own`
     span: Span
+    formulas: tuple[Node, ...] = formulas_field()  # of `low` and `high`
 
 
 @dataclass(frozen=True, slots=True)
@@ -320,6 +345,8 @@ class Program:
     measures: tuple[Measure, ...] = ()
     shades: tuple[Shade, ...] = ()
     classes: tuple[Class, ...] = ()  # in the order that they are declared
+    settable: frozenset[str] = frozenset()  # the params that are data. Others shape the code
+    demands: tuple[Demand, ...] = field(default=(), compare=False)
     pitfalls: tuple[Pitfall, ...] = field(default=(), compare=False)  # those that spoil results
 
     @property

@@ -23,8 +23,6 @@ class Plane:
     type: Type
     # The world's own planes last. A cleared one reads as zero wherever nothing is proposed.
     role: Literal["state", "quantity", "marks", "cleared", "temporary"] = "temporary"
-    walls: tuple[Any, Any] = (0, 0)  # what it holds beyond the sides, and beyond the top and bottom
-    empty: Any = 0  # and in empty space
 
     def __hash__(self) -> int:
         return self.number

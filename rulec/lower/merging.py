@@ -11,7 +11,6 @@ from fractions import Fraction
 from typing import TypeVar
 
 from rulec import ir
-from rulec.world.draws import change_thresholds
 
 _FEWEST = 3  # rules for which looking up is quicker than trying each
 _WIDEST = 24  # cells of an area; a wider count keeps its own running sum
@@ -19,29 +18,9 @@ _T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
-class Chances(ir.Chance):
-    """For each state, the chance of the rule that is about it."""
-
-    by_state: tuple[ir.Chance, ...] = ()
-
-    def thresholds(self) -> list[int]:
-        odds = (chance.probability for chance in self.by_state)
-        return [ir.threshold(each) for each in odds if isinstance(each, Fraction)]
-
-    def reaches(self, least: int) -> ir.Node:
-        reached = tuple(ir.operate(">=", threshold, least) for threshold in self.thresholds())
-        return ir.apply("!=", by_own_state(reached, f"{self.slot} {least}"), ir.ZERO)
-
-
-@dataclass(frozen=True, slots=True)
 class Merged(ir.Rule):
     members: tuple[ir.Rule, ...] = ()
-    thresholds: tuple[tuple[int, ...], ...] = ()  # for each change, and each state
-
-
-def by_own_state(values: tuple[int, ...], name: str) -> ir.Lookup:
-    """Tables of one name are taken for one, so names keep apart those that may happen to agree."""
-    return ir.Lookup(name, values, ir.Read(ir.HERE), is_data=True)
+    thresholds: tuple[tuple[ir.Uniform, ...], ...] = ()  # for each change, and each state
 
 
 def merged(program: ir.Program, rules: Sequence[ir.Rule]) -> list[ir.Rule]:
@@ -107,7 +86,7 @@ class _Merger:
     def rule(self) -> Merged:
         first, rules = self._rules[0], self._rules
         images = tuple(map(self._image, zip(*(rule.images for rule in rules), strict=True)))
-        thresholds = tuple(map(self._by_state, zip(*map(change_thresholds, rules), strict=True)))
+        thresholds = tuple(map(self._by_state, zip(*map(ir.change_limits, rules), strict=True)))
         spans = first.condition_spans, first.change_spans
         weights = first.weights, first.percentages
         return Merged(first.name, first.span, images, *weights, *spans, tuple(rules), thresholds)
@@ -131,11 +110,11 @@ class _Merger:
         match first := nodes[0]:
             case ir.Chance(slot, probability):
                 chances = [node for node in nodes if isinstance(node, ir.Chance)]
-                return Chances(slot, probability, self._by_state(chances))
+                return ir.Chance(slot, probability, self._by_state(chances))
             case ir.Apply(operator):
                 operands = zip(*map(ir.children, nodes), strict=True)
                 return ir.Apply(operator, tuple(map(self._node, operands)))
-        table = by_own_state(self._by_state(list(map(_supplied, nodes))), "merged")
+        table = ir.by_own_state(self._by_state([ir.Constant(_supplied(n)) for n in nodes]), "merged")
         if isinstance(first, ir.Is):
             return ir.apply("==", ir.Read(first.offset), table)
         return ir.CountLike(table, first.area) if isinstance(first, ir.Count) else table

@@ -1,9 +1,10 @@
 """A compiled program: its generated functions, and what the scheduler needs to run them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from textwrap import dedent
+from typing import Any
 
 from rulec import ir
 from rulec.analysis.reach import Reach, extent
@@ -11,20 +12,34 @@ from rulec.kernels.tiles.layout import CHANGED, MAP, RESTLESS
 from rulec.kir.expressions import Load, Plane
 from rulec.kir.printer import module_text
 from rulec.kir.statements import Function, Store, accesses
+from rulec.lower.data import Table
+from rulec.lower.loops import CellWork, row_by_row
 from rulec.native.language import MOST_LANES
 
 
 @dataclass(frozen=True)
 class Stage:
-    function: Function | tuple[str, str]  # generated, or a module of `rulec.kernels` and a name
+    """What happens at a cell, or else a whole function, which may be a hand-written export."""
+
+    work: CellWork | Function | Callable[..., Any]
     kind: int = MAP
-    table: Sequence[int] = ()
+    table: Table = field(default_factory=Table)
     # What a hand-written kernel in it uses, and how far beyond its own cells it reads each.
     also_uses: dict[Plane, Reach] = field(default_factory=dict)
 
+    @property
+    def is_generated(self) -> bool:
+        return isinstance(self.work, CellWork | Function)
+
+    @cached_property
+    def function(self) -> Any:
+        return row_by_row(self.work) if isinstance(self.work, CellWork) else self.work
+
     @cached_property
     def _accesses(self) -> set[Load | Store]:
-        return accesses(self.function.body) if isinstance(self.function, Function) else set()
+        if isinstance(self.work, CellWork):
+            return self.work.accesses
+        return accesses(self.work.body) if isinstance(self.work, Function) else set()
 
     @property
     def planes(self) -> set[Plane]:
@@ -50,26 +65,40 @@ class Stage:
         return sorted(plane.number - 1 for plane in self.stored if plane.number % 2)
 
 
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Stages that are compiled together."""
+
+    stages: tuple[Stage, ...]
+
+    @cached_property
+    def source(self) -> str:
+        return _source("", self.stages)
+
+
 @dataclass(frozen=True)
 class PassPlan:
     stages: tuple[Stage, ...]
     chain_offsets: tuple[ir.Offset, ...] = ()  # the moves that can form chains
     proposal: int = 0  # the index of the stage that proposes
-    numbers: tuple[int, ...] = ()  # what may change without compiling
+    numbers: Table = field(default_factory=Table)  # what may change without compiling
 
     @cached_property
     def flips(self) -> frozenset[int]:
         return frozenset(number for stage in self.stages for number in stage.flips)
 
-    @property
-    def parts(self) -> list[tuple[Stage, ...]]:
+    @cached_property
+    def parts(self) -> list[Part]:
         """Compiled apart: most edits change how one pass proposes, and not how it settles."""
         proposing, settling = self.stages[: self.proposal + 1], self.stages[self.proposal + 1 :]
-        return [proposing, settling] if settling else [proposing]
+        return [Part(stages) for stages in (proposing, settling) if stages]
 
     @cached_property
-    def sources(self) -> list[str]:
-        return [_source("", part) for part in self.parts]
+    def params(self) -> set[object]:
+        """The names of those that its numbers follow from."""
+        tables = self.numbers, *(stage.table for stage in self.stages)
+        nodes = {formula.node for table in tables for formula in table.formulas}
+        return {given.name for node in nodes for given in ir.givens(node) if given.kind == "double"}
 
 
 @dataclass(frozen=True)
@@ -85,8 +114,12 @@ class Plan:
     undivided: bool = False  # no tile sleeps until all can
     blinks: bool = False  # a sleeping tile may differ between the two buffers
     logs: bool = False  # some stage writes to `Job.log`
+    wires_params: bool = False  # its circuits have the values of real params built in
     gates: int = 0  # in the circuits of one generation
     lanes: tuple[int, int] = 1, MOST_LANES  # the fewest and the most that its stages can use
+
+    def lanes_within(self, wanted: int) -> int:
+        return min(max(wanted, self.lanes[0]), self.lanes[1])
 
     @property
     def stages(self) -> list[Stage]:
@@ -113,7 +146,7 @@ class Plan:
 
     def watches(self, number: int) -> list[int]:
         """The stamps of all that can make a pass propose something else."""
-        read = {plane.number for stage in self.passes[number].parts[0] for plane in stage.planes}
+        read = {plane.number for stage in self.passes[number].parts[0].stages for plane in stage.planes}
         own = (stamp for flips, stamp in self._own_stamps.items() if flips & read)
         return [CHANGED, RESTLESS + number, *own]
 
@@ -125,8 +158,7 @@ class Plan:
 
 
 def _source(title: str, stages: Sequence[Stage]) -> str:
-    functions = [stage.function for stage in stages]
-    return module_text(title, (each for each in functions if isinstance(each, Function)))
+    return module_text(title, (stage.function for stage in stages if stage.is_generated))
 
 
 def quoted_rule(rule: ir.Rule) -> str:

@@ -6,7 +6,6 @@ from fractions import Fraction
 
 from rulec import ir
 from rulec.analysis.writes import new_value
-from rulec.ir.tracing import trace_of
 from rulec.world.draws import CHANCE, CHANGE, IMAGE
 
 # A fill has no changes or images to choose among, and puts those draws to other use.
@@ -29,8 +28,8 @@ def fills_as_passes(program: ir.Program, fills: Sequence[ir.Fill]) -> ir.Program
 
 def _rule(program: ir.Program, fill: ir.Fill) -> ir.Rule:
     conditions = [fill.condition] if fill.condition else []
-    if fill.probability < 1 or trace_of(fill.probability):
-        conditions.append(ir.Chance(_WHETHER, fill.probability))
+    if fill.probability < 1 or fill.formulas:
+        conditions.append(ir.Chance(_WHETHER, fill.probability, formulas=fill.formulas))
     result, values = _one_of(fill.states) if fill.states else fill.result, {}
     if result:
         values = {q: new_value(q, result) for q in program.quantities if q.kind != "layer"}

@@ -10,12 +10,10 @@ STEPS = 256  # from one stop of a gradient to the next
 
 
 def shades_as_a_pass(program: ir.Program) -> ir.Program:
-    """Its quantities are those that the shades read, and then a layer for the result.
+    """It has one more layer, for the result.
 
     That counts the steps of all the gradients in turn, from 1. It is 0 where no shade applies.
     """
-    nodes = (node for each in program.shades for node in (each.value, each.condition) if node)
-    read = {node.quantity for node in ir.walk(*nodes) if isinstance(node, ir.Stored)}
     starts = (0,) * len(program.states)
     layer = ir.Quantity(len(program.quantities), "step", "layer", 0, 2**31 - 1, starts)
 
@@ -32,21 +30,21 @@ def shades_as_a_pass(program: ir.Program) -> ir.Program:
         rules += [rule(shade.states, shade.condition, step)] if shade.states else []
         first += last + 1
     rules.append(rule(program.every_state, None, ir.ZERO))
-    quantities = (*(each for each in program.quantities if each in read), layer)
-    return replace(with_passes(program, [rules]), quantities=quantities)
+    return replace(with_passes(program, [rules]), quantities=(*program.quantities, layer))
 
 
 def _step(shade: ir.Shade, last: int, number: int) -> ir.Node:
     """As `render.shades.gradient` rounds it."""
-    low, high = (_end(end, (number, side)) for side, end in enumerate((shade.low, shade.high)))
+    ends = shade.formulas or [ir.real(end, "double") for end in (shade.low, shade.high)]
+    low, high = (_end(end, (number, side)) for side, end in enumerate(ends))
     above, length = (ir.apply("+", end, ir.negated(low)) for end in (shade.value, high))
     along = ir.apply("*", ir.apply("/", above, length), ir.Constant(last))
     along = ir.apply("+", along, ir.real(0.5))
     return ir.apply("whole", ir.call("clamp", along, ir.ZERO, ir.Constant(last)))
 
 
-def _end(value: float, name: object) -> ir.Node:
+def _end(end: ir.Node, name: object) -> ir.Node:
     """A real may come from a param, and so is data. A whole number may be too long for a real."""
-    if ir.rounded(value) != value:
-        return ir.real(value, "double")
-    return ir.converted(ir.Datum(("shade", name), value), "double")
+    if isinstance(end, ir.Real) and ir.rounded(end.value) != end.value:
+        return end
+    return ir.converted(ir.datum(("shade", name), ir.converted(end)), "double")

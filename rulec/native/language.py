@@ -116,21 +116,26 @@ class Record:
 fields: Callable[[type], dict[str, type]] = cache(get_type_hints)
 
 
+@cache
+def layout(record: type[Record]) -> np.dtype[Any]:
+    return np.dtype([(name, np.int64) for name in fields(record)])
+
+
 def records(record: type[Record], count: int) -> NDArray[Any]:
     """Zeroed records. A pointer field takes `array.ctypes.data`; keep that array alive."""
-    layout = np.dtype([(name, np.int64) for name in fields(record)])
-    memory = np.zeros(count * layout.itemsize + _CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][: count * layout.itemsize].view(layout)
+    size = count * layout(record).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(layout(record))
 
 
 @cache
-def _structure(layout: np.dtype[Any]) -> Any:
-    return np.ctypeslib.as_ctypes_type(layout)
+def _structure(record: type[Record]) -> Any:
+    return np.ctypeslib.as_ctypes_type(layout(record))
 
 
-def first_record(array: NDArray[Any]) -> Any:
-    """Of those from `records`, with its fields as attributes, which are quicker than NumPy's."""
-    return _structure(array.dtype).from_buffer(array)
+def record_at(record: type[Record], address: int) -> Any:
+    """With its fields as attributes. It does not keep its memory alive."""
+    return _structure(record).from_address(address)
 
 
 class Primitive(Generic[_Item]):

@@ -122,7 +122,7 @@ class _Examination:
             )
         if (cells & self._changed).any():
             return True
-        if effects.wraps_onto_itself(view.program, offset):
+        if effects.wraps_onto_itself(view.program, offset).value:
             return False
         cells = cells & ~view.beyond_wall(offset)
         if change.kind == "move":

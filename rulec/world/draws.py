@@ -13,7 +13,6 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from rulec.ir import Rule, operate, threshold
 from rulec.world.grid import Box
 
 Draws: TypeAlias = NDArray[np.uint32]
@@ -113,10 +112,3 @@ class Dice:
 def choose(draws: Draws, count: int | NDArray[np.int64]) -> NDArray[np.int64]:
     """A uniform choice from 0 to count - 1."""
     return draws.astype(np.int64) * count >> 32
-
-
-def change_thresholds(rule: Rule) -> list[int]:
-    """A draw picks the first change whose threshold it is below; past the last it is `stay`."""
-    shares = list(accumulate(rule.weights, partial(operate, "+")))
-    whole = 1 if rule.percentages else shares[-1]
-    return [threshold(operate("/", share, whole)) for share in shares]

@@ -1,6 +1,6 @@
 """The bottom of the recursion, made from the program: four leaves in, their later middle out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,21 +13,21 @@ from rulec.engines.hashlife import limits
 from rulec.engines.hashlife.leaves import BitLeaves, ByteLeaves, Leaves
 from rulec.engines.reference.moment import Moment
 from rulec.engines.reference.view import View
-from rulec.engines.tiled.schedule import Schedule, plan_units
-from rulec.engines.tuning import Tuning
-from rulec.kernels.hashlife.byte_case import Patch
-from rulec.kernels.tiles import layout
+from rulec.engines.tiled.binding import Binding, callback_address, world_units
+from rulec.engines.tuning import TUNING, Tuning
+from rulec.image.blueprint import Blueprint
+from rulec.kernels.hashlife import byte_case
+from rulec.kernels.tiles.layout import Job, Strip
 from rulec.lower import hashlife
 from rulec.lower.bits.translate import state_bits
 from rulec.lower.plan import Plan
 from rulec.native import cache
-from rulec.native.language import MOST_LANES, records
+from rulec.native.language import MOST_LANES, record_at
 from rulec.native.machine import host
 from rulec.world.grid import Box
 
 # A cell of bytes costs far more than a look-up, so the smallest leaves are the quickest.
 _LEAST_SIDE = 4
-_BYTE_CASE = "rulec.kernels.hashlife.byte_case"
 _MOST_GATES = 500  # about three seconds of compiling
 
 
@@ -53,7 +53,7 @@ def base_case_units(program: ir.Program, tuning: Tuning) -> list[cache.Unit]:
     plan = _plan(program, tuning)
     if plan.engine == "bits":
         return [_bit_unit(program)]
-    return plan_units(program, plan, host(), [_BYTE_CASE])
+    return world_units(_blueprint(program, plan), host(), [byte_case.base_case])
 
 
 def _border(program: ir.Program) -> int:
@@ -98,37 +98,28 @@ def _of_bits(program: ir.Program, plan: Plan) -> BaseCase:
     )
 
 
-def _one(record: type[Any], **views: Any) -> Any:
-    """A record, in which an array stands for its address."""
-    made = records(record, 1)
-    for name, value in views.items():
-        made[name] = value.ctypes.data if isinstance(value, np.ndarray) else value
-    return made
-
-
 def _of_bytes(program: ir.Program, plan: Plan, side: int) -> BaseCase:
-    schedule, area = Schedule(program, plan, host(), [_BYTE_CASE]), 4 * side * side
+    """On the grid of a world that is never laid out, with planes of its own."""
+    runtime, area = Binding(_blueprint(program, plan), host(), 0, 1, [byte_case.base_case]), 4 * side * side
     steps = sum(len(plan.passes[run.number].stages) for run in program.runs)
     # Stages read and write past the grid, by less than its size. A cell may take two bytes.
-    room = 2 * (area + MOST_LANES)
-    grids = np.zeros((plan.planes[-1].number + 3, 3 * room), np.uint8)
-    planes = grids.ctypes.data + room + 3 * room * np.arange(len(grids) - 1, dtype=np.int64)
-    spare = np.zeros(plan.table_room + 64, np.uint8)
-    sums = np.zeros(2 * side * plan.sum_rows + room, np.uint8)
-    world = _one(layout.Board, width=program.size[0], height=program.size[1], infinite=1)
-    job = _one(layout.Job, world=world, planes=planes, stride=2 * side, spare=spare, sums=sums)
-    if plan.table_room:
-        job["decide"] = cache.load_module("rulec.kernels.decision").address("decide")
-    strip = _one(layout.Strip, heat=grids[-1])
-    patch = _one(Patch, job=job, strip=strip, steps=schedule.steps, runs=schedule.runs, side=side)
-    patch["run_count"] = len(schedule.runs)
+    room, grid = 2 * (area + MOST_LANES), runtime.grid
+    rooms = np.zeros((grid.plane_count + 3, 3 * room + plan.table_room + 2 * side * plan.sum_rows), np.uint8)
+    *planes, spare, sums, activity = (each.ctypes.data for each in rooms)
+    job = record_at(Job, grid.jobs)
+    job.stride, job.spare, job.sums, record_at(Strip, job.band).activity = 2 * side, spare, sums, activity
+    runtime.heap.array(job.planes, np.int64, grid.plane_count)[:] = np.array(planes) + room
     generations = _generations(program, side)
     return BaseCase(
         ByteLeaves(side),
         generations,
         limits.period(program),
         cost=1 + area * generations * steps * (side + min(len(program.rules), 64)) // 4096,
-        address=schedule.libraries[0].address("base_case"),
-        context=patch.ctypes.data,
-        owned=(schedule, grids, planes, spare, sums, world, job, strip, patch),
+        address=callback_address(runtime[byte_case.base_case]),
+        context=grid.jobs,
+        owned=(runtime, rooms),
     )
+
+
+def _blueprint(program: ir.Program, plan: Plan) -> Blueprint:
+    return Blueprint(replace(program, edges=ir.Edges(infinite=True)), plan, host().lanes, TUNING)

@@ -121,7 +121,7 @@ def _draw_change(view: View, rule: ir.Rule, image: ir.Image) -> Numbers:
         return np.zeros((1, 1), np.int64)
     drawn = view.draws(draws.CHANGE)
     if not image.odds:
-        return np.searchsorted(draws.change_thresholds(rule), drawn, side="right")
+        return np.searchsorted([each.value for each in ir.change_limits(rule)], drawn, side="right")
     holds = [below(drawn, view.value(odds)) for odds in image.odds]
     return np.argmax([*holds, np.full(view.shape, True)], axis=0)
 
@@ -139,7 +139,7 @@ def _record(proposals: Proposals, view: View, change: ir.Change, cells: Truths) 
         return
     proposals.kind[cells] = KINDS.index(change.kind)
     proposals.dx[cells], proposals.dy[cells] = change.offset
-    onto_itself = bool(effects.wraps_onto_itself(view.program, change.offset))
+    onto_itself = bool(effects.wraps_onto_itself(view.program, change.offset).value)
     np.copyto(proposals.astray, view.beyond_wall(change.offset) | onto_itself, where=cells)
     if change.kind == "set":
         other = view.result(change.other, change.offset)

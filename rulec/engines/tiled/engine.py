@@ -1,36 +1,33 @@
-"""The engine that runs a plan."""
+"""What the engines of a finite world and of the plane share: stepping in batches, on threads."""
 
 import ctypes
 import os
 import threading
 import time
-import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rulec.base.errors import RulecError
 from rulec.base.signals import interrupts_deferred
-from rulec.engines.canvas import with_empty_count
 from rulec.engines.protocol import Engine, Nan, Tallies
 from rulec.engines.tiled import crew
-from rulec.engines.tiled.counting import RowCounter
-from rulec.engines.tiled.finite import GROUND_MODULE, FiniteSpace
-from rulec.engines.tiled.infinite import InfiniteSpace
-from rulec.engines.tiled.schedule import Schedule, least_tile, plan_target
-from rulec.engines.tiled.space import round_up
-from rulec.engines.tiled.thin import ThinSpace, is_thin
-from rulec.engines.tiled.waves import wave_for
+from rulec.engines.tiled.binding import Binding, callback_address
 from rulec.engines.tuning import Tuning
-from rulec.ir import HIGHEST, Node, Program, Quantity, wrapped
-from rulec.kernels.tiles import log
-from rulec.kernels.tiles.layout import AT_REST, Job, Share
+from rulec.image.blueprint import Blueprint
+from rulec.ir import HIGHEST, Program, Quantity, wrapped
+from rulec.kernels.runtime import counting, states, stepping
+from rulec.kernels.tiles import log, scheduler
+from rulec.kernels.tiles.layout import Grid, Job, Run, Step
+from rulec.kernels.runtime.records import Census
+from rulec.kir.expressions import Plane
+from rulec.lower.bytes.totals import summed
 from rulec.lower.plan import Plan
-from rulec.native import cache
-from rulec.native.language import records
-from rulec.world import draws
-from rulec.world.grid import Block, Box, Cells
+from rulec.native.language import layout, record_at
+from rulec.native.machine import Target, host
+from rulec.world.grid import DTYPES, Cells, Values
 
 _BATCH_SECONDS = 0.05  # between chances for Ctrl-C
 _LONGEST_WAIT = 4  # in batches: a generation that would take longer is stepped aside
@@ -38,9 +35,6 @@ _LONGEST_WAIT = 4  # in batches: a generation that would take longer is stepped 
 _LEAST_BUDGET = 1 << 12
 _FIRST_BUDGET = 1 << 19
 _MOST_BUDGET = 1 << 33
-_LEAST_ROOM = 320  # bytes, which a bit-sliced stage uses
-_PAGE = 4096  # between the rooms of threads, which prefetching would otherwise pull to and fro
-_LONGEST_BATCH = 1 << 32
 _LONGEST_GAP = 256  # generations between rows. Past it, a world at rest is better slept through
 
 _under_way: set[threading.Event] = set()  # the generations that have been stepped aside
@@ -57,23 +51,8 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_finish_generations)
 
 
-def tile_modules(program: Program, plan: Plan, tuning: Tuning) -> list[str]:
-    """The scheduler, the kernel that fills this world's halos, and any for its ground and waves."""
-    if program.edges.infinite:
-        halos = "infinite_halo"
-    elif is_thin(program, plan, plan_target(plan, tuning).lanes, tuning):
-        halos = "thin"
-    else:
-        halos = "ragged_halo" if plan.engine == "bits" and program.size[0] % 64 else "finite_halo"
-    ground = [] if program.edges.infinite else [GROUND_MODULE]
-    waves = ["rulec.kernels.tiles.waves"] if wave_for(program, plan, tuning) else []
-    return ["rulec.kernels.tiles.scheduler", f"rulec.kernels.tiles.{halos}", *ground, *waves]
-
-
-def thread_room(plan: Plan, stride: int) -> tuple[int, int]:
-    """The bytes of a job's `spare`, and with its `sums` that follow."""
-    spare = round_up(max(plan.table_room, _LEAST_ROOM), 64)
-    return spare, round_up(spare + plan.sum_rows * stride + _PAGE, _PAGE)
+def target_of(plan: Plan, tuning: Tuning) -> Target:
+    return host()._replace(lanes=plan.lanes_within(tuning.lanes or host().lanes))
 
 
 class TiledEngine(Engine):
@@ -81,93 +60,71 @@ class TiledEngine(Engine):
         self, program: Program, plan: Plan, seed: int, threads: int | None, tuning: Tuning
     ) -> None:
         self.name, self.generation = plan.engine, 0
-        self._program, self._plan, self._tuning = program, plan, tuning
-        self._target = target = plan_target(plan, tuning)
+        self._program, self.plan, self._tuning = program, plan, tuning
         self._crew = crew.Crew(threads or crew.usable_cores(), tuning.long_absence)
-        finite = ThinSpace if is_thin(program, plan, target.lanes, tuning) else FiniteSpace
-        kind = InfiniteSpace if program.edges.infinite else finite
-        self.space: FiniteSpace | InfiniteSpace
-        self.space = space = kind(program, plan, target.lanes, least_tile(program, plan, tuning))
-        modules = tile_modules(program, plan, tuning)
-        self._schedule = schedule = Schedule(program, plan, target, modules, self._crew.size > 1)
-        self._scheduler, halos, *others = schedule.libraries
-        self._advance = self._scheduler.function("advance", 1)
-        if isinstance(space, FiniteSpace):
-            space.lay_out(others[0])
+        target = target_of(plan, tuning)
+        blueprint = Blueprint(program, plan, target.lanes, tuning)
+        self._runtime = runtime = Binding(blueprint, target, seed, self._crew.size, self.needs(blueprint))
+        self._world, self._grid, self._grid_address = runtime.world, runtime.grid, runtime.world.grid
+        self._grid.give_way = crew.give_way_address()
+        self._jobs = runtime.heap.array(self._grid.jobs, layout(Job), self._crew.size)
+        self._addresses = runtime.heap.array(int(self._jobs["planes"][0]), np.int64, self._grid.plane_count)
+        self._views: dict[int, Values] = {}  # of planes, by address
         self._budget = _LEAST_BUDGET if plan.table_room else _FIRST_BUDGET
         self._aside: threading.Event | None = None  # set when the generation under way is done
         self._failure: BaseException | None = None
         self._torn = False  # whether it failed between two runs of a generation
-        self._hired = 0
-        self._recorders: dict[tuple[Node, ...], RowCounter | None] = {}
-        self._arrivals = np.zeros(32, np.int64)
-        # Through a weak reference, so that a world's memory is freed as soon as it is dropped.
-        engine = weakref.proxy(self)
-        self._grow = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(
-            lambda run: engine._make_tiles(run)
-        )
 
-        world = space.world
-        space.publish(runs=schedule.runs, steps=schedule.steps, arrivals=self._arrivals[16:])
-        world["run_count"] = len(schedule.runs)
-        world["seed_key"] = wrapped(draws.fork(seed, 1))
-        space.connect(halos, schedule.steps, self._crew.size)
-        world["grow"] = ctypes.cast(self._grow, ctypes.c_void_p).value
-        world["give_way"] = crew.give_way_address()
-        if wave := wave_for(program, plan, tuning):
-            world["wave_rows"], world["wave_runs"] = wave
-            world["run_wave"] = others[1].address("run_wave")
-        self._equip_threads()
+    @classmethod
+    def needs(cls, blueprint: Blueprint) -> Sequence[Any]:
+        """The exports that it calls from the start, besides those of the image."""
+        return scheduler.advance, stepping.begin_steps, states.read_states
 
-    def _equip_threads(self) -> None:
-        space, plan, threads = self.space, self._plan, self._crew.size
-        spare, room = thread_room(plan, space.stage_stride)
-        self._spare = np.zeros((threads, room), np.uint8)
-        self._addresses = np.zeros((threads, round_up(len(space.depths), 16)), np.int64)
-        self._shares = records(Share, threads)
-        space.publish(shares=self._shares)
-        self._jobs = jobs = records(Job, threads)
-        jobs["thread"] = np.arange(threads)
-        jobs["world"], jobs["stride"] = space.record.ctypes.data, space.planes.stride
-        jobs["inside"] = space.inside.ctypes.data + space.inside_start
-        jobs["spare"] = [row.ctypes.data for row in self._spare]
-        jobs["band"] = jobs["spare"] + room - _PAGE
-        jobs["sums"] = jobs["spare"] + spare
-        # Rows are rounded up and spaced so that no two threads write to one cache line.
-        words = round_up(log.HELD + 2 * len(self._program.quantities), 8) + 8
-        self._logs = np.zeros((threads, words), np.int64)
-        self._logs[:, log.CLOCK] = HIGHEST
-        jobs["log"] = [row.ctypes.data for row in self._logs]
-        if plan.table_room:
-            decision = cache.load_module("rulec.kernels.decision", self._target)
-            jobs["decide"] = decision.address("decide")
-        jobs["planes"] = [row.ctypes.data for row in self._addresses]
-        self._all_addresses = self._addresses[:, : len(space.depths)]
-        self._first_addresses = self._all_addresses[0]
-        self._job_addresses = [jobs[number:].ctypes.data for number in range(threads)]
+    def _values(self, plane: Plane) -> Values:
+        """The rows of a plane, halo included. Bit planes come as bytes."""
+        address, grid = self._addresses.item(plane.number), self._grid
+        if address not in self._views:
+            type, width = ("u8", grid.stride // 8) if grid.slices else (str(plane.type), grid.stride)
+            cells = self._runtime.heap.array(address, DTYPES[type], grid.plane_rows * width)
+            self._views[address] = cells.reshape(grid.plane_rows, width)
+        return self._views[address]
+
+    def _copy_states(self, export: Any, at: int, cells: Cells) -> None:
+        """Between the array and the cells from that index on, by `read_states` or `write_states`."""
+        if cells.strides[1] != 1:
+            cells = np.ascontiguousarray(cells)
+        height, width = cells.shape
+        self._runtime[export](self._grid_address, at, width, height, cells.ctypes.data, cells.strides[0])
+
+    def awake_cells(self) -> int:
+        return self._runtime[stepping.awake_cells](self._grid_address)
+
+    @property
+    def _area(self) -> int:
+        return self._grid.plane_rows * self._grid.stride
 
     def time_passes(self) -> None:
         """From now on, so that `pass_times` can tell."""
         self._now = ctypes.CFUNCTYPE(ctypes.c_int64)(time.perf_counter_ns)
-        self.space.world["now"] = ctypes.cast(self._now, ctypes.c_void_p).value
+        self._grid.now = callback_address(self._now)
 
     def pass_times(self) -> dict[int, tuple[float, int]]:
         """By the number of a pass: its seconds, and the cells that were due in all its runs."""
-        steps, times = self._schedule.steps, {}
-        for run in self._schedule.runs:
+        heap, grid, times = self._runtime.heap, self._grid, {}
+        steps = heap.array(grid.steps, layout(Step), len(self.plan.stages))
+        for run in heap.array(grid.runs, layout(Run), grid.run_count):
             nanoseconds = steps["nanoseconds"][run["first_step"] : run["last_step"] + 1].sum()
             times[int(run["number"])] = nanoseconds / 1e9, int(steps["cells"][run["proposal_step"]])
         return times
 
     def step(self, generations: int) -> None:
         end = self.generation + generations
-        if not len(self._schedule.runs):
+        if not self._grid.run_count:
             self.generation = end
         self._catch_up()
         while self.generation < end and not self._failure:
             with interrupts_deferred():
-                if isinstance(self.space, InfiniteSpace) and len(self._schedule.runs) > 1:
-                    self.space.make_room()
+                self._before_batch()
                 if self._is_slow():
                     self._step_aside()
                 else:
@@ -176,9 +133,15 @@ class TiledEngine(Engine):
         if self._failure:
             raise self._failure
 
+    def _before_batch(self) -> None:
+        pass
+
+    def _after_batch(self) -> None:
+        pass
+
     def _is_slow(self) -> bool:
-        most_cells = _LONGEST_WAIT * self._budget // len(self._schedule.runs)
-        return self.space.planes.area > most_cells and self.space.awake_cells() > most_cells
+        most_cells = _LONGEST_WAIT * self._budget // self._grid.run_count
+        return self._area > most_cells and self.awake_cells() > most_cells
 
     def _step_aside(self) -> None:
         """One generation, on another thread, so that Ctrl-C need not wait for the end of it."""
@@ -215,133 +178,87 @@ class TiledEngine(Engine):
             ) from self._failure
 
     def _run_batch(self, start: int, wanted: int) -> None:
-        space, board = self.space, self.space.board
-        clock, started = board.clock, time.perf_counter()
-        board.generation = wrapped(start - clock)
-        board.stop = clock + min(wanted, _LONGEST_BATCH)
-        board.budget, board.halted = self._budget, 0
-        self._all_addresses[...] = space.planes.addresses
-        self._crew.run(self._work, self._threads_for(wanted), self._hire)
-        space.planes.addresses[...] = self._first_addresses
-        done = board.clock - clock
-        if self._plan.logs and not self.first_nan:
-            self._look_for_nan(start - clock)
-        if board.halted == AT_REST:
-            self._sleep_through(wanted - done)
-            done = wanted
-        self.generation = start + done
+        runtime, grid, started = self._runtime, self._grid, time.perf_counter()
+        clock, self._world.generation, asked = grid.clock, wrapped(start), min(wanted, HIGHEST)
+        begin, advance, size = runtime[stepping.begin_steps], runtime[scheduler.advance], self._jobs.itemsize
+        self._crew.run(
+            lambda thread: advance(grid.jobs + thread * size),
+            self._threads_for(wanted),
+            lambda threads: begin(runtime.address, asked, self._budget, threads),
+        )
+        self.generation = start + runtime[stepping.end_steps](runtime.address, asked)
+        if self.plan.logs and not self.first_nan:
+            self.first_nan = self._logged_nan(self._grid_address, start - clock)
         pace = _BATCH_SECONDS / max(time.perf_counter() - started, 1e-4)
-        if board.budget < 0 or pace < 1:
-            spent = self._budget - board.budget
+        if grid.budget < 0 or pace < 1:
+            spent = self._budget - grid.budget
             self._budget = min(max(int(spent * min(pace, 16)), _LEAST_BUDGET), _MOST_BUDGET)
-        if isinstance(space, InfiniteSpace) and board.dozed and not self._failure:
-            space.reclaim()
-            space.shrink()
+        self._after_batch()
 
-    def _look_for_nan(self, origin: int) -> None:
-        """`origin` is the generation at which the clock read 0."""
-        clock, culprit = min(self._logs[:, : log.HELD].tolist())
-        if clock != HIGHEST:
-            run, rest = divmod(culprit, 1 << log.RUN_SHIFT)
-            self.first_nan = Nan(origin + clock + 1, run, *divmod(rest, 1 << log.RULE_SHIFT))
+    def _logs(self, address: int) -> list[Values]:
+        """Of each thread of a grid."""
+        heap, grid = self._runtime.heap, record_at(Grid, address)
+        places = heap.array(grid.jobs, layout(Job), grid.job_count)["log"].tolist()
+        return [heap.array(at, np.int64, log.HELD + 2 * len(self._program.quantities)) for at in places]
+
+    def _logged_nan(self, grid: int, origin: int) -> Nan | None:
+        """`origin` is the generation at which the grid's clock read 0."""
+        clock, culprit = min(each[: log.HELD].tolist() for each in self._logs(grid))
+        if clock == HIGHEST:
+            return None
+        run, rest = divmod(culprit, 1 << log.RUN_SHIFT)
+        return Nan(origin + clock + 1, run, *divmod(rest, 1 << log.RULE_SHIFT))
 
     def held(self, quantity: Quantity) -> tuple[int, int]:
         self._catch_up()
-        low, high = self._logs[:, log.HELD + 2 * quantity.number :][:, :2].sum(axis=0).tolist()
+        low, high = np.sum(self._logs(self._grid_address), 0)[log.HELD + 2 * quantity.number :][:2].tolist()
         return low, high
 
     def _threads_for(self, generations: int) -> int:
         """As many as have enough to do."""
-        tuning, steps = self._tuning, generations * len(self._schedule.steps)
+        tuning, steps = self._tuning, generations * self._stage_count
         share = max(tuning.share_of_a_run, tuning.share_of_a_batch // steps)
-        share *= 8 if self.space.sliced else 1
-        if self.space.planes.area < 2 * share or (threads := self._crew.available()) == 1:
+        share *= 8 if self._grid.slices else 1
+        if self._area < 2 * share or (threads := self._crew.available()) == 1:
             return 1
-        return max(1, min(threads, self.space.awake_cells() // share))
+        return max(1, min(threads, self.awake_cells() // share))
 
-    def _hire(self, threads: int) -> None:
-        if threads == self._hired == 1:
-            return  # a thread that works alone leaves its counters ready
-        self.space.world["threads"] = self._hired = threads
-        self._arrivals[:] = self._jobs["barriers"] = 0
-        self._shares["taken_even"] = self._shares["taken_odd"] = self._jobs["turn"] = 0
+    @cached_property
+    def _stage_count(self) -> int:
+        return len(self.plan.stages)
 
-    def _work(self, thread: int) -> None:
-        self._advance(self._job_addresses[thread])
-
-    def _sleep_through(self, generations: int) -> None:
-        """A world at rest needs no steps, but where it blinks its two buffers take turns."""
-        if self._plan.blinks and generations % 2:
-            addresses = self.space.planes.addresses
-            addresses[:] = addresses.reshape(-1, 2)[:, ::-1].ravel()
-
-    def _make_tiles(self, run: int) -> int:
-        """The scheduler calls this while the other threads wait. No error can pass through it."""
-        assert isinstance(self.space, InfiniteSpace)
-        try:
-            self.space.planes.addresses[:] = self._first_addresses
-            self.space.grow()
-            self._all_addresses[:] = self.space.planes.addresses
-            if len(self._schedule.runs) > 1 and self.space.is_crowded:
-                self.space.world["budget"] = -1  # to make room once this generation ends
-        except BaseException as error:
-            self._failure, self._torn = error, run > 0
-            return 1
-        return 0
-
-    def read(self, box: Box) -> Cells:
-        self._catch_up()
-        return self.space.read(box)
-
-    def read_block(self, box: Box) -> Block:
-        self._catch_up()
-        return self.space.read_block(box)
-
-    def view_block(self, box: Box) -> Block:
-        self._catch_up()
-        space = self.space
-        if isinstance(space, FiniteSpace) and not space.sliced:
-            return space.view(box)
-        return space.read_block(box)
-
-    def write(self, block: Block) -> None:
-        self._catch_up()
-        self.space.write(block)
-
-    def state_at(self, x: int, y: int) -> int:
-        self._catch_up()
-        return self.space.state_at(x, y)
-
-    def put(self, x: int, y: int, state: int, values: Mapping[int, float]) -> None:
-        self._catch_up()
-        with interrupts_deferred():
-            self.space.put(x, y, state, values)
-
-    def blocks(self) -> Iterator[Block]:
-        self._catch_up()
-        return self.space.blocks()
+    @cached_property
+    def _counts(self) -> Any:
+        return (ctypes.c_int64 * len(self._program.states))()
 
     def counts(self) -> list[int]:
         self._catch_up()
-        self._first_addresses[...] = self.space.planes.addresses
-        return with_empty_count(self._counter.counts(), self._program)
+        self._runtime[counting.count](self._runtime.address, ctypes.addressof(self._counts), 0)
+        return self._counts[:]
 
     @cached_property
-    def _counter(self) -> RowCounter:
-        return RowCounter(self.space, self._target, self._job_addresses[0])
+    def _census(self) -> Any:
+        """Its first use compiles the totals."""
+        self._runtime.attach(self._runtime.blueprint.totals, counting.count)
+        return record_at(Census, self._world.census)
 
-    def record(self, rows: int, every: int, summed: Sequence[Node]) -> Tallies | None:
-        if every > _LONGEST_GAP or not len(self._schedule.runs):
+    def record(self, rows: int, every: int) -> Tallies | None:
+        if rows and (every > _LONGEST_GAP or not self._grid.run_count):
+            return None
+        if self._program.edges.infinite and any(summed(self._program)):
             return None
         self._catch_up()
-        if (key := tuple(summed)) not in self._recorders:
-            new = RowCounter(self.space, self._target, self._job_addresses[0])
-            self._recorders[key] = new if not summed or new.add_up(summed) else None
-        if not (counter := self._recorders[key]):
+        runtime, grid, census, states = self._runtime, self._grid, self._census, len(self._program.states)
+        table = np.zeros((max(rows, 1), states + census.wholes + census.reals), np.int64)
+        self._world.generation = wrapped(self.generation)
+        if runtime.attempt(counting.count, runtime.address, table, 1):  # which also finds memory
             return None
+        census.row, census.rows_left, census.every = table.ctypes.data, rows, every
+        grid.count_row, grid.count_at = callback_address(runtime[counting.take_row]), grid.clock + every
         try:
-            counter.begin(rows, every)
             self.step(rows * every)
         finally:
-            self.space.world["count_at"] = -1
-        return counter.tallies()
+            grid.count_at = -1
+        with np.errstate(over="ignore"):
+            reals = table[:, states + census.wholes :].view(np.float64).astype(np.float32)
+        return Tallies(table[:, :states], [*table.T[states : states + census.wholes], *reals.T])

@@ -1,159 +1,148 @@
-"""A finite world: one grid in each plane, with a halo that wraps round or holds the walls."""
+"""A finite world. The runtime holds it, and arrays look into its planes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import ctypes
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rulec.engines.tiled.planes import Planes, filling
-from rulec.engines.tiled.space import Space, round_up
-from rulec.ir import Program, operate
-from rulec.kernels.tiles.ground import Ground
-from rulec.kir.expressions import Plane
+from rulec import ir
+from rulec.analysis import reach
+from rulec.engines.protocol import Nan
+from rulec.engines.tiled.binding import callback_address
+from rulec.engines.tiled.engine import TiledEngine
+from rulec.engines.tuning import Tuning
+from rulec.image.blueprint import Blueprint
+from rulec.image.grids import round_up
+from rulec.image.scenes import scene_of
+from rulec.kernels.runtime import drawing, edits, params, scenes, states, waking
+from rulec.kernels.tiles import waves
+from rulec.kir.expressions import BITS
 from rulec.lower.plan import Plan
-from rulec.native.language import records
-from rulec.native.machine import Library
-from rulec.world.grid import Block, Box, Cells
+from rulec.world.grid import Block, Box, Cells, Values
 
-GROUND_MODULE = "rulec.kernels.tiles.ground"
-
-
-def _cuts(length: int, size: int, count: int) -> NDArray[np.int64]:
-    """Where tiles start and end."""
-    return np.append(np.arange(count) * size, length)
+_MOST_RUNS = 12  # in a wave
+_LEAST_ROWS = {"bytes": 4, "bits": 32}  # of a band; a circuit starts two rows early in each
 
 
-def _vector_and_margin(plan: Plan, lanes: int) -> tuple[int, int]:
-    """In cells."""
-    vector = lanes * (8 if plan.engine == "bits" else 1)
-    return vector, round_up(max(plan.reach[0], 1), vector)
+class Wave(NamedTuple):
+    rows: int  # in a band
+    runs: int
 
 
-def padded_shape(program: Program, plan: Plan, lanes: int) -> tuple[int, int]:
-    """The width and the height of a plane, halo included."""
-    (width, height), (vector, margin) = program.size, _vector_and_margin(plan, lanes)
-    return round_up(width, vector) + 2 * margin, height + 2 * plan.reach[1]
+def wave_for(blueprint: Blueprint) -> Wave | None:
+    """Whether the world is worth running as `kernels.tiles.waves` does, and in what size."""
+    program, plan, layout, room = blueprint.program, blueprint.plan, blueprint.layout, blueprint.tuning.wave_bytes
+    if plan.sum_rows or len(plan.stages) != len(plan.passes):  # sums start anew in each band
+        return None
+    stride = round_up(program.size[0], layout.vector) + 2 * layout.left
+    used = {plane for stage in plan.stages for plane in stage.planes}
+    row_bytes = max(stride * sum(BITS[plane.type] for plane in used) // 8, 1)
+    least = max(min(_LEAST_ROWS[plan.engine], layout.tile_height // 2), plan.reach[1], 1)
+    rows = next(n for n in range(least, layout.tile_height + 1) if layout.tile_height % n == 0)
+    runs = min(room // (rows * row_bytes) - 2, _MOST_RUNS)
+    worthwhile = row_bytes * program.size[1] > 2 * room and runs >= max(len(program.runs), 2)
+    return Wave(rows, runs) if worthwhile else None
 
 
-def padded_layout(
-    program: Program, plan: Plan, lanes: int, tile: tuple[int, int]
-) -> tuple[Box, tuple[int, int]]:
-    """Where the world lies in its planes, and the size of a tile."""
-    (across, down), (vector, margin) = plan.reach, _vector_and_margin(plan, lanes)
-    return Box(margin, down, *program.size), (round_up(max(tile[0], across), vector), tile[1])
+class FiniteEngine(TiledEngine):
+    def __init__(
+        self, program: ir.Program, plan: Plan, seed: int, threads: int | None, tuning: Tuning
+    ) -> None:
+        super().__init__(program, plan, seed, threads, tuning)
+        self._cell = ctypes.c_uint8()
+        if wave := wave_for(self._runtime.blueprint):
+            self._grid.wave_rows, self._grid.wave_runs = wave
+            self._grid.run_wave = callback_address(self._runtime[waves.run_wave])
 
+    @classmethod
+    def needs(cls, blueprint: Blueprint) -> Sequence[Any]:
+        return *super().needs(blueprint), waking.wake_box, *[waves.run_wave] * bool(wave_for(blueprint))
 
-def ground_fields(
-    program: Program, plan: Plan, lanes: int, box: Box, tile: tuple[int, int]
-) -> dict[str, int]:
-    """The numbers of a `Ground`. With no tile smaller than the reach, a cell affects only the
-    tiles next to its own.
-    """
-    per_byte, tile_height = 8 if plan.engine == "bits" else 1, max(tile[1], plan.reach[1])
-    return {
-        "left": box.x,
-        "top": box.y,
-        "tile_width": tile[0],
-        "tile_height": tile_height,
-        "columns": operate("max", box.width // tile[0], 1),
-        "rows": operate("max", box.height // tile_height, 1),
-        "inside_length": padded_shape(program, plan, lanes)[0] // per_byte,
-        "inside_start": _vector_and_margin(plan, lanes)[1] // per_byte,
-    }
+    @property
+    def finite(self) -> "FiniteEngine":
+        return self
 
+    def _at(self, x: int, y: int) -> int:
+        """The index of a cell, once the world may be touched."""
+        self._catch_up()
+        return self._grid.origin + y * self._grid.stride + x
 
-def wall_table(planes: Iterable[Plane]) -> list[int]:
-    """As `Walls` records."""
-    rows = ((each.number, *(filling(each, wall) for wall in each.walls)) for each in planes)
-    return [*(word for row in rows for word in row), -1]
-
-
-class FiniteSpace(Space):
-    def __init__(self, program: Program, plan: Plan, lanes: int, tile: tuple[int, int]) -> None:
-        """It is ready once `lay_out` has been called."""
-        super().__init__(program, plan)
-        self._walled: list[Plane] = []
-        tile = self._make_room(lanes, tile)
-        self.world["stride"] = self.planes.stride
-        self._ground = ground = ground_fields(program, plan, lanes, self._box, tile)
-        self.inside = np.zeros(ground["inside_length"], np.uint8)
-        self.inside_start = ground["inside_start"]
-        self._xs = _cuts(self._box.width, ground["tile_width"], ground["columns"])
-        self._ys = _cuts(self._box.height, ground["tile_height"], ground["rows"])
-        self.world["tile_count"] = count = ground["columns"] * ground["rows"]
-        self._allocate_tiles(count, ground["rows"] * len(self.inside))
-        self.rouse(slice(None))
-
-    def _make_room(self, lanes: int, tile: tuple[int, int]) -> tuple[int, int]:
-        """Make the planes. The result is the size of a tile."""
-        stride, rows = padded_shape(self.program, self.plan, lanes)
-        self._box, tile = padded_layout(self.program, self.plan, lanes, tile)
-        self.planes = self._make_planes(rows, stride)
-        self._walled = [each for each in self.plan.planes if any(each.walls) or each.empty]
-        return tile
-
-    def _make_planes(self, rows: int, stride: int) -> Planes:
-        width, height = self.program.size
-        # Its start is painted at a byte a cell before it is copied in.
-        return Planes(self.plan, rows, stride, f"a {width}x{height} world", besides=width * height)
-
-    def lay_out(self, library: Library) -> None:
-        """With `GROUND_MODULE`, as built worlds do."""
-        ground, walls = records(Ground, 1), np.array(wall_table(self._walled), np.int64)
-        pointers = {"inside": self.inside.ctypes.data, "walls": walls.ctypes.data}
-        for field, value in (self._ground | pointers).items():
-            ground[field] = value
-        library.call("lay_out", self.record, ground, self.planes.addresses)
-
-    def _stored(self, box: Box) -> Box:
-        return box._replace(x=box.x + self._box.x, y=box.y + self._box.y)
+    def _world_now(self) -> int:
+        """Its address, for a call that may draw or read the time."""
+        self._catch_up()
+        self._world.generation = self.generation % 2**64
+        return self._runtime.address
 
     def read(self, box: Box) -> Cells:
-        return self.planes.read(self._stored(box))
-
-    def read_block(self, box: Box) -> Block:
-        values = tuple(view.copy() for view in self.planes.views(self._stored(box)))
-        return Block(box.x, box.y, self.read(box), values)
-
-    def view(self, box: Box) -> Block:
-        """Of planes that are not sliced."""
-        stored = self._stored(box)
-        cells = self.planes[0][stored.y :, stored.x :][: box.height, : box.width]
-        return Block(box.x, box.y, cells, tuple(self.planes.views(stored)))
-
-    def write(self, block: Block) -> None:
-        self.planes.write(self._stored(block.box), block)
-        near = block.box.grown(*self.plan.reach)
-        rows = _touched(self._ys, near.y, near.height)
-        columns = _touched(self._xs, near.x, near.width)
-        self.rouse(np.outer(rows, columns).ravel())
-
-    def blocks(self) -> Iterator[Block]:
-        for band in Box(0, 0, *self.program.size).bands(1 << 22):
-            yield self.read_block(band)
+        cells = np.empty((box.height, box.width), np.uint8)
+        self._copy_states(states.read_states, self._at(box.x, box.y), cells)
+        return cells
 
     def state_at(self, x: int, y: int) -> int:
-        return self.planes.state_at(x + self._box.x, y + self._box.y)
+        self._runtime[states.read_states](self._grid_address, self._at(x, y), 1, 1, ctypes.addressof(self._cell), 1)
+        return self._cell.value
 
-    def put(self, x: int, y: int, state: int, values: Mapping[int, float]) -> None:
-        (across, down), (width, height), ground = self.plan.reach, self.program.size, self._ground
-        columns = _near(x, across, width, ground["tile_width"], ground["columns"])
-        for row in _near(y, down, height, ground["tile_height"], ground["rows"]):
-            for column in columns:
-                self.rouse(row * ground["columns"] + column)
-        self.planes.put(x + self._box.x, y + self._box.y, state, values)
+    def _planes(self, box: Box) -> list[Values]:
+        """Views of the states, and of each quantity."""
+        self._catch_up()
+        within = box.within(Box(-self._grid.left, -self._grid.top, 0, 0))
+        return [self._values(plane)[within] for plane in self.plan.contents]
 
+    def read_block(self, box: Box) -> Block:
+        return self.view_block(box).copy() if self._program.quantities else super().read_block(box)
 
-def _near(place: int, reach: int, whole: int, size: int, count: int) -> Iterable[int]:
-    """As `_touched`, for what is within reach of one cell, and without NumPy's overheads."""
-    own, last = place // size, count - 1
-    if not last or (own < last and reach <= place % size < size - reach):
-        return (own if last else 0,)
-    before, after = (place - reach) % whole // size, (place + reach) % whole // size
-    return {min(before, last), min(own, last), min(after, last)}
+    def view_block(self, box: Box) -> Block:
+        if self._grid.slices:
+            return super().read_block(box)
+        cells, *values = self._planes(box)
+        return Block(box.x, box.y, cells, tuple(values))
 
+    def blocks(self) -> Iterator[Block]:
+        return map(self.read_block, Box(0, 0, *self._program.size).bands(1 << 22))
 
-def _touched(cuts: NDArray[np.int64], start: int, length: int) -> NDArray[np.bool_]:
-    """Which tiles a stretch overlaps, counting round the torus."""
-    whole = cuts[-1]
-    return ((cuts[:-1] - start) % whole < length) | ((start - cuts[:-1]) % whole < np.diff(cuts))
+    def write(self, block: Block) -> None:
+        self._copy_states(states.write_states, self._at(block.x, block.y), block.cells)
+        for view, values in zip(self._planes(block.box)[1:] if block.values else (), block.values, strict=True):
+            view[:] = values
+        self._runtime[waking.wake_box](self._grid_address, *block.box)
+
+    def write_cells(self, block: Block) -> None:
+        """A cell whose state changes holds a new particle."""
+        self._runtime.call(edits.write_cells, self._world_now(), *block.box, np.ascontiguousarray(block.cells))
+
+    def put(self, x: int, y: int, state: int) -> None:
+        """As `write_cells`, for one."""
+        self._cell.value = state
+        self._runtime[edits.write_cells](self._world_now(), x, y, 1, 1, ctypes.addressof(self._cell))
+
+    def write_quantity(self, number: int, box: Box, values: Values) -> None:
+        """Each becomes the nearest that its cell can hold."""
+        doubles = np.ascontiguousarray(values, np.float64)
+        self._runtime.require(edits.write_quantity, self._world_now(), number, *box, doubles)
+
+    def set_params(self, values: Sequence[float]) -> bool:
+        """All of them, in order. The result is whether the world took them."""
+        if self.plan.wires_params:
+            return False
+        return not self._runtime.attempt(params.set_params, self._world_now(), 0, len(values), np.array(values))
+
+    def reset(self, scene: ir.Scene) -> tuple[bool, Nan | None]:
+        """Whether the runtime could paint it, and the first NaN in it, with a fill for each run."""
+        runtime, blueprint = self._runtime, self._runtime.blueprint
+        seen = reach.seen(node for fill in scene.fills for node in fill.expressions)
+        if reach.extent([blueprint.halo, *seen]) != blueprint.halo:  # as in the scene of a test
+            return False, None
+        painted = [scene_of(self._program, scene)]
+        runtime.attach(partial(blueprint.scenes, scenes=painted, events=("nan",)), scenes.reset)
+        if runtime.attempt(scenes.reset, runtime.address, 0):
+            return False, None
+        return True, self._logged_nan(self._world.fills, 0)
+
+    def draw(self, box: Box, pixels: NDArray[np.uint8], alpha: int) -> bool:
+        """Into a C-contiguous array. The result is whether there was the memory for it."""
+        if not self._world.picture:
+            self._runtime.attach(self._runtime.blueprint.drawing, drawing.draw_box)
+        return not self._runtime.attempt(drawing.draw_box, self._world_now(), *box, pixels, pixels.shape[2], alpha)

@@ -1,86 +1,115 @@
 """The infinite plane: a pool of tiles, each with a halo, made and freed as a pattern moves."""
 
-from collections.abc import Iterator, Mapping
+import ctypes
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+from rulec.base.signals import interrupts_deferred
 from rulec.engines.canvas import require_in_range
-from rulec.engines.tiled.planes import Planes, filling
-from rulec.engines.tiled.space import SIDES, Space, round_up
+from rulec.engines.tiled.binding import callback_address
+from rulec.engines.tiled.engine import TiledEngine
+from rulec.engines.tuning import Tuning
+from rulec.image.blueprint import Blueprint
 from rulec.ir import EMPTY, Program
-from rulec.kernels.tiles.layout import AWAKE, DUE, MISSING
-from rulec.kir.expressions import BITS
+from rulec.kernels.runtime import setup, states, stepping, waking
+from rulec.kernels.tiles.layout import AWAKE, DUE, MISSING, SIDES, Tile
+from rulec.kir.expressions import Plane
 from rulec.lower.plan import Plan
-from rulec.world.grid import DTYPES, Block, Box, Cells
+from rulec.native.language import layout
+from rulec.world.grid import Block, Box, Cells, Values
+from rulec.world.values import empty_space
 
 _LEAST_CAPACITY = 16
 _LONG_REACH = 256  # past this, tiles and their halos are large enough to explain a lack of memory
 _FREE = -1  # the `until` of a tile that is not in use
 
 
-class InfiniteSpace(Space):
-    def __init__(self, program: Program, plan: Plan, lanes: int, tile: tuple[int, int]) -> None:
-        super().__init__(program, plan)
-        across, down = plan.reach
-        self._per_byte = 8 if self.sliced else 1
-        margin = round_up(across, 8 * self._per_byte)
+class InfiniteEngine(TiledEngine):
+    def __init__(
+        self, program: Program, plan: Plan, seed: int, threads: int | None, tuning: Tuning
+    ) -> None:
+        super().__init__(program, plan, seed, threads, tuning)
+        grid = self._grid
         # A tile's cells within its slot of the pool.
-        self._inner = Box(
-            margin, down, round_up(max(tile[0], across), max(lanes, 32)), max(tile[1], down)
-        )
-        self._slot_rows = self._inner.height + 2 * down
-        self.world["stride"] = self._inner.width + 2 * margin
-        self.world["infinite"] = True
-        self.inside = np.zeros(1, np.uint8)
+        self._inner = Box(grid.left, grid.top, grid.tile_width, grid.tile_height)
+        self._slot_rows = grid.tile_height + 2 * grid.top
+        grid.stride, grid.tile_columns = grid.tile_width + 2 * grid.left, 1
         self._numbers: dict[tuple[int, int], int] = {}  # of the tile at each (x, y)
         self._rebuild(_LEAST_CAPACITY)
+        # Through a weak reference, so that a world's memory is freed as soon as it is dropped.
+        engine = weakref.proxy(self)
+        self._grow = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(lambda run: engine._make_tiles(run))
+        grid.grow = callback_address(self._grow)
+
+    @classmethod
+    def needs(cls, blueprint: Blueprint) -> Sequence[Any]:
+        return *super().needs(blueprint), waking.wake_tile
 
     @property
     def tile_count(self) -> int:
         return len(self._numbers)
 
-    def _slots(self, plane: int) -> Cells:
-        return self.planes[plane].reshape(len(self.tiles), self._slot_rows, -1)
+    def _slots(self, plane: Plane) -> Values:
+        return self._values(plane).reshape(len(self.tiles), self._slot_rows, -1)
+
+    def _empty(self, plane: Plane) -> Any:
+        """What it holds in empty space."""
+        if plane.role != "quantity":
+            return 0
+        place = [each.number for each in self.plan.contents].index(plane.number & -2)
+        return self._program.quantities[place - 1].starts[EMPTY]
 
     def _rebuild(self, capacity: int) -> None:
-        """Move to a pool of another size, or stay in this one if memory runs out on the way."""
-        fields, record = dict(vars(self)), self.record.copy()
-        try:
-            self._move_to_pool(capacity)
-        except BaseException:
-            vars(self).update(fields)
-            self.record[:] = record
-            raise
-
-    def _move_to_pool(self, capacity: int) -> None:
-        """With the tiles in reading order."""
+        """Move to a pool of another size, with the tiles in reading order, if there is the memory."""
+        runtime, grid, inner = self._runtime, self._grid, self._inner
         places = sorted(self._numbers, key=lambda place: place[::-1])
         kept, count = [self._numbers[place] for place in places], len(places)
-        stride, inner = int(self.world["stride"]), self._inner
-        planes = Planes(self.plan, capacity * self._slot_rows, stride, self._described())
-        if kept:
-            tiles, links = self.tiles[kept], self.links[kept]
-            until, flags, stamps = self.until[kept], self.flags[kept], self.stamps[kept]
-            renumbered = np.zeros(len(self.tiles), np.int32)
-            renumbered[kept] = np.arange(count)
-            for plane in (each.number for each in self.plan.planes):
-                slots = planes[plane].reshape(capacity, self._slot_rows, -1)
-                np.take(self._slots(plane), kept, axis=0, out=slots[:count], mode="clip")
-        self.planes = planes
-        self._allocate_tiles(capacity, capacity * inner.width // self._per_byte)
+        old = [self._slots(plane) for plane in self.plan.planes] if kept else []
+        tables = [each[kept] for each in self._tables()] if kept else []
+        renumbered = np.zeros(grid.tile_rows, np.int32)
+        renumbered[kept] = np.arange(count)
+        before = grid.tile_rows, grid.plane_rows, grid.memory
+        grid.tile_rows, grid.plane_rows = capacity, capacity * self._slot_rows
+        runtime.heap.what = self._described()
+        try:
+            runtime.require(setup.make_rooms, runtime.address, self._grid_address)
+        except BaseException:
+            grid.tile_rows, grid.plane_rows = before[:2]
+            raise
+        self._views.clear()
+        self.tiles, self.until, self.flags, _, self.links = new_tables = self._tables()
         self.until[:] = _FREE
-        if kept:
-            self.tiles[:count], self.until[:count] = tiles, until
-            self.flags[:count], self.stamps[:count] = flags, stamps
-            self.links[:count] = np.where(links < 0, links, renumbered[links])
-        slot = np.arange(capacity)
-        self.tiles["at"] = (slot * self._slot_rows + inner.y) * stride + inner.x
-        self.tiles["heat"] = slot * inner.width // self._per_byte
+        for plane in filter(self._empty, self.plan.planes):
+            self._values(plane)[:] = self._empty(plane)
+        for plane, slots in zip(self.plan.planes, old, strict=False):
+            np.take(slots, kept, axis=0, out=self._slots(plane)[:count], mode="clip")
+        for table, rows in zip(new_tables, tables, strict=False):
+            table[:count] = rows
+        links, slot = self.links[:count], np.arange(capacity)
+        links[:] = np.where(links < 0, links, renumbered[links])
+        self.tiles["at"] = (slot * self._slot_rows + inner.y) * grid.stride + inner.x
+        self.tiles["activity"] = slot * grid.stride
         self.tiles["width"], self.tiles["height"] = inner.width, inner.height
         self._numbers = {place: number for number, place in enumerate(places)}
         self._free = list(range(capacity - 1, count - 1, -1))
         self._found_full = np.full(capacity, _FREE)  # the `until` at which a sleeper was not empty
-        self.world["tile_count"] = count
+        grid.tile_count = count
+        if before[2]:
+            runtime.heap.release(runtime.heap.block_of(before[2]))
+
+    def _tables(self) -> list[Values]:
+        """Those that have a row for each tile."""
+        array, grid, count = self._runtime.heap.array, self._grid, self._grid.tile_rows
+        return [
+            array(grid.tiles, layout(Tile), count),
+            array(grid.until, np.int64, count),
+            array(grid.flags, np.uint8, count),
+            array(grid.stamps, np.int64, count * grid.stamp_count).reshape(count, -1),
+            array(grid.links, np.int32, 9 * count).reshape(count, 9),
+        ]
 
     def _described(self) -> str:
         """What needs the memory."""
@@ -97,13 +126,13 @@ class InfiniteSpace(Space):
         )
 
     @property
-    def is_crowded(self) -> bool:
+    def _is_crowded(self) -> bool:
         return 4 * len(self._free) < len(self.tiles)
 
-    def make_room(self) -> None:
+    def _before_batch(self) -> None:
         """Grow between generations, where running out of memory leaves a whole one."""
-        if self.is_crowded:
-            self.reclaim()
+        if self._grid.run_count > 1 and self._is_crowded:
+            self._reclaim()
             if 3 * len(self._free) < len(self.tiles):
                 self._rebuild(2 * self.tile_count)
 
@@ -113,28 +142,39 @@ class InfiniteSpace(Space):
     def _wake(self, places: list[tuple[int, int]]) -> None:
         """Wake the tiles at these places, making any that do not exist."""
         if sum(place not in self._numbers for place in places) > len(self._free):
-            self.reclaim()
+            self._reclaim()
             needed = len(self._numbers) + len(places)
             if 4 * needed > 3 * len(self.tiles):
                 self._rebuild(2 * needed)
         for place in places:
             if place not in self._numbers:
                 self._make(*place)
-        numbers = [self._numbers[place] for place in places]
-        self.rouse(numbers[0] if len(numbers) == 1 else np.array(numbers, np.intp))
+            self._runtime[waking.wake_tile](self._grid_address, self._numbers[place])
 
     def _make(self, x: int, y: int) -> None:
         self._numbers[x, y] = number = self._free.pop()
         tile = self.tiles[number]
         tile["x"], tile["y"], tile["pushing"] = x, y, 0
-        self.world["tile_count"] = max(self.world["tile_count"], number + 1)
+        self._grid.tile_count = max(self._grid.tile_count, number + 1)
         for side, place in enumerate(self._neighbours(x, y)):
             self.links[number, side] = neighbour = self._numbers.get(place, MISSING)
             if neighbour >= 0:
                 self.links[neighbour, 8 - side] = number
 
-    def grow(self) -> None:
-        """Make the neighbours that tiles asked for during the last run of a pass."""
+    def _make_tiles(self, run: int) -> int:
+        """The scheduler calls this while the other threads wait. No error can pass through it."""
+        try:
+            self._make_wanted()
+            self._runtime[stepping.share_planes](self._grid_address)
+            if self._grid.run_count > 1 and self._is_crowded:
+                self._grid.budget = -1  # to make room once this generation ends
+        except BaseException as error:
+            self._failure, self._torn = error, run > 0
+            return 1
+        return 0
+
+    def _make_wanted(self) -> None:
+        """The neighbours that tiles asked for during the last run of a pass."""
         wanting = np.flatnonzero(self.tiles["wants"])
         places = {
             place: None
@@ -142,23 +182,20 @@ class InfiniteSpace(Space):
             for side, place in enumerate(self._neighbours(x, y))
             if wants >> side & 1
         }
-        self.tiles["wants"][wanting] = self.world["starved"] = 0
+        self.tiles["wants"][wanting] = self._grid.starved = 0
         self._wake(list(places))
 
-    def reclaim(self) -> None:
+    def _reclaim(self) -> None:
         """Free the tiles that are asleep and empty."""
         until, inner = self.until, self._inner
-        asleep = (until < self.world["clock"]) & (self.flags & (AWAKE | DUE) == 0)
+        asleep = (until < self._grid.clock) & (self.flags & (AWAKE | DUE) == 0)
         numbers = np.flatnonzero(asleep & (until != _FREE) & (until != self._found_full))
         self._found_full[numbers] = until[numbers]
         for plane in self.plan.planes:
             if plane.role in ("state", "quantity"):
-                left, right = (x * BITS[plane.type] // 8 for x in (inner.x, inner.x + inner.width))
-                cells = self._slots(plane.number)[
-                    numbers, inner.y : inner.y + inner.height, left:right
-                ]
-                differs = cells.view(np.int64) != filling(plane, plane.empty)
-                numbers = numbers[~differs.any(axis=(1, 2))]
+                left, right = (x // 8 if self._grid.slices else x for x in (inner.x, inner.x + inner.width))
+                cells = self._slots(plane)[numbers, inner.y : inner.y + inner.height, left:right]
+                numbers = numbers[~(cells != self._empty(plane)).any(axis=(1, 2))]
         for number in numbers.tolist():
             del self._numbers[self.tiles[["x", "y"]][number].item()]
             for side, neighbour in enumerate(self.links[number].tolist()):
@@ -166,10 +203,13 @@ class InfiniteSpace(Space):
                     self.links[neighbour, 8 - side] = MISSING
             self._free.append(number)
         until[numbers] = self._found_full[numbers] = _FREE
-        self.world["dozed"] = 0
+        self._grid.dozed = 0
 
-    def shrink(self) -> None:
+    def _after_batch(self) -> None:
         """Give memory back once most of the pool is free."""
+        if not self._grid.dozed or self._failure:
+            return
+        self._reclaim()
         capacity = max(2 * len(self._numbers), _LEAST_CAPACITY)
         if 4 * capacity <= len(self.tiles):
             self._rebuild(capacity)
@@ -181,23 +221,28 @@ class InfiniteSpace(Space):
     def _squares(self, box: Box) -> Iterator[Box]:
         return box.tiles(self._inner.width, self._inner.height)
 
-    def read(self, box: Box) -> Cells:
-        cells = np.zeros((box.height, box.width), np.uint8)
-        for square in self._squares(box):
+    def _copy(self, export: Any, stored: Box, cells: Cells) -> None:
+        self._copy_states(export, stored.y * self._grid.stride + stored.x, cells)
+
+    def _quantities(self, stored: Box) -> list[Values]:
+        within = stored.within(Box(0, 0, 0, 0))
+        return [self._values(p)[within] for p in self.plan.contents if p.role == "quantity"]
+
+    def _read_into(self, block: Block) -> Block:
+        self._catch_up()
+        for square in self._squares(box := block.box):
             if square[:2] in self._numbers and (part := square.overlap(box)):
-                cells[part.within(box)] = self.planes.read(self._stored(square, part))
-        return cells
+                stored, there = self._stored(square, part), block.part(part)
+                self._copy(states.read_states, stored, there.cells)
+                for values, view in zip(there.values, self._quantities(stored), strict=False):
+                    values[:] = view
+        return block
+
+    def read(self, box: Box) -> Cells:
+        return self._read_into(empty_space((), box)).cells
 
     def read_block(self, box: Box) -> Block:
-        shape, quantities = (box.height, box.width), self.planes.quantities
-        values = tuple(np.full(shape, plane.empty, DTYPES[plane.type]) for plane in quantities)
-        for square in self._squares(box) if values else ():
-            if square[:2] in self._numbers and (part := square.overlap(box)):
-                for whole, view in zip(
-                    values, self.planes.views(self._stored(square, part)), strict=True
-                ):
-                    whole[part.within(box)] = view
-        return Block(box.x, box.y, self.read(box), values)
+        return self._read_into(empty_space(self._program.quantities, box))
 
     def write(self, block: Block) -> None:
         require_in_range(block)
@@ -207,22 +252,17 @@ class InfiniteSpace(Space):
             differs = np.any([a != b for a, b in zip(new.planes, old.planes, strict=True)], axis=0)
             if edited := Block(part.x, part.y, differs).trimmed():
                 self._wake([near[:2] for near in self._squares(edited.box.grown(*self.plan.reach))])
-                self.planes.write(self._stored(square, part), new)
+                self._copy(states.write_states, stored := self._stored(square, part), new.cells)
+                for view, values in zip(self._quantities(stored), new.values, strict=True):
+                    view[:] = values
+
+    def put(self, x: int, y: int, state: int) -> None:
+        self._catch_up()
+        with interrupts_deferred():
+            self._wake([near[:2] for near in self._squares((cell := Box(x, y, 1, 1)).grown(*self.plan.reach))])
+            stored = self._stored(next(self._squares(cell)), cell)
+            self._copy(states.write_states, stored, np.full((1, 1), state, np.uint8))
 
     def blocks(self) -> Iterator[Block]:
-        for x, y in list(self._numbers):
-            yield self.read_block(self._inner._replace(x=x, y=y))
-
-    def state_at(self, x: int, y: int) -> int:
-        inner = self._inner
-        across, down = x % inner.width, y % inner.height
-        if (number := self._numbers.get((x - across, y - down))) is None:
-            return EMPTY
-        return self.planes.state_at(inner.x + across, number * self._slot_rows + inner.y + down)
-
-    def put(self, x: int, y: int, state: int, values: Mapping[int, float]) -> None:
-        inner = self._inner
-        self._wake([near[:2] for near in self._squares(Box(x, y, 1, 1).grown(*self.plan.reach))])
-        across, down = x % inner.width, y % inner.height
-        top = self._numbers[x - across, y - down] * self._slot_rows + inner.y
-        self.planes.put(inner.x + across, top + down, state, values)
+        self._catch_up()
+        return (self.read_block(self._inner._replace(x=x, y=y)) for x, y in list(self._numbers))

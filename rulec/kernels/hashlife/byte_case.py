@@ -5,17 +5,8 @@ so the next one works on less, and only the middle is left at the end.
 """
 
 from rulec.kernels.tiles.buffers import flip
-from rulec.kernels.tiles.layout import Job, Run, Step, Strip
-from rulec.native.language import Ints32, Record, call, export, inline, lanes
-
-
-class Patch(Record):
-    job: Job
-    strip: Strip
-    steps: Step
-    runs: Run
-    run_count: int
-    side: int  # of a leaf; a multiple of 4
+from rulec.kernels.tiles.layout import Job, Strip
+from rulec.native.language import Ints32, call, export, inline, lanes
 
 
 @inline
@@ -37,7 +28,7 @@ def _aim(strip: Strip, width: int, across: int, down: int) -> None:
 
 @export
 def base_case(
-    patch: Patch,
+    job: Job,
     nw: Ints32,
     ne: Ints32,
     sw: Ints32,
@@ -46,7 +37,7 @@ def base_case(
     generations: int,
     t: int,
 ) -> None:
-    job, side = patch.job, patch.side
+    grid, strip, side = job.grid, job.band, job.stride >> 1  # of a leaf; a multiple of 4
     planes, fours = job.planes, side >> 2
     north = Ints32(planes[0])
     south = north + 2 * fours * side
@@ -56,16 +47,16 @@ def base_case(
     _copy_square(south + fours, 2 * fours, se, fours, side)
     across = down = 0
     for generation in range(t, t + generations):
-        for number in range(patch.run_count):
-            run = patch.runs[number]
+        for number in range(grid.run_count):
+            run = grid.runs[number]
             job.generation, job.marked, job.repeat = generation, run.marked, run.repeat
             job.numbers = run.numbers
             for index in range(run.first_step, run.last_step + 1):
-                step = patch.steps[index]
+                step = grid.steps[index]
                 across, down = across + step.across, down + step.down
-                _aim(patch.strip, 2 * side, across, down)
+                _aim(strip, 2 * side, across, down)
                 job.table = step.table
-                call(step.function, job, patch.strip)
+                call(step.function, job, strip)
                 flip(job, step)
     middle = Ints32(planes[0] + side * side + (side >> 1))
     _copy_square(result, fours, middle, 2 * fours, side)

@@ -40,6 +40,7 @@ UNEVEN = 8  # its `uneven` or its `marks` is not 0
 # and after those, a pass that changes nothing but quantities has a CHANGED of its own.
 CHANGED, ASKED, RESTLESS = range(3)
 
+SIDES = [(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)]  # the order of a tile's links
 # In place of a neighbouring tile.
 WALL, MISSING = -1, -2
 

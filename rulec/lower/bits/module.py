@@ -2,6 +2,7 @@
 
 import typing
 from collections import defaultdict
+from dataclasses import replace
 from math import inf
 from typing import Literal, TypeAlias
 
@@ -19,7 +20,7 @@ from rulec.lower.bits.circuit import Circuit, Wire
 from rulec.lower.bits.translate import state_bits, translate
 from rulec.lower.bytes.expressions import Expressions
 from rulec.lower.bytes.lowering import Lowering
-from rulec.lower.bytes.stage import (
+from rulec.lower.loops import (
     COLUMN,
     INVARIANTS,
     JOB,
@@ -50,9 +51,8 @@ _NOTHING = _all(0)
 
 def plan_bits(program: ir.Program, room: float = inf) -> Plan:
     """Gives up with TooManyGates once the circuits, drafts included, have more than `room`."""
-    sides, ends = program.edges.left_right or 0, program.edges.top_bottom or 0
     planes = [
-        Plane(2 * bit, f"cells_{bit}", "slices", "state", (sides >> bit & 1, ends >> bit & 1))
+        Plane(2 * bit, f"cells_{bit}", "slices", "state")
         for bit in range(state_bits(program))
     ]
     timed = ir.TIME in effects.nodes(program.rules)
@@ -67,15 +67,14 @@ def plan_bits(program: ir.Program, room: float = inf) -> Plan:
         lowering.begin(number)
         step = _Step(lowering, number, planes, circuit, outputs)
         passes.append(
-            PassPlan((Stage(step.function(rest, sight[1])),), numbers=tuple(lowering.numbers))
+            PassPlan((Stage(step.function(rest, sight[1])),), numbers=lowering.numbers)
         )
         gates += len(step.gates) * sum(run.number == number for run in program.runs)
     title = f"{program.path}, bit-sliced."
     # The tiles of the infinite plane are one vector wide.
     lanes = (32, 32) if program.edges.infinite else (16, language.MOST_LANES)
-    return Plan(
-        "bits", title, tuple(planes), tuple(passes), sight, blinks=blinks, gates=gates, lanes=lanes
-    )
+    plan = Plan("bits", title, tuple(planes), tuple(passes), sight, blinks=blinks, gates=gates, lanes=lanes)
+    return replace(plan, wires_params=any(map(ir.givens, effects.nodes(program.rules))))
 
 
 def _words(pointer: Expression, index: Operand) -> Expression:

@@ -10,7 +10,7 @@ from typing import NamedTuple, assert_never
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.reach import Reach, extent
-from rulec.analysis.uniform import DX, DY, is_uniform, uniform_reals, worked_out
+from rulec.analysis.uniform import is_uniform, uniform_reals
 from rulec.kernels import draws
 from rulec.kernels.noise import noise
 from rulec.kernels.tiles import lanes
@@ -23,10 +23,10 @@ from rulec.kir.statements import Body
 from rulec.lower.bytes import sets
 from rulec.lower.bytes.arithmetic import Arithmetic, real_constant
 from rulec.lower.bytes.lookups import look_up, tabulated
-from rulec.lower.bytes.lowering import Lowering, packed
-from rulec.lower.bytes.stage import HEIGHT, INSIDE, JOB, KEY, MARKED, X, Y
+from rulec.lower.bytes.lowering import Lowering
+from rulec.lower.loops import HEIGHT, INSIDE, JOB, KEY, MARKED, X, Y
 from rulec.lower.bytes.weighing import weighed_sum
-from rulec.lower.merging import Chances
+from rulec.lower.data import entry
 from rulec.native import language
 from rulec.world.draws import CHANCE
 
@@ -101,8 +101,8 @@ class Expressions(Arithmetic):
                 return operand(value)
             case ir.Real():
                 return real_constant(node)
-            case ir.Datum(_, value):
-                return lowering.shared(node, lambda: lowering.datum(value))
+            case ir.Datum():
+                return lowering.shared(node, lambda: lowering.datum(node))
             case ir.Variable():
                 return self._variable(node)
             case ir.Read(offset):
@@ -136,7 +136,7 @@ class Expressions(Arithmetic):
                 exists = self.value(ir.apply(">=", state, ir.ZERO))
                 return where(exists, sets.count_of(lowering, area, [test]), 0)
             case ir.Over() if is_uniform(node):
-                return lowering.datum(worked_out(node, {}))
+                return lowering.datum(node)
             case ir.Over() if node in lowering.weighed and not self._asker:
                 return weighed_sum(lowering, self.body, node)
             case ir.Over():
@@ -169,9 +169,9 @@ class Expressions(Arithmetic):
     def _shortcut(self, node: ir.Apply) -> Expression | None:
         """Ways round the work: before the kernels run, or with a draw's top byte."""
         if node.kind == "real" and is_uniform(node) and not self._asker:
-            return self._lowering.datum(worked_out(node, {}))
-        if table := tabulated(node, self.known, f"table at {len(self._lowering.numbers)}"):
-            return look_up(self._lowering, self, table)
+            return self._lowering.datum(node)
+        if found := tabulated(self._lowering, self, node):
+            return found
         match node.operator, node.operands, self._shifted:
             case "/", (ir.Roll(slot), ir.Constant(0x1000000)), False:
                 return self._lowering.draw(self.body, CHANCE + slot)[0]
@@ -198,13 +198,11 @@ class Expressions(Arithmetic):
         return self.joined(Op.AND, tests)
 
     def _chance(self, node: ir.Chance) -> Expression:
-        if isinstance(node, Chances):
-            purposes = (CHANCE + chance.slot for chance in node.by_state)
-            return self._lowering.below_by_state(
-                zip(purposes, node.thresholds(), strict=True), POSSIBLE
-            )
+        if node.by_state:
+            of_states = ((CHANCE + each.slot, ir.chance_limit(each)) for each in node.by_state)
+            return self._lowering.below_by_state(of_states, POSSIBLE)
         if isinstance(node.probability, Fraction):
-            threshold = self._lowering.datum(ir.threshold(node.probability))
+            threshold = self._lowering.datum(ir.chance_limit(node))
             if self._shifted:
                 return cast("i64", self.value(ir.Roll(node.slot))) < threshold
             draw = self._lowering.draw(self.body, CHANCE + node.slot)
@@ -236,7 +234,7 @@ class Expressions(Arithmetic):
         # What depends only on the offset is worked out beforehand, as is what the asker gives.
         columns = list(dict.fromkeys(uniform_reals(node.body)))
         table = [
-            (dx, dy, *(packed(worked_out(each, {DX: dx, DY: dy})) for each in columns))
+            (dx, dy, *(entry(each, {ir.DX: dx, ir.DY: dy}) for each in columns))
             for dx, dy in area
         ]
         for part in _asked(node.body):
@@ -251,7 +249,7 @@ class Expressions(Arithmetic):
                 each: self._lowering.unpacked(n, True) for each, n in zip(columns, row, strict=True)
             }
             within = self, self._origin.by(dx, dy, extent(area)), self.known.over(node.area)
-            inner = Expressions(self._lowering, body, {DX: dx, DY: dy, **given}, within)
+            inner = Expressions(self._lowering, body, {ir.DX: dx, ir.DY: dy, **given}, within)
             term = inner.fitted(node.body, type)
             body.set(total, call(join, total, term) if join else total + term)
         return total

@@ -1,48 +1,49 @@
 """Tables: levels, properties, starting values and the members of families."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from rulec import ir
-from rulec.analysis.intervals import Knowledge
-from rulec.analysis.uniform import worked_out
 from rulec.ir.functions import ELEMENTARY
 from rulec.kir.build import call, where
 from rulec.kir.expressions import cast
 from rulec.kir.expressions import BITS, Expression, Number
 from rulec.kir.operations import Type
 from rulec.lower.bytes.arithmetic import Arithmetic
-from rulec.lower.bytes.lowering import Lowering, packed
-from rulec.lower.bytes.stage import NUMBERS
+from rulec.lower.bytes.lowering import Lowering
+from rulec.lower.data import Item, entry
+from rulec.lower.loops import NUMBERS
 from rulec.native import language
 
 _MOST_STRETCHES = 5
 _MOST_TABULATED = 64  # values. Looking up among more costs as much as `exp`
 
 
-def table_words(entries: list[int]) -> list[int]:
-    """The low bytes of the entries, sixteen to a pair of words, as `lookup` takes them."""
-    starts = range(0, -(-len(entries) // 16) * 16, 8)
-    words = ([e % 256 * 256**n for n, e in enumerate(entries[at : at + 8])] for at in starts)
-    return [ir.operate("+", sum(word), 0) for word in words]  # which wraps, and keeps a trace
-
-
-def byte_table(
-    lowering: Lowering, entries: list[int], *, is_data: bool = False
+def byte_tables(
+    lowering: Lowering, items: Sequence[Item], size: int = 1
 ) -> Callable[[Expression], Expression]:
-    """Looks up the low bytes of the entries."""
-    if len(entries) <= 16:
-        halves = list(map(lowering.datum if is_data else Number, table_words(entries)))
-        return lambda index: call(language.lookup, *halves, index)
-    size = min(size for size in language.LOOKUPS if size >= len(entries))
-    table = NUMBERS + lowering.reserve(*table_words(entries + [0] * (size - len(entries))))
-    return lambda index: call(language.LOOKUPS[size], table, index)
+    """Looks up the low `size` bytes of the items, which are data."""
+    length = min(length for length in (16, *language.LOOKUPS) if length >= len(items))
+    first = lowering.numbers.add_bytes(items, length, size)
+
+    def look_up_byte(start: int, index: Expression) -> Expression:
+        if length == 16:
+            return call(language.lookup, NUMBERS[start], NUMBERS[start + 1], index)
+        return call(language.LOOKUPS[length], NUMBERS + start, index)
+
+    def look_up_all(index: Expression) -> Expression:
+        parts = [look_up_byte(first + byte * length // 8, index) for byte in range(size)]
+        while len(parts) > 1:
+            parts = [call(language.paired, *pair) for pair in zip(parts[::2], parts[1::2], strict=True)]
+        return parts[0]
+
+    return look_up_all
 
 
 def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expression:
     index, type = node.held_index(), values.type_for(node)
     low, high = values.known.bounds(index)
     if low == high:
-        return lowering.datum(node.at(low))
+        return lowering.datum(ir.entry(node, low))
     few_bytes = high - low < 16 and BITS[type] == 8
     if not node.is_data and type != "f32":
         # Stretches over which the value stays the same, or rises with the index.
@@ -52,26 +53,16 @@ def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expressi
                 stretches.append((at, node.at(at + 1) == node.at(at) + 1))
         if len(stretches) <= (1 if few_bytes else _MOST_STRETCHES) or high - low > 255:
             return _by_stretches(values, node, type, stretches)
-    nth = values.fitted(ir.added((index, ir.Constant(ir.wrapped(-low)))), "u8")
-    tables = lowering.shared(
-        (node.name, node.values, node.first, low, high, type),
-        lambda: _byte_tables(lowering, node, range(low, high + 1), BITS[type]),
+    table = lowering.shared(
+        (node.name, node.values, node.formulas, node.first, low, high, type),
+        lambda: byte_tables(lowering, [ir.entry(node, at) for at in range(low, high + 1)], BITS[type] // 8),
     )
-    parts = [table(cast("u8", nth)) for table in tables]
-    while len(parts) > 1:
-        pairs = zip(parts[::2], parts[1::2], strict=True)
-        parts = [call(language.paired, *pair) for pair in pairs]
-    return lowering.unpacked(parts[0], True) if type == "f32" else cast(type, parts[0])
+    found = table(_counted_from(values, index, low))
+    return lowering.unpacked(found, True) if type == "f32" else cast(type, found)
 
 
-def _byte_tables(
-    lowering: Lowering, node: ir.Lookup, indices: range, bits: int
-) -> list[Callable[[Expression], Expression]]:
-    entries = [packed(node.at(at)) for at in indices]
-    return [
-        byte_table(lowering, [entry >> shift for entry in entries], is_data=node.is_data)
-        for shift in range(0, bits, 8)
-    ]
+def _counted_from(values: Arithmetic, index: ir.Node, low: int) -> Expression:
+    return cast("u8", values.fitted(ir.added((index, ir.Constant(ir.wrapped(-low)))), "u8"))
 
 
 def _inputs(node: ir.Node) -> Iterator[ir.Node]:
@@ -83,18 +74,18 @@ def _inputs(node: ir.Node) -> Iterator[ir.Node]:
         yield node
 
 
-def tabulated(node: ir.Apply, known: Knowledge, name: str) -> ir.Lookup | None:
-    """A table for a costly function of a small whole number, such as `exp(count(up) / T)`."""
+def tabulated(lowering: Lowering, values: Arithmetic, node: ir.Apply) -> Expression | None:
+    """A costly function of a small whole number, such as `exp(count(up) / T)`, from a table."""
     if node.operator not in ELEMENTARY or node.kind != "real":
         return None
     inputs = list(set(_inputs(node)))
     if len(inputs) != 1 or ir.kind_of(inputs[0]) != "whole":
         return None
-    low, high = known.bounds(inputs[0])
+    low, high = values.known.bounds(inputs[0])
     if high - low >= _MOST_TABULATED:
         return None
-    values = tuple(worked_out(node, {inputs[0]: each}) for each in range(low, high + 1))
-    return ir.Lookup(name, values, inputs[0], low, is_data=True)
+    table = byte_tables(lowering, [entry(node, {inputs[0]: n}) for n in range(low, high + 1)], 4)
+    return lowering.unpacked(table(_counted_from(values, inputs[0], low)), True)
 
 
 def _by_stretches(

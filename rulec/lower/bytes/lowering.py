@@ -16,16 +16,12 @@ from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function
 from rulec.lower.bytes import void
 from rulec.lower.bytes.shape import MOST_UNROLLED, Action, PassShape
-from rulec.lower.bytes.stage import KEY, NUMBERS, X, Y
+from rulec.lower.loops import KEY, NUMBERS, X, Y
 from rulec.lower.bytes.storage import Storage
+from rulec.lower.data import Item, Table
 from rulec.native.language import as_real
 
 _T = TypeVar("_T")
-
-
-def packed(value: float) -> int:
-    """As the table of numbers holds it."""
-    return ir.operate("bits", value) if isinstance(value, float) else value
 
 
 @dataclass(frozen=True)
@@ -62,7 +58,7 @@ class Lowering:
         """Start on a pass. Its code must not depend on what other passes needed."""
         self.number, self.sum_rows = number, 0
         self.counts_held = False
-        self.numbers: list[int] = []
+        self.numbers = Table()
         self.regions: dict[ir.Region, Plane] = {}
         self.weighed: dict[ir.Node, int] = {}  # where among the sums each has its room
         self._shared: dict[Hashable, Any] = {}
@@ -84,19 +80,18 @@ class Lowering:
     def state(self, number: int) -> Expression:
         return Number(number, identifier("STATE", number, self.program.states[number].name).upper())
 
-    def reserve(self, *numbers: int) -> int:
+    def reserve(self, *numbers: Item) -> int:
         """Hand numbers to the kernels as data. The result is the index of the first."""
-        self.numbers += numbers
-        return len(self.numbers) - len(numbers)
+        return self.numbers.add(numbers)
 
-    def datum(self, value: float) -> Expression:
-        """A number that is handed to the kernels as data."""
-        return self.unpacked(NUMBERS[self.reserve(packed(value))], isinstance(value, float))
+    def datum(self, node: ir.Node) -> Expression:
+        """A number that is the same at every cell, which is handed to the kernels as data."""
+        return self.unpacked(NUMBERS[self.reserve(node)], ir.kind_of(node) == "real")
 
     def unpacked(self, number: Expression, real: bool) -> Expression:
         return call(as_real, cast("i32", number)) if real else number
 
-    def below_by_state(self, draws: Iterable[tuple[int, int]], wanted: Expression) -> Expression:
+    def below_by_state(self, draws: Iterable[tuple[int, Item]], wanted: Expression) -> Expression:
         """Each state has a purpose and a threshold. A lane past the world may hold any byte."""
         numbers = [number for draw in draws for number in draw]
         table = NUMBERS + self.reserve(*numbers, *[0] * (512 - len(numbers)))
@@ -104,7 +99,7 @@ class Lowering:
         return call(below_by_state, KEY, table, states, X, Y, wanted)
 
     def rows(
-        self, body: Body, table: Sequence[Sequence[int]], *names: str, unrolled: int
+        self, body: Body, table: Sequence[Sequence[Any]], *names: str, unrolled: int
     ) -> Iterator[list[Expression]]:
         """What the caller writes for each row is unrolled, or else becomes the body of a loop."""
         if len(table) <= unrolled:

@@ -22,9 +22,9 @@ from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.presence import Nearby
 from rulec.lower.bytes.shape import PassShape
 from rulec.lower.bytes.watching import note
-from rulec.lower.merging import Merged, by_own_state
+from rulec.lower.merging import Merged
 from rulec.lower.plan import quoted_rule
-from rulec.world.draws import CHANGE, IMAGE, change_thresholds
+from rulec.world.draws import CHANGE, IMAGE
 
 # What the rules of a pass hand on to each other, along with the proposal. `restless` marks the
 # cells at which a draw, or the time, has a say: those keep their tile awake.
@@ -102,8 +102,8 @@ def _drawn(below: list[Expression]) -> list[list[Expression]]:
     return [[*high, *(~mask for mask in low)] for low, high in ends]
 
 
-def _top_byte(threshold: int) -> int:
-    return ir.operate("min", ir.operate("/", threshold, 2**24), 255)
+def _top_byte(threshold: ir.Node) -> ir.Uniform:
+    return ir.settled(ir.apply("min", ir.apply("/", threshold, ir.Constant(2**24)), ir.Constant(255)))
 
 
 class _Match:
@@ -197,7 +197,7 @@ class _Match:
             return [
                 self._below_by_state(*each, matched) for each in enumerate(rule.thresholds[:count])
             ]
-        limits = map(self._lowering.datum, change_thresholds(rule)[:count])
+        limits = map(self._lowering.datum, ir.change_limits(rule)[:count])
         return [
             self.body.let(call(draws.below, *self._draw(), n, matched))
             for n in limits
@@ -207,9 +207,9 @@ class _Match:
         return self._lowering.draw(self.body, CHANGE)
 
     def _below_by_state(
-        self, number: int, thresholds: Sequence[int], wanted: Expression
+        self, number: int, thresholds: Sequence[ir.Uniform], wanted: Expression
     ) -> Expression:
-        tops = by_own_state(tuple(map(_top_byte, thresholds)), f"top {number}")
+        tops = ir.by_own_state(tuple(map(_top_byte, thresholds)), f"top {number}")
         limit = self._values.value(tops)
         top = self._draw()[0]
         close = ((CHANGE, each) for each in thresholds)
@@ -246,9 +246,8 @@ class _Match:
                     tests.append(leaves)
                     written[self._lowering.storage.code] = Number(code)
                 else:  # it is cheaper to propose nothing than to test
-                    is_void = effects.wraps_onto_itself(program, case.offset)
-                    code = ir.operate("if", is_void, 0, code)
-                    written[self._lowering.storage.code] = self.body.let(self._lowering.datum(code))
+                    asked = ir.apply("if", leaves, ir.Constant(code), ir.ZERO)
+                    written[self._lowering.storage.code] = self.body.let(self._lowering.datum(asked))
             for update in written.items():
                 taken = values.joined(Op.AND, [*masks, *map(values.value, tests)])
                 updates.setdefault(update, []).append(taken)

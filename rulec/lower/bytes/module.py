@@ -58,13 +58,13 @@ def plan_bytes(program: ir.Program, most_inline: int, events: tuple[Event, ...] 
         # These come first, so that the places of their numbers do not depend on the rules.
         settling = move_stages(lowering, shape) if shape.applies else []
         settling += trade_stages(lowering, shape) if shape.trades else []
-        stages = region_stages(lowering, shape)
+        stages = region_stages(lowering, shape, effects.nodes(shape.one_pass.rules))
         proposal = len(stages)
         stages.append(propose(lowering, shape, by_table=shape.number in tabled))
         stages += settling
         chains = tuple(move.offset for move in shape.moves) if shape.chains else ()
         sum_rows = max(sum_rows, lowering.sum_rows)
-        passes.append(PassPlan(tuple(stages), chains, proposal, tuple(lowering.numbers)))
+        passes.append(PassPlan(tuple(stages), chains, proposal, lowering.numbers))
     influence = reach.extent(reach.influence(each.rules) for each in program.passes)
     return Plan(
         engine="bytes",

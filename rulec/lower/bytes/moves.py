@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 from rulec.kernels import draws
-from rulec.kernels.tiles import chains, lanes, layout
+from rulec.kernels.tiles import chains, lanes, layout, longest
 from rulec.kir.operations import Op
 from rulec.kir.build import any_lane, call, joined, load, where
 from rulec.kir.expressions import cast
@@ -11,7 +11,7 @@ from rulec.kir.expressions import BITS, Expression, Number, Variable
 from rulec.kir.statements import Body
 from rulec.lower.bytes.lowering import Aim, Lowering
 from rulec.lower.bytes.shape import PassShape
-from rulec.lower.bytes.stage import (
+from rulec.lower.loops import (
     COLUMN,
     HOT,
     JOB,
@@ -21,9 +21,10 @@ from rulec.lower.bytes.stage import (
     X,
     Y,
     report,
-    stage_function,
+    CellWork,
 )
 from rulec.lower.bytes.transport import Cargo, cargo_of, cargoes
+from rulec.lower.data import Table
 from rulec.lower.plan import Stage
 from rulec.native import language
 from rulec.world.draws import ADMIT
@@ -40,16 +41,16 @@ def move_stages(lowering: Lowering, shape: PassShape) -> list[Stage]:
     # A `chains.Moves`, and then the offsets.
     planes = storage.code, storage.pick, storage.status, storage.waiting, storage.behind
     offsets = (distance for move in shape.moves for distance in move.offset)
-    table = (*(plane.number for plane in planes), shape.admits, *offsets)
+    table = Table((*(plane.number for plane in planes), shape.admits, *offsets))
     if shape.longest_first:
         uses = dict.fromkeys((storage.waiting, storage.behind), (0, 0))
-        stages.append(Stage(("rulec.kernels.tiles.longest", "measure"), layout.SERIAL, table, uses))
+        stages.append(Stage(longest.measure, layout.SERIAL, table, uses))
     if shape.admits:
         stages.append(_admit(lowering, shape))
     if shape.pulls:
         stages += [_sweep(lowering, shape), _pull(lowering, shape, table)]
     elif shape.chains:
-        walk = Stage(("rulec.kernels.tiles.chains", "walk"), layout.SERIAL, table)
+        walk = Stage(chains.walk, layout.SERIAL, table)
         stages += [_sweep(lowering, shape), walk]
     return [*stages, _apply(lowering, shape)]
 
@@ -100,7 +101,7 @@ def _admit(lowering: Lowering, shape: PassShape) -> Stage:
         body.set(admitted, where(state.eq(0), admitted, 0))
     body.store(storage.pick, admitted)
     summary = "Each cell admits one of the particles that aim at it."
-    return Stage(stage_function("admit", shape, summary, body))
+    return Stage(CellWork(shape.named("admit"), summary, body))
 
 
 def _sweep(lowering: Lowering, shape: PassShape) -> Stage:
@@ -136,13 +137,12 @@ def _sweep(lowering: Lowering, shape: PassShape) -> Stage:
     summary = "A mover whose target is settled is settled too."
     # A load that overlaps the store just made has to wait for it.
     interlaced = any(move.offset[0] and not move.offset[1] for move in shape.moves)
-    function = stage_function(
-        "sweep", shape, summary, body, upwards=upwards, interlaced=interlaced, counts=unknown
+    work = CellWork(shape.named("sweep"), summary, body, upwards=upwards, interlaced=interlaced, counts=unknown
     )
-    return Stage(function, layout.SWEEP, (upwards, not shape.pulls))
+    return Stage(work, layout.SWEEP, Table((upwards, not shape.pulls)))
 
 
-def _pull(lowering: Lowering, shape: PassShape, table: tuple[int, ...]) -> Stage:
+def _pull(lowering: Lowering, shape: PassShape, table: Table) -> Stage:
     """Where there are no rings, only the chains behind open cells need to be followed."""
     body, storage = Body(), lowering.storage
     entrant = body.new("entrant", load(storage.pick))
@@ -155,7 +155,7 @@ def _pull(lowering: Lowering, shape: PassShape, table: tuple[int, ...]) -> Stage
         bits = call(language.lane_bits, heads)
         body.do(call(chains.pull, JOB, STRIP.dot("tile"), X, Y, bits))
     summary = "An open cell draws the chain behind it forward."
-    return Stage(stage_function("pull", shape, summary, body), table=table)
+    return Stage(CellWork(shape.named("pull"), summary, body), table=table)
 
 
 def _apply(lowering: Lowering, shape: PassShape) -> Stage:
@@ -192,7 +192,7 @@ def _apply(lowering: Lowering, shape: PassShape) -> Stage:
         write_standing(lowering, shape, body, mine, touched)
     report(body, (touched | relaid, HOT))
     summary = "Each cell works out what it holds after stage 2."
-    return Stage(stage_function("apply", shape, summary, body))
+    return Stage(CellWork(shape.named("apply"), summary, body))
 
 
 def _carry(

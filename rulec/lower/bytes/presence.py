@@ -7,16 +7,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from rulec import ir
-from rulec.analysis.uniform import worked_out
 from rulec.kernels.tiles import lanes
 from rulec.kir.operations import Op
 from rulec.kir.build import STRIDE, call, joined, load
 from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Variable
 from rulec.kir.statements import Body
-from rulec.lower.bytes.lookups import byte_table
+from rulec.lower.bytes.lookups import byte_tables
 from rulec.lower.bytes.lowering import Lowering
-from rulec.lower.bytes.stage import COLUMN, ROW, ROWS, SUMS
+from rulec.lower.loops import COLUMN, ROW, ROWS, SUMS
 from rulec.native import language
 
 PRESENT = Variable("present")
@@ -29,7 +28,7 @@ def _memberships(
     lowering: Lowering, sets: Sequence[ir.StateSet]
 ) -> Callable[[Expression], Expression]:
     states = range(len(lowering.program.states))
-    return byte_table(
+    return byte_tables(
         lowering, [sum((each >> state & 1) << n for n, each in enumerate(sets)) for state in states]
     )
 
@@ -67,7 +66,7 @@ def _compared_count(node: ir.Node) -> tuple[ir.Count, list[bool]] | None:
         return None
     if not all(isinstance(each, ir.Constant) for each in others):
         return None
-    return count, [bool(worked_out(node, {count: n})) for n in range(len(count.area) + 1)]
+    return count, [bool(ir.worked_out(node, {count: n})) for n in range(len(count.area) + 1)]
 
 
 class Nearby:

@@ -22,7 +22,7 @@ from rulec.lower.bytes.matching import RESTLESS, UNDECIDED, cost, match_function
 from rulec.lower.bytes.moves import OPEN, PUSHING, STAYS, UNKNOWN, is_move, write_standing
 from rulec.lower.bytes.presence import PRESENT, Nearby, gates
 from rulec.lower.bytes.shape import PassShape
-from rulec.lower.bytes.stage import (
+from rulec.lower.loops import (
     COLUMN,
     HOT,
     JOB,
@@ -32,9 +32,10 @@ from rulec.lower.bytes.stage import (
     X,
     Y,
     report,
-    stage_function,
+    CellWork,
 )
 from rulec.lower.bytes.transport import Cargo, cargoes
+from rulec.lower.data import Table
 from rulec.lower.plan import Stage
 from rulec.lower.tables.tree import decision_table
 from rulec.native import language
@@ -45,7 +46,7 @@ _WORTH_GATES = 100  # in a cheaper pass, finding out what is present costs more 
 
 def propose(lowering: Lowering, shape: PassShape, by_table: bool) -> Stage:
     body, storage, rules = Body(), lowering.storage, shape.one_pass.rules
-    summary, table, reads = "The first rule that matches a cell proposes a change.", [], {}
+    summary, table, reads = "The first rule that matches a cell proposes a change.", Table(), {}
     changed = cargoes(lowering, shape, shape.holds | shape.others)
     if by_table:
         table = _consult_table(lowering, shape, body)
@@ -54,7 +55,7 @@ def propose(lowering: Lowering, shape: PassShape, by_table: bool) -> Stage:
     else:
         _match_rules(lowering, shape, body, changed)
     _write_proposals(lowering, shape, body, changed, _unrest(lowering, shape, body))
-    return Stage(stage_function("propose", shape, summary, body), table=table, also_uses=reads)
+    return Stage(CellWork(shape.named("propose"), summary, body), table=table, also_uses=reads)
 
 
 def _at_own_cell(node: ir.Node) -> Iterator[ir.Node]:
@@ -123,7 +124,7 @@ def _match_rules(lowering: Lowering, shape: PassShape, body: Body, changed: list
             body.do(call(function), *function.results)
 
 
-def _consult_table(lowering: Lowering, shape: PassShape, body: Body) -> list[int]:
+def _consult_table(lowering: Lowering, shape: PassShape, body: Body) -> Table:
     storage, table = lowering.storage, decision_table(lowering.program, shape.one_pass, shape.codes)
     lowering.table_room = max(lowering.table_room, decision.COUNTS + 16 * table.count_slots)
     moved = any(isinstance(node, ir.Moved) for node in effects.nodes(shape.one_pass.rules))
@@ -141,7 +142,7 @@ def _consult_table(lowering: Lowering, shape: PassShape, body: Body) -> list[int
     body.set(RESTLESS, result(decision.RESTLESS).ne(0))
     code = result(decision.PROPOSED, language.Shorts)
     body.set(proposed(storage.code), cast(storage.code.type, code))
-    return table.words
+    return table.table
 
 
 def _unrest(lowering: Lowering, shape: PassShape, body: Body) -> list[Expression]:

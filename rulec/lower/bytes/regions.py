@@ -1,7 +1,8 @@
 """The stages that work out a pass's regions, before its rules are tried."""
 
+from collections.abc import Iterable
+
 from rulec import ir
-from rulec.analysis import effects
 from rulec.kernels.tiles import regions
 from rulec.kernels.tiles.layout import SERIAL
 from rulec.kir.expressions import cast
@@ -9,16 +10,17 @@ from rulec.kir.statements import Body
 from rulec.lower.bytes.expressions import Expressions, plain_value
 from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.shape import PassShape
-from rulec.lower.bytes.stage import stage_function
+from rulec.lower.loops import CellWork
+from rulec.lower.data import Table
 from rulec.lower.plan import Stage
 
 _OPERATORS = {"+": regions.ADD, "min": regions.LEAST, "max": regions.MOST}
 
 
-def region_stages(lowering: Lowering, shape: PassShape) -> list[Stage]:
+def region_stages(lowering: Lowering, shape: PassShape, nodes: Iterable[ir.Node]) -> list[Stage]:
     """Passes share their planes. A region inside another comes first."""
     storage, stages = lowering.storage, []
-    found = [node for node in effects.nodes(shape.one_pass.rules) if isinstance(node, ir.Region)]
+    found = [node for node in nodes if isinstance(node, ir.Region)]
     spare = lowering.region_planes
     for number, node in enumerate(dict.fromkeys(reversed(found))):
         if number == len(spare):
@@ -35,8 +37,8 @@ def region_stages(lowering: Lowering, shape: PassShape) -> list[Stage]:
             _OPERATORS[node.operator],
         )
         stages += [
-            Stage(stage_function(f"region_{number}", shape, summary, body)),
-            Stage((regions.__name__, "join"), SERIAL, table, {storage.parents: (0, 0)}),
+            Stage(CellWork(shape.named(f"region_{number}"), summary, body)),
+            Stage(regions.join, SERIAL, Table(table), {storage.parents: (0, 0)}),
         ]
         lowering.regions[node] = plane
     return stages

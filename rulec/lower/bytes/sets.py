@@ -14,9 +14,9 @@ from rulec.kir.expressions import cast
 from rulec.kir.expressions import BITS, POINTERS, Expression, Number, Variable, operation
 from rulec.kir.operations import Type
 from rulec.kir.statements import Body, Function
-from rulec.lower.bytes.lookups import table_words
+from rulec.lower.data import byte_words
 from rulec.lower.bytes.lowering import Lowering
-from rulec.lower.bytes.stage import COLUMN, NUMBERS, ROW, SUMS
+from rulec.lower.loops import COLUMN, NUMBERS, ROW, SUMS
 from rulec.native import language
 
 _MOST_UNROLLED = 24
@@ -43,11 +43,11 @@ class Test(NamedTuple):
 
 
 def table_halves(entries: list[int]) -> tuple[Expression, ...]:
-    return tuple(map(Number, table_words(entries)))
+    return tuple(map(Number, byte_words(entries)))
 
 
 def _table(lowering: Lowering, states: ir.StateSet) -> Expression:
-    words = table_words([-(states >> s & 1) for s in range(32)])
+    words = byte_words([-(states >> s & 1) for s in range(32)], 32)
     return lowering.shared(("members", states), lambda: NUMBERS + lowering.reserve(*words))
 
 

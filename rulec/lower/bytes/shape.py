@@ -9,6 +9,7 @@ from rulec.analysis.intervals import Knowledge
 from rulec.analysis.matches import may_chain, proved
 from rulec.analysis.writes import other_writes, own_writes
 from rulec.kir.expressions import Plane
+from rulec.kir.printer import identifier
 from rulec.lower.bytes.storage import Storage
 from rulec.lower.merging import merged
 
@@ -71,6 +72,10 @@ class PassShape:
         # With one offset there is one contender, and a chain needs no word of admission.
         self.admits = bool(self.moves) and not self.overwrites
         self.admits &= not self.chains or len(self.moves) > 1
+
+    def named(self, verb: str) -> str:
+        """The name of one of its stages."""
+        return identifier(verb, self.number, self.one_pass.name)
 
     @cached_property
     def merged(self) -> list[ir.Rule]:

@@ -11,8 +11,7 @@ from rulec.kir.printer import identifier
 class Storage:
     def __init__(self, program: ir.Program, codes: Type) -> None:
         self._count = 0
-        walls = program.edges.left_right or 0, program.edges.top_bottom or 0
-        self.cells = self.add("cells", "u8", role="state", walls=walls)
+        self.cells = self.add("cells", "u8", role="state")
         self.marks = self.add("marks", "u8", role="marks")
         self.code = self.add("code", codes, role="cleared")  # of the action that a cell proposes
         self.pick = self.add("pick", codes, role="cleared")  # of the one that it admits
@@ -26,8 +25,6 @@ class Storage:
                 identifier(quantity.kind, quantity.number, quantity.name),
                 quantity.type,
                 role="quantity",
-                walls=tuple(quantity.starts[state] for state in walls),
-                empty=quantity.starts[ir.EMPTY],
             )
             for quantity in program.quantities
         }

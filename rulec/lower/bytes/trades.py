@@ -9,7 +9,7 @@ from rulec.kir.statements import Body
 from rulec.lower.bytes.lowering import Aim, Lowering
 from rulec.lower.bytes.moves import TOUCHED
 from rulec.lower.bytes.shape import PassShape
-from rulec.lower.bytes.stage import HOT, JOB, X, Y, report, stage_function
+from rulec.lower.loops import HOT, JOB, X, Y, report, CellWork
 from rulec.lower.bytes.transport import Cargo, cargoes
 from rulec.lower.plan import Stage
 
@@ -57,7 +57,7 @@ def _elect(lowering: Lowering, shape: PassShape) -> Stage:
         body.set(elected, where(asks & wins, shape.own_code, elected))
     body.store(vote, elected)
     summary = "Each cell elects the highest-ranked swap or set that needs it."
-    return Stage(stage_function("elect", shape, summary, body))
+    return Stage(CellWork(shape.named("elect"), summary, body))
 
 
 def _trade(lowering: Lowering, shape: PassShape) -> Stage:
@@ -83,7 +83,7 @@ def _trade(lowering: Lowering, shape: PassShape) -> Stage:
     for cargo, value in values.items():
         body.store(cargo.plane.next, value)
     summary = "A swap or set that both its cells elected goes ahead."
-    return Stage(stage_function("trade", shape, summary, body))
+    return Stage(CellWork(shape.named("trade"), summary, body))
 
 
 # What a cell gets if its own proposal goes ahead, and if one that aims at it does.

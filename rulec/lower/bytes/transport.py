@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from rulec import ir
+from rulec.analysis.writes import in_empty_space
 from rulec.kir.build import load, where
 from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression, Number, Plane
 from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.shape import PassShape
-from rulec.lower.bytes.stage import MARKED
+from rulec.lower.loops import MARKED
 
 Place: TypeAlias = Callable[[Plane], Expression]  # loads from one cell: `load`, or an aim's end
 
@@ -46,7 +47,7 @@ def cargo_of(lowering: Lowering, shape: PassShape, quantity: ir.Quantity | None)
     return Cargo(
         plane,
         travels=plane not in storage.layers,
-        empty=lowering.datum(plane.empty) if quantity else Number(ir.EMPTY),
+        empty=lowering.datum(in_empty_space(quantity)) if quantity else Number(ir.EMPTY),
         held=storage.held[plane] if quantity in shape.holds else None,
         other=storage.other[plane] if is_set else None,
         assigns=storage.assigns.get(plane) if is_set else None,

@@ -10,7 +10,7 @@ from rulec.kir.expressions import Expression
 from rulec.kir.statements import Body
 from rulec.lower.bytes.expressions import Expressions
 from rulec.lower.bytes.lowering import Lowering
-from rulec.lower.bytes.stage import COLUMN, JOB, LENGTH, NUMBERS
+from rulec.lower.loops import COLUMN, JOB, LENGTH, NUMBERS
 from rulec.lower.merging import Merged
 from rulec.native.language import lane_bits
 

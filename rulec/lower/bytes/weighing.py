@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from rulec import ir
 from rulec.analysis.reach import extent
-from rulec.analysis.uniform import DX, DY, is_uniform, worked_out
-from rulec.ir.tracing import trace_of
+from rulec.analysis.uniform import is_uniform
 from rulec.kernels.tiles import lanes
 from rulec.kir.build import STRIDE, call, load
 from rulec.kir.expressions import cast
 from rulec.kir.expressions import Expression
 from rulec.kir.statements import Body
 from rulec.lower.bytes.arithmetic import real_constant
-from rulec.lower.bytes.lowering import Lowering, packed
-from rulec.lower.bytes.stage import COLUMN, ROW, ROWS, SUMS
+from rulec.lower.bytes.lowering import Lowering
+from rulec.lower.data import entry, packed
+from rulec.lower.loops import COLUMN, ROW, ROWS, SUMS
 from rulec.native import language
 
 _TOGETHER = 3  # rows, whose totals still fit the registers of AVX2
@@ -38,7 +38,7 @@ def _product(node: ir.Node) -> _Product | None:
                 case ir.Stored(quantity, ir.HERE) | ir.Apply(
                     "real", (ir.Stored(quantity, ir.HERE),)
                 ):
-                    never_negative = quantity.low >= 0 and not trace_of(quantity.low)
+                    never_negative = quantity.low >= 0 and not ir.givens(ir.bounds_of(quantity)[0])
                     if is_uniform(weight) and never_negative and len(area) >= _NARROWEST:
                         return _Product(quantity, weight)
     return None
@@ -61,10 +61,10 @@ def make_room(lowering: Lowering, body: Body, nodes: Iterable[ir.Node]) -> None:
 def weighed_sum(lowering: Lowering, body: Body, node: ir.Over) -> Expression:
     product, room, reach = _product(node), lowering.weighed[node], extent(node.area)
     assert product
-    weights = {(dy, dx): worked_out(product.weight, {DX: dx, DY: dy}) for dx, dy in node.area}
+    weights = {(dy, dx): entry(product.weight, {ir.DX: dx, ir.DY: dy}) for dx, dy in node.area}
     places = sorted({(dy + n, dx) for dy, dx in weights for n in range(_TOGETHER)})
     table = [
-        (dx, dy, *(packed(weights.get((dy - n, dx), -0.0)) for n in range(_TOGETHER)))
+        (dx, dy, *(weights.get((dy - n, dx), packed(-0.0, "real")) for n in range(_TOGETHER)))
         for dy, dx in places
     ]
     name = body.fresh_name("weighed")

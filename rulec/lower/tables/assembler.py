@@ -2,9 +2,11 @@
 
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
+from typing import Any
 
 from rulec import ir
 from rulec.kernels import bytecode as op
+from rulec.lower.data import Item, Table
 from rulec.world import draws
 
 _OPERATIONS = {
@@ -53,17 +55,15 @@ def _has_code(node: ir.Node) -> bool:
 class Assembler:
     """Appends code and its data to a table. Nothing is stored twice."""
 
-    def __init__(self, program: ir.Program, table: list[int]) -> None:
+    def __init__(self, program: ir.Program, table: Table) -> None:
         self._program, self._table = program, table
         self._places: dict[Hashable, int] = {}
-        self._code: list[list[int]] = []
+        self._code: list[list[Any]] = []
         self.count_slots: dict[ir.Count, int] = {}
 
-    def data(self, words: Iterable[int]) -> int:
+    def data(self, words: Iterable[Item]) -> int:
         """The index of these words, newly added."""
-        start = len(self._table)
-        self._table += words
-        return start
+        return self._table.add(words)
 
     def code(self, node: ir.Node | None) -> int:
         """The index of its code, or 0 for none."""
@@ -72,7 +72,7 @@ class Assembler:
             self._places[node] = self._finish()
         return self._places[node] if node else 0
 
-    def _emit(self, operation: int, a: int = 0, b: int = 0, c: int = 0) -> list[int]:
+    def _emit(self, operation: int, a: Item = 0, b: Item = 0, c: int = 0) -> list[Any]:
         self._code.append([operation, a, b, c])
         return self._code[-1]
 
@@ -99,10 +99,10 @@ class Assembler:
 
     def _push(self, node: ir.Node) -> None:
         match node:
-            case ir.Constant(value) | ir.Datum(_, value):
-                self._emit(op.CONSTANT, value)
+            case ir.Constant() | ir.Datum():
+                self._emit(op.CONSTANT, node)
             case ir.Variable("width" | "height" as name):
-                self._emit(op.CONSTANT, self._program.size[name == "height"])
+                self._emit(op.CONSTANT, ir.sides(self._program)[name == "height"])
             case ir.Variable(name):
                 self._emit(_VARIABLES[name])
             case ir.Read(offset):
@@ -120,8 +120,8 @@ class Assembler:
             case ir.Lookup(_, values, _, first):
                 self._push(node.held_index())
                 self._emit(op.LOOK_UP, ir.wrapped(self._shared(("list", values), values) - first))
-            case ir.Chance(slot, Fraction() as probability):
-                self._emit(op.CHANCE, draws.CHANCE + slot, ir.threshold(probability))
+            case ir.Chance(slot, Fraction()):
+                self._emit(op.CHANCE, draws.CHANCE + slot, ir.chance_limit(node))
             case ir.Moved(mark):
                 self._emit(op.MARKED, mark)
             case ir.Apply():
@@ -158,10 +158,10 @@ def inside_by_position(program: ir.Program, offset: ir.Offset) -> ir.Node:
     edges = program.edges
     axes = (ir.Variable("x"), edges.left_right), (ir.Variable("y"), edges.top_bottom)
     tests = (
-        ir.apply("<", position, ir.Datum((position, distance), ir.operate("+", length, -distance)))
+        ir.apply("<", position, ir.datum((position, distance), ir.added((length, ir.Constant(-distance)))))
         if distance > 0
         else ir.apply(">=", position, ir.Constant(-distance))
-        for (position, wall), distance, length in zip(axes, offset, program.size, strict=True)
+        for (position, wall), distance, length in zip(axes, offset, ir.sides(program), strict=True)
         if distance and wall is not None
     )
     return ir.joined("and", tests)

@@ -15,8 +15,8 @@ from rulec.analysis import effects
 from rulec.analysis.matches import within_walls
 from rulec.analysis.writes import leaves_its_cell
 from rulec.kernels.decision import KEEP, MOST_LEVELS
+from rulec.lower.data import Table
 from rulec.lower.tables.assembler import Assembler, inside_by_position
-from rulec.world import draws
 
 _MOST_BRANCHES = 400_000  # that are worked out
 _MOST_WORDS = 2_000_000  # in the nodes, and again in the leaves' lists
@@ -24,7 +24,7 @@ _MOST_WORDS = 2_000_000  # in the nodes, and again in the leaves' lists
 
 @dataclass(frozen=True)
 class DecisionTable:
-    words: list[int]
+    table: Table
     count_slots: int
 
 
@@ -52,8 +52,8 @@ class _Builder:
             {ir.HERE: image.own} | {cell.offset: cell.states for cell in image.picture}
             for _, image in self._images
         ]
-        self._words = [0] * (2 + 2 * MOST_LEVELS)
-        self._assembler = Assembler(program, self._words)
+        self._table = Table([0] * (2 + 2 * MOST_LEVELS))
+        self._words, self._assembler = self._table.words, Assembler(program, self._table)
         self._levels: list[ir.Offset] = []
         self._leaves: dict[int, int] = {}  # for each verdict, a node that leads only to itself
         self._image_records: dict[int, int] = {}
@@ -79,7 +79,7 @@ class _Builder:
             self._point(pointers, self._assembler.data([-self._list(candidates)]) + 1)
         self._words[1] = len(self._levels)
         self._words[2 : 2 + 2 * len(self._levels)] = [d for offset in self._levels for d in offset]
-        return DecisionTable(self._words, len(self._assembler.count_slots))
+        return DecisionTable(self._table, len(self._assembler.count_slots))
 
     def _point(self, pointers: list[int], node: int) -> None:
         for pointer in pointers:
@@ -166,7 +166,7 @@ class _Builder:
             (rule_number, image), assembler = self._images[number], self._assembler
             rule = self._rules[rule_number]
             if rule_number not in self._rule_records:
-                thresholds = draws.change_thresholds(rule)
+                thresholds = ir.change_limits(rule)
                 self._rule_records[rule_number] = assembler.data([*thresholds, 2**32])
             untested = [
                 ir.Is(*cell)

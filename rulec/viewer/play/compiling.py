@@ -10,10 +10,17 @@ from dataclasses import replace
 
 from rulec.engines.hashlife import limits
 from rulec.engines.hashlife.switching import beyond_tiles
-from rulec.engines.needs import kernel_units
+from rulec.engines.choice import make_plan, tiled_engine
+from rulec.engines.hashlife.base_case import base_case_units
+from rulec.engines.tiled.binding import world_units
+from rulec.engines.tiled.engine import target_of
+from rulec.engines.tuning import TUNING
+from rulec.image.blueprint import Blueprint
+from rulec.kernels import colours
+from rulec.kernels.hashlife import advance, table
+from rulec.kernels.runtime import counting, drawing, edits, shapes
 from rulec.formats.launch import Launch
 from rulec.native import cache
-from rulec.render.shading import shading_units
 from rulec.runtime.start import Start
 
 
@@ -26,10 +33,18 @@ def units_of(launch: Launch) -> list[cache.Unit]:
         program = replace(program, size=start.size or program.size)
         far = program.edges.infinite and beyond_tiles(start.content, start.generation)
         engine = "hashlife" if far and engine == "auto" and limits.allows(program) else engine
+    modules = [colours, shapes, *((table, advance) if engine == "hashlife" else ())]
+    units = [cache.module_unit(each.__name__) for each in modules]
     if engine == "hashlife":
         limits.check(program)
-    colours = cache.module_unit("rulec.kernels.colours")
-    return [*kernel_units(program, engine), colours, *shading_units(program)]
+        return [*base_case_units(program, TUNING), *units]
+    plan, _ = make_plan(engine, program)
+    blueprint = Blueprint(program, plan, (target := target_of(plan, TUNING)).lanes, TUNING)
+    needs = [*tiled_engine(program).needs(blueprint), counting.count]
+    if program.edges.infinite:
+        return [*world_units(blueprint, target, needs), *units]
+    needs += [drawing.draw_box, edits.write_cells]
+    return [*world_units(blueprint, target, needs, blueprint.drawing), *units]
 
 
 class Precompiler:

@@ -1,16 +1,16 @@
-"""The loop that every stage shares, and the variables that its statements may read."""
+"""What a stage does at a cell, the variables that it may read there, and the loops round it."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
 
 from rulec.kernels.tiles import lanes
 from rulec.kernels.tiles.layout import Job, Strip
 from rulec.kir.operations import Op
 from rulec.kir.build import STRIDE, call, joined, where
-from rulec.kir.expressions import Expression, Number, Operand, Plane, Variable
-from rulec.kir.printer import identifier
-from rulec.kir.statements import Body, Function, Statement, accesses, free_variables
-from rulec.lower.bytes.shape import PassShape
+from rulec.kir.expressions import Expression, Load, Number, Operand, Plane, Variable
+from rulec.kir.statements import Body, Function, Statement, Store, accesses, free_variables
 from rulec.native import language
 
 JOB, STRIP = Variable("job", Job), Variable("strip", Strip)
@@ -58,22 +58,31 @@ def origin(plane: Plane, start: Expression) -> Expression:
     return call(plane.pointer.type, address) + start
 
 
-def stage_function(
-    verb: str,
-    shape: PassShape,
-    summary: str,
-    vector: Body,
-    *,
-    upwards: bool = False,
-    interlaced: bool = False,
-    counts: Variable | None = None,
-) -> Function:
-    """An export that runs `vector` all over a strip. `counts` starts at 0, and is the result."""
-    planes = {access.plane for access in accesses(vector.statements)}
+@dataclass(frozen=True, eq=False)
+class CellWork:
+    """Statements for a vector of neighbouring cells. They say nothing of which, or in what order."""
+
+    name: str
+    summary: str
+    body: Body
+    # A stage that reads what it writes is quicker in some orders than in others.
+    upwards: bool = False
+    interlaced: bool = False  # every other vector of a row, and then the rest
+    counts: Variable | None = None  # starts at 0, and is the result
+
+    @cached_property
+    def accesses(self) -> set[Load | Store]:
+        return accesses(self.body.statements)
+
+
+def row_by_row(work: CellWork) -> Function:
+    """An export that does the work all over a strip."""
+    vector, counts, interlaced = work.body, work.counts, work.interlaced
+    planes = {access.plane for access in work.accesses}
     starts = {plane: Variable(f"{plane.name}_plane", plane.pointer.type) for plane in planes}
     place, across, down = Variable("place"), Body(), Body()
     with ExitStack() as loops:
-        if interlaced:  # every other vector of a row, and then the rest
+        if interlaced:
             loops.enter_context(across.loop(first := Variable("first"), 0, LANES * 2, LANES))
         loops.enter_context(
             across.loop(COLUMN, *((first, LENGTH, LANES * 2) if interlaced else (0, LENGTH, LANES)))
@@ -83,10 +92,9 @@ def stage_function(
         across.statements += defined({X: _LEFT + COLUMN, **pointers}, vector.statements)
     if counts:
         down.set(counts, 0)
-    with down.loop(ROW, *((ROWS - 1, -1, -1) if upwards else (ROWS,))):
+    with down.loop(ROW, *((ROWS - 1, -1, -1) if work.upwards else (ROWS,))):
         of_row = {Y: _TOP + ROW, HOT: call(lanes.hot_bits_of_row, ROW, ROWS, _REACH)}
         down.statements += defined(of_row, across.statements)
     origins = {start: origin(plane, STRIP.dot("at")) for plane, start in starts.items()}
-    name = identifier(verb, shape.number, shape.one_pass.name)
     body = defined(INVARIANTS | origins, down.statements)
-    return Function(name, body, (JOB, STRIP), [counts] if counts else [], summary, "export")
+    return Function(work.name, body, (JOB, STRIP), [counts] if counts else [], work.summary, "export")

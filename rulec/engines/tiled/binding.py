@@ -1,0 +1,196 @@
+"""A world of the runtime, in this process: its memory, its kernels and its formulas."""
+
+import ctypes
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from rulec import ir
+from rulec.base.errors import RulecError
+from rulec.base.memory import require_memory
+from rulec.base.signals import interrupts_deferred
+from rulec.image.blueprint import Blueprint, Fields
+from rulec.image.words import Address, Image, Kernel
+from rulec.kernels.runtime import setup
+from rulec.kernels.runtime.records import NO_MEMORY, World
+from rulec.kernels.tiles.layout import Grid
+from rulec.lower.data import Formula, packed
+from rulec.native import cache
+from rulec.native.language import record_at
+from rulec.native.machine import Library, Target
+
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
+def callback_address(function: Any) -> int:
+    return ctypes.cast(function, ctypes.c_void_p).value or 0
+
+
+def _units_of(path: str, kernels: Iterable[Any], target: Target) -> list[cache.Unit]:
+    """What has to be compiled for each: a hand-written export, or a Kernel that is not the host's."""
+    return [
+        cache.source_unit(path, each.part.source, target)
+        if isinstance(each, Kernel) and each.part
+        else cache.module_unit((each.function if isinstance(each, Kernel) else each).__module__, target)
+        for each in kernels
+    ]
+
+
+def world_units(blueprint: Blueprint, target: Target, needs: Sequence[Any], *parts: Callable[[Image], Fields]) -> list[cache.Unit]:
+    """What a Binding would load, with these parts attached."""
+    image = Image()
+    for part in (blueprint.core, *parts):
+        image.fill(Address(0), World, part(image))
+    return list(dict.fromkeys(_units_of(blueprint.program.path, [*_compiled(image), *needs], target)))
+
+
+def _compiled(image: Image) -> list[Kernel]:
+    return [each for each in image.kernels if not isinstance(each.function, str)]
+
+
+class _Heap:
+    """The runtime's memory is NumPy's, so it goes with the world, and arrays can look into it."""
+
+    def __init__(self, what: str) -> None:
+        self.what, self.besides = what, 0  # what needs the memory, and how much more it will
+        self.blocks: dict[int, NDArray[np.uint8]] = {}
+        self.failure: BaseException | None = None
+
+    def allocate(self, size: int) -> int:
+        try:
+            require_memory(size + self.besides, self.what)
+            block = np.zeros(size, np.uint8)
+        except BaseException as error:  # none can pass through a kernel
+            self.failure = error
+            return 0
+        self.blocks[address := block.ctypes.data] = block
+        return address
+
+    def release(self, address: int) -> int:
+        del self.blocks[address]
+        return 0
+
+    def block_of(self, address: int) -> int:
+        return max(start for start in self.blocks if start <= address)
+
+    def array(self, address: int, dtype: DTypeLike, count: int) -> NDArray[Any]:
+        start = self.block_of(address)
+        return np.frombuffer(self.blocks[start], dtype, count, address - start)
+
+
+class _Formulas:
+    """Python works them out itself, since a few numbers are never worth compiling."""
+
+    def __init__(self, params: Sequence[ir.Param]) -> None:
+        self.values: Any = ()  # of the params, in the world's memory
+        self._numbers = {each.name: number for number, each in enumerate(params)}
+        self._written = [float(each.value) for each in params]
+        # For each param: the formulas that read it, and the bytes that they write to.
+        self._readers: list[list[tuple[Formula, Any, NDArray[np.uint8]]]] = [[] for _ in params]
+        self._leaves: dict[ir.Node, int] = {}
+
+    def add(self, image: Image, memory: NDArray[np.uint8]) -> None:
+        for formula, rows in image.formulas.items():
+            places: dict[tuple[int, ...], list[int]] = {}
+            for place, *inputs in rows:
+                places.setdefault(tuple(inputs), []).append(place)
+            spread = np.arange(formula.size) * formula.step
+            targets = [(inputs, np.add.outer(firsts, spread)) for inputs, firsts in places.items()]
+            leaves = {each: self._numbers[str(each.name)] for each in ir.givens(formula.node) if each.kind == "double"}
+            self._leaves |= leaves
+            for number in set(leaves.values()):
+                self._readers[number].append((formula, targets, memory))
+
+    def work_out(self, _: int = 0, since: Sequence[float] | None = None) -> int:
+        """Those that read a param whose value is not as it was."""
+        before, self._written = since or self._written, [*self.values]
+        given = {leaf: self._written[number] for leaf, number in self._leaves.items()}
+        found: dict[ir.Node, Any] = {}
+        for readers, old, new in zip(self._readers, before, self._written, strict=False):
+            for formula, targets, memory in readers if old != new else ():
+                kind = ir.kind_of(formula.node)
+                for inputs, places in targets:
+                    own = dict(zip(formula.inputs, inputs, strict=True))
+                    value = ir.worked_out(formula.node, given | own, None if own else found)
+                    data = packed(value, kind).to_bytes(8, "little", signed=True)
+                    memory[places] = np.frombuffer(data, np.uint8, formula.size)
+        return 0
+
+
+class Binding:
+    def __init__(self, blueprint: Blueprint, target: Target, seed: int, threads: int, needs: Sequence[Any] = ()) -> None:
+        """It `needs` these exports at once, so they are compiled along with the rules."""
+        self.blueprint, self._target, self._in_parallel = blueprint, target, threads > 1
+        program, image = blueprint.program, Image()
+        self.heap = heap = _Heap("a {}x{} world".format(*program.size))
+        self._formulas, self._errors = _Formulas(program.params), image.errors
+        host = heap.allocate, heap.release, self._formulas.work_out
+        self._host = {function.__name__: _Callback(function) for function in host}
+        self._functions: dict[Any, Callable[..., int]] = {}
+        self._libraries: set[Library] = set()
+        image.fill(Address(0), World, blueprint.core(image, threads))
+        kernels, result = self._linked(image, [setup.create, *needs]), np.zeros(1, np.int64)
+        # A finite world's start is painted at a byte a cell before it is copied in.
+        heap.besides = 0 if program.edges.infinite else program.size[0] * program.size[1]
+        self.require(setup.create, image.words(), kernels, *program.size, ir.wrapped(seed), result)
+        self.address, heap.besides = int(result[0]), 0
+        self.world = record_at(World, self.address)
+        self.grid = record_at(Grid, self.world.grid)
+        self._formulas.values = heap.array(self.world.values, np.float64, len(program.params)).data
+        self._formulas.add(image, heap.array(self.address, np.uint8, -1))
+
+    def _linked(self, image: Image, needs: Sequence[Any]) -> NDArray[np.int64]:
+        """The address of each of the image's kernels."""
+        wanted = [*_compiled(image), *needs]
+        units = _units_of(self.blueprint.program.path, wanted, self._target)
+        libraries = dict(zip(wanted, cache.load(units, in_parallel=self._in_parallel), strict=True))
+        self._libraries.update(libraries.values())
+        for each in needs:
+            self._functions[each] = libraries[each].function(each.__name__, each.__code__.co_argcount)
+
+        def address(kernel: Any) -> int:
+            function = kernel.function
+            if isinstance(function, str):
+                return callback_address(self._host[function])
+            return libraries[kernel].address(function.name if kernel.part else function.__name__)
+
+        return np.array([*map(address, image.kernels)], np.int64)
+
+    def attach(self, part: Callable[[Image], Fields], *needs: Any) -> None:
+        """Add one of the blueprint's parts to the world."""
+        fields = part(image := Image())
+        image.fill(Address(0), World, fields)
+        kernels = self._linked(image, needs)
+        with interrupts_deferred():
+            if not (address := self.call(setup.load_image, image.words(), kernels)):
+                raise self._failure(NO_MEMORY)
+            self._formulas.add(image, self.heap.array(address, np.uint8, -1))
+            self._formulas.work_out(since=[float(p.value) for p in self.blueprint.program.params])
+            for name in fields:
+                setattr(self.world, name, getattr(record_at(World, address), name))
+
+    def __getitem__(self, export: Any) -> Callable[..., int]:
+        """A kernel as a function of numbers. The first use of its module may compile it."""
+        if export not in self._functions:
+            self._linked(Image(), [export])
+        return self._functions[export]
+
+    def call(self, export: Any, *arguments: int | NDArray[Any]) -> int:
+        """An array stands for the address of its first item."""
+        return self[export](*(a.ctypes.data if isinstance(a, np.ndarray) else a for a in arguments))
+
+    def attempt(self, export: Any, *arguments: int | NDArray[Any]) -> int:
+        """For an export that may call back, where Ctrl-C would be lost."""
+        self[export]  # compiling can be interrupted, and so comes first
+        with interrupts_deferred():
+            return self.call(export, *arguments)
+
+    def require(self, export: Any, *arguments: int | NDArray[Any]) -> None:
+        if error := self.attempt(export, *arguments):
+            raise self._failure(error)
+
+    def _failure(self, error: int) -> BaseException:
+        failure, self.heap.failure = self.heap.failure, None
+        return failure or RulecError(self._errors[error])
