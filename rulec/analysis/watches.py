@@ -56,7 +56,8 @@ def _nan(known: Knowledge, value: ir.Node) -> ir.Node:
 
     @cache
     def tests(node: ir.Node, itself: bool) -> list[ir.Node]:
-        found = [ir.Apply("!=", (node, node))] if itself and known.bounds(node) == ANY_REAL else []
+        is_open = itself and known.bounds(node) == ANY_REAL
+        found: list[ir.Node] = [ir.Apply("!=", (node, node))] if is_open else []
         match node:
             case ir.Apply("pick"):
                 found += tests(ir.expanded(node), False)
