@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,14 @@ from rulec.building.subject import Subject, file_name, input_of, param_range
 from rulec.building.tables import Tables
 from rulec.formats.launch import Launch
 
+_EMPTY_SCENE = ir.Scene("empty world", ())  # for `reset(null)`; a file cannot give this name
+
 
 def module_text(launch: Launch) -> str:
     """It declares only `World` and `info`, and is safe to put inside a `script` element."""
     subject = Subject.of(launch)
+    scenes = (*subject.program.scenes, _EMPTY_SCENE)
+    subject = replace(subject, program=replace(subject.program, scenes=scenes))
     require_linker()
     tables = Tables(subject, WEB.targets)
     binary = zlib.compress(link(tables, WEB, "world.wasm").binary, 9)
@@ -48,7 +53,7 @@ def _info(subject: Subject, tables: Tables) -> dict[str, Any]:
         "states": [
             {"name": each.name, "colours": list(map(_css, each.colours))} for each in program.states
         ],
-        "scenes": [each.name for each in tables.scenes.all],
+        "scenes": [each.name for each in tables.scenes.all[:-1]],
         "quantities": [
             {"name": q.name, "kind": q.kind, "real": q.is_real, "low": q.low, "high": q.high}
             for q in program.quantities

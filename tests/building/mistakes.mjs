@@ -83,5 +83,7 @@ assert.equal(twin.generation, 9);
 
 world.restore(start);
 world.step();
+world.reset(null);
+assert.deepEqual([world.generation, world.scene, Math.max(...world.cells())], [0, "heap", 0]);
 world.reset();
 assert.deepEqual(world.snapshot(), start);

@@ -50,7 +50,8 @@ const { code } = require("@babel/core").transformFileSync("w.mjs", options);
 require("node:fs").writeFileSync("babel.mjs", code);
 """
 CROWD = """async (text) => {
-    const { World } = await import(URL.createObjectURL(new Blob([text], { type: "text/javascript" })));
+    const module = new Blob([text], { type: "text/javascript" });
+    const { World } = await import(URL.createObjectURL(module));
     const create = (_, n) => World.create({ seed: n % 2 });
     const worlds = await Promise.all(Array.from({ length: 2000 }, create));
     for (const world of worlds) world.step(3);

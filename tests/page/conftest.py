@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -18,6 +19,21 @@ def built(tmp_path_factory):
     done = rulec("build", folder / f"{NAME}.rules", "-s", 7, "-o", folder / "tank.html")
     assert done.returncode == 0, done.stderr
     return folder / "tank.html"
+
+
+@pytest.fixture(scope="session")
+def page_of(tmp_path_factory):
+    """Builds the page of a rule file's text, once, beside its `own.rules`."""
+
+    @cache
+    def build(text, *flags):
+        rules = tmp_path_factory.mktemp("page") / "own.rules"
+        rules.write_text(text)
+        done = rulec("build", rules, "-s", 7, *flags, "-o", rules.with_suffix(".html"))
+        assert done.returncode == 0, done.stderr
+        return rules.with_suffix(".html")
+
+    return build
 
 
 # For a module only: while Playwright lives, no other test could start an event loop.

@@ -52,8 +52,10 @@ def test_a_saved_world_goes_on_alike_in_rulec_and_in_another_page(visit, rules, 
         42,
         0.25,
     )
-    other = visit()
+    other = visit(reduced_motion="no-preference")  # so that it is running
     assert other.open(saved) == "Opened saved.npz"
+    other.settle(8)
+    assert other.generation == 2 and other.control("button", "Play").is_visible()
     world.step(2)
     for each in (visitor, other):
         each.click("Step", "Step")
@@ -75,6 +77,45 @@ def test_it_opens_a_world_of_another_size_that_rulec_saved(visit, rules, size, t
     assert np.array_equal(visitor.pixels(), before)
 
 
+def test_the_scene_list_and_the_sliders_follow_opening_and_undo(visit, built, tmp_path):
+    slow = rulec.load(built.with_name(f"{NAME}.rules"), params={"slip": "25%"})
+    world = slow.world(init="storm", engine="reference")
+    world.step(2)
+    world.save(tmp_path / "slow.npz")
+    visitor = visit()
+    scene = visitor.control("combobox", "Scene")
+
+    def shown():
+        return visitor.reading("slip"), scene.input_value(), scene.locator("option").count()
+
+    scene.select_option("storm")
+    visitor.open(tmp_path / "slow.npz")
+    visitor.click("Step", "Reset")
+    assert shown() == ("25%", "slow.npz", 3) and visitor.generation == 2
+    assert np.array_equal(visitor.pixels(), world.rgb())
+    visitor.click("Undo", "Undo")
+    assert shown() == ("100%", "storm", 2)
+    visitor.click("Undo")
+    assert shown() == ("100%", "floor", 2)
+    visitor.click("Redo", "Redo")
+    assert shown() == ("25%", "slow.npz", 3)
+
+
+def test_leaving_asks_first_only_if_a_drawing_would_be_lost(visit):
+    visitor, asked = visit(), []
+    visitor.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    for then, questions in (
+        (lambda: visitor.click("Undo"), []),
+        (lambda: visitor.download("Menu", "Save the world"), []),
+        (lambda: visitor.click("Step"), ["beforeunload"]),
+    ):
+        visitor.stroke((5, 5))
+        then()
+        visitor.page.reload()
+        visitor.wait()
+        assert asked == questions
+
+
 def test_a_scene_that_does_not_fit_changes_nothing(visit, rules, tmp_path):
     rules.world(size=(5, 24), init="storm", engine="reference").save(tmp_path / "thin.npz")
     visitor = visit()
@@ -83,7 +124,7 @@ def test_a_scene_that_does_not_fit_changes_nothing(visit, rules, tmp_path):
     scene.select_option("storm")
     visitor.click("Undo")
     scene.select_option("floor")
-    assert "does not fit" in visitor.text("notice") and scene.input_value() == "storm"
+    assert "does not fit" in visitor.text("notice") and scene.input_value() == "thin.npz"
     assert visitor.control("button", "Redo").is_enabled()
 
 

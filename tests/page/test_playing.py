@@ -1,7 +1,10 @@
 """Painting in a built page and running it, with a mouse, fingers and keys."""
 
+import time
+
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 import rulec
 from tests.commands import needs
@@ -133,6 +136,52 @@ def test_the_keyboard_alone_paints_and_every_stop_has_a_name_and_a_ring(visit):
     assert len(controls) > 25 and all(node["name"]["value"] for node in controls)
 
 
+def test_a_list_keeps_its_keys_and_other_layouts_have_the_shortcuts(visit):
+    visitor = visit()
+    scene = visitor.control("combobox", "Scene")
+    scene.press("s")
+    assert scene.input_value() == "storm"
+    scene.press("c")  # which elsewhere clears the world
+    assert visitor.cells_of(STONE) == FLOOR
+    for keys, brush in (
+        ({"key": "]", "altKey": True}, "2"),  # Option
+        ({"key": "]", "altKey": True, "ctrlKey": True}, "3"),  # AltGr
+        ({"key": "]", "ctrlKey": True}, "3"),
+        ({"key": "c", "altKey": True}, "3"),
+    ):
+        visitor.canvas.dispatch_event("keydown", keys)
+        assert visitor.reading("Brush") == brush and visitor.cells_of(STONE) == FLOOR
+    visitor.canvas.dispatch_event("keydown", {"key": "я", "code": "KeyZ", "ctrlKey": True})
+    assert visitor.cells_of(SAND) == set() and scene.input_value() == "floor"
+
+
+def test_a_tap_just_after_a_quick_stroke_counts(visit):
+    visitor = visit(**PHONE)
+    box = visitor.control("radio", "Erase").bounding_box()
+    device = visitor.page.context.new_cdp_session(visitor.page)
+    stroke = [("Move" if n else "Start", 40 + 30 * n, 200) for n in range(9)]
+    for kind, *at in [*stroke, ["End"], ("Start", box["x"] + 9, box["y"] + 9), ["End"]]:
+        touches = [{"x": at[0], "y": at[1]}] if at else []
+        event = {"type": f"touch{kind}", "touchPoints": touches, "timestamp": time.time()}
+        device.send("Input.dispatchTouchEvent", event)
+    expect(visitor.control("radio", "Erase")).to_be_checked()
+
+
+def test_cells_have_lines_between_them_once_zoomed_in(visit):
+    visitor = visit()
+
+    def lines():
+        """On the screen, between the middles of two cells that are three apart."""
+        (left, y), (right, _) = visitor.point(18, 15), visitor.point(21, 15)
+        row = np.array(visitor.screenshot())[int(y), int(left) : int(right), 0]
+        return (np.flatnonzero(row != row[0]) + int(left)).tolist()
+
+    assert lines() == []
+    visitor.press("+")
+    borders = [visitor.point(x + 0.5, 0)[0] for x in (18, 19, 20)]
+    assert lines() == pytest.approx(borders, abs=1.5)
+
+
 def test_one_finger_paints_and_two_zoom(visit):
     visitor = visit(**PHONE)
     visitor.control("radio", "solid").tap()
@@ -159,6 +208,35 @@ def test_the_world_fills_the_screen_with_crisp_cells_and_the_controls_fit(visit,
         box = visitor.control(role, name).bounding_box()
         assert box["x"] + box["width"] <= size[0] and box["y"] + box["height"] <= size[1]
         assert min(box["width"], box["height"]) >= 36
+    expect(visitor.frame.locator("#generation")).to_be_in_viewport(ratio=1)
+    assert visitor.frame.locator("#generation").is_visible()
+
+
+def test_no_label_is_cut_on_the_narrowest_phone(tab, page_of):
+    rules = """
+        size 9 x 9
+        param evaporation_by_day = 0.5
+        layer elevation in 0.0..1.0
+        layer groundwater in 0.0..1.0
+        state air black
+        rule dry { [air] -> groundwater = groundwater * evaporation_by_day }
+        init flooded_valley { fill with groundwater = 1 }
+        init hills { fill with elevation = 1 }
+    """
+    visitor = Visitor(tab(page_of(rules), **{**PHONE, "viewport": {"width": 320, "height": 568}}))
+    cut = """(all) => all.filter((it) => {
+        const [room, hidden] = [it.clientWidth, it.scrollWidth > it.clientWidth];
+        if (it.tagName !== "SELECT" || !room) return hidden;
+        const free = document.body.appendChild(it.cloneNode(true));
+        Object.assign(free.style, { position: "fixed", width: "auto", maxWidth: "none" });
+        const needed = free.clientWidth;
+        free.remove();
+        return needed > room;
+    }).map((it) => it.textContent)"""
+    for way_in in (["values"], ["settings"], ["Menu", "Show the rules"]):
+        visitor.click(*way_in)
+        visitor.settle()
+        assert visitor.frame.locator("span, select, small").evaluate_all(cut) == []
 
 
 def test_a_wide_world_starts_zoomed_in_only_where_its_cells_would_be_tiny(tab, built, tmp_path):
@@ -202,3 +280,6 @@ def test_it_works_in_a_frame_that_may_only_run_scripts(tab, built):
     visitor.stroke((5, 5))
     visitor.click("Step")
     assert visitor.cells_of(SAND) == {(5, 6)}
+    for way_in in (["Menu"], ["Menu", "Show the rules"]):
+        visitor.click(*way_in, "Close")
+        assert not visitor.frame.locator("dialog[open]").count()

@@ -53,7 +53,11 @@ _FRAMES = "async (count) => { while (count--) await new Promise(requestAnimation
 class Visitor:
     def __init__(self, page, frame=None):
         self.page, self.frame = page, frame or page.main_frame
-        self.canvas = self.frame.locator("canvas")
+        self.canvas = self.frame.locator("#world")
+        self.wait()
+
+    def wait(self):
+        """Until the page has started."""
         self.frame.locator("#generation:not(:empty)").wait_for(state="attached")
 
     def settle(self, frames=2):
@@ -95,6 +99,10 @@ class Visitor:
 
     def slide(self, name, key):
         self.frame.get_by_role("slider", name=name).press(key)
+
+    def reading(self, slider):
+        self.settle()
+        return self.frame.get_by_role("slider", name=slider).get_attribute("aria-valuetext")
 
     def press(self, *keys):
         for key in keys:

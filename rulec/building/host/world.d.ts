@@ -47,8 +47,8 @@ export declare class World {
   generation: number;
   seed: Seed;
 
-  /** Starts again from a scene, with the seed and the params that the world has now. */
-  reset(scene?: string): void;
+  /** Starts again from a scene, with the seed and the params that the world has now. Null empties it. */
+  reset(scene?: string | null): void;
   step(generations?: number): void;
 
   /** Four bytes a cell, as `ImageData` wants them. */

@@ -107,7 +107,8 @@ export function define(description, prefix, packed) {
       const size = [integer(width, "a width"), integer(height, "a height")];
       const world = new World(token, await instanceFor(width * height), size, seedOf(seed));
       world.setParams(params);
-      if (scene !== null) world.reset(scene);
+      // A new world is empty already, but the params may give its layers other starting values.
+      if (scene !== null || Object.keys(params).length) world.reset(scene);
       return world;
     }
 
@@ -209,6 +210,7 @@ export function define(description, prefix, packed) {
     }
 
     reset(scene = this.#scene) {
+      if (scene === null) return this.#do("reset", scenes.length); // the last, which has no lines
       const number = numberOf("scene", scene);
       this.#do("reset", number);
       this.#scene = scenes[number];

@@ -3,6 +3,7 @@
 import { byId, clamp, place } from "./dom.js";
 
 const CLOSEST = 64; // pixels a cell
+const GRIDDED = 8; // pixels a cell, from which a view that is zoomed in has lines between its cells
 // A world that would cover little of the stage, with cells too small for a finger, starts zoomed in.
 const LEAST_COVER = 0.6;
 const [SMALL, AMPLE] = [2, 4]; // pixels a cell
@@ -81,8 +82,26 @@ export class Camera {
     this.#x = held(this.#x, stage.width - width);
     this.#y = held(this.#y, stage.height - height);
     place("world", { x: this.#x, y: this.#y, width, height });
+    const isGridded = this.scale >= GRIDDED && this.scale > 1.01 * this.#scales[0];
+    byId("grid-lines").setAttribute("d", isGridded ? this.#gridPath(width, height) : "");
     showExtent("across", "left", "width", -this.#x / width, stage.width / width);
     showExtent("down", "top", "height", -this.#y / height, stage.height / height);
+  }
+
+  /** The lines between the cells that are in view, for a world of this size in pixels. */
+  #gridPath(width, height) {
+    const places = (start, length, room) => {
+      const first = start < 0 ? start % this.scale : start;
+      const count = Math.ceil(Math.min(length, room - first) / this.scale - 0.01) - 1;
+      return Array.from(
+        { length: count },
+        (_, n) => Math.round(first + (n + 1) * this.scale) - 0.5,
+      );
+    };
+    return [
+      ...places(this.#x, width, this.#stage.width).map((x) => `M${x} ${this.#y}v${height}`),
+      ...places(this.#y, height, this.#stage.height).map((y) => `M${this.#x} ${y}h${width}`),
+    ].join("");
   }
 
   cellAt({ x, y }) {

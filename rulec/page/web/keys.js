@@ -4,7 +4,7 @@ import { byId, clamp, element } from "./dom.js";
 import { quantities } from "./toolbox.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const TAKES_SPACE = "button, select, [type=checkbox], [type=radio]:not(:checked)";
+const TAKES_SPACE = "button, [type=checkbox], [type=radio]:not(:checked)";
 
 const click = (id) => () => byId(id).click();
 const take = (tool) => (player) => player.tools.use(tool);
@@ -19,7 +19,7 @@ const SHORTCUTS = [
   [["N"], "One step", click("step")],
   [["R"], "Start again", click("reset")],
   [["C"], "Empty the world", click("clear")],
-  [["Ctrl+Z", "U"], "Undo", click("undo")],
+  [["Ctrl+Z", "U"], "Undo", ({ tools }) => tools.undo()],
   [["Ctrl+Y", "Ctrl+Shift+Z"], "Redo", click("redo")],
   [["B"], "Paint", take("paint")],
   [["A"], "Spray", take("spray")],
@@ -40,10 +40,15 @@ const SHORTCUTS = [
   [["Enter"], "Hold to paint"],
 ];
 
-function keyName({ key, ctrlKey, metaKey, shiftKey }) {
-  if (key === " ") return "Space";
-  if (!/^[a-z]$/i.test(key)) return ctrlKey || metaKey ? "" : key;
-  return `${ctrlKey || metaKey ? "Ctrl+" : ""}${shiftKey ? "Shift+" : ""}${key.toUpperCase()}`;
+function keyName({ key, code, altKey, ctrlKey, metaKey, shiftKey }) {
+  // Many layouts type `[` with Option or with AltGr, which Windows reports as Ctrl and Alt.
+  if (altKey) return !metaKey && /^[\p{P}\p{S}]$/u.test(key) ? key : "";
+  // In another alphabet, a key stands for the Latin letter in its place.
+  const isForeign = /^\p{L}$/u.test(key) && !/\p{Script=Latin}/u.test(key);
+  const letter = (isForeign ? code.replace("Key", "") : key).match(/^[a-z]$/i)?.[0].toUpperCase();
+  const isCommand = ctrlKey || metaKey;
+  if (letter) return `${isCommand ? "Ctrl+" : ""}${shiftKey ? "Shift+" : ""}${letter}`;
+  return isCommand ? "" : key.replace(" ", "Space");
 }
 
 /** While the world has the focus, the keys do a pointer's work. Shift makes each move one cell. */
@@ -69,7 +74,9 @@ export function listenToKeys(player) {
   player.on(document, "keydown", (event) => {
     const { target } = event;
     const name = keyName(event);
-    if (event.altKey || document.querySelector("dialog[open]")) return;
+    if (document.querySelector("dialog[open]")) return;
+    // In a list, typing chooses an entry.
+    if (target.closest("select") && !name.startsWith("Ctrl+")) return;
     if (name === "Space" && target.matches(TAKES_SPACE)) return;
     const steers = target === byId("world") && (name === "Enter" || Object.hasOwn(ARROWS, name));
     const act = steers ? steer : SHORTCUTS.find(([keys]) => keys.includes(name))?.[2];

@@ -1,16 +1,20 @@
 // The bar above the world, the menu, and the text of the rules.
 
 import { byId, download, element, say, setup, write } from "./dom.js";
-import { openWorld, saveWorld } from "./saves.js";
+import { openWorld } from "./opening.js";
+import { saveWorld } from "./saves.js";
 import { info } from "./world.mjs";
 
+const MOST_CAVEATS = 10;
+
+const opened = element("option"); // in the list of scenes, while the world is one from a file
+
 export function wireBar(player) {
-  const { session, camera } = player;
+  const { session, camera, tools } = player;
   const scene = byId("scene");
   write("title", setup.title);
   scene.append(...info.scenes.map((name) => element("option", { value: name }, name || "start")));
-  scene.hidden = info.scenes.length < 2;
-  player.on(scene, "change", () => session.reset(scene.value));
+  player.on(scene, "change", () => session.reset({ scene: scene.value }));
   const actions = {
     run: () => Object.assign(session, { running: !session.running }),
     step: () => {
@@ -19,7 +23,7 @@ export function wireBar(player) {
     },
     reset: () => session.reset(),
     clear: () => session.clear(),
-    undo: () => session.undo(),
+    undo: () => tools.undo(),
     redo: () => session.redo(),
     fit: () => camera.toggleFit(),
     more: () => byId("menu").showModal(),
@@ -33,9 +37,15 @@ export function wireBar(player) {
   }
 }
 
-export function showBar({ world, running, past, undone }) {
-  // A scene that does not fit in this world is refused.
-  if (byId("scene").value !== world.scene) byId("scene").value = world.scene;
+export function showBar({ start, running, past, undone }) {
+  const list = byId("scene");
+  if (!start.file) opened.remove();
+  else if (!opened.isConnected || opened.label !== start.file) {
+    list.append(Object.assign(opened, { label: start.file, textContent: start.file }));
+  }
+  const index = start.file ? opened.index : info.scenes.indexOf(start.scene);
+  if (list.selectedIndex !== index) list.selectedIndex = index;
+  list.hidden = list.length < 2;
   byId("run").setAttribute("aria-label", running ? "Pause" : "Play");
   byId("run-icon").setAttribute("href", running ? "#i-pause" : "#i-play");
   byId("undo").disabled = !past.length;
@@ -50,10 +60,13 @@ export function wireMenu(player) {
   byId("fullscreen").hidden = !document.fullscreenEnabled;
   const actions = {
     picture: async () => download(named("png"), await picture.png()),
-    save: async () => download(named("npz"), await saveWorld(session)),
+    save: async () => {
+      download(named("npz"), await saveWorld(session));
+      session.unsaved = false;
+    },
     open: () => byId("file").click(),
     read: () => byId("rules").showModal(),
-    reseed: () => session.reset(session.world.scene, Math.floor(Math.random() * 1e6)),
+    reseed: () => session.reset(session.start, Math.floor(Math.random() * 1e6)),
     empty: () => session.clear(),
     again: () => session.redo(),
     fullscreen: () =>
@@ -67,12 +80,17 @@ export function wireMenu(player) {
       return act();
     });
   }
-  for (const dialog of document.querySelectorAll("dialog")) closeFromOutside(dialog);
+  for (const dialog of document.querySelectorAll("dialog")) wireClosing(dialog);
+  window.addEventListener("beforeunload", (event) => {
+    if (session.unsaved) event.preventDefault(); // the browser then asks whether to leave
+  });
   wireOpening(player);
   wireRules();
 }
 
-function closeFromOutside(dialog) {
+/** By script, since a sandboxed frame may not submit a form, even to close a dialog. */
+function wireClosing(dialog) {
+  dialog.querySelector(".close").addEventListener("click", () => dialog.close());
   dialog.addEventListener("click", ({ target, clientX: x, clientY: y }) => {
     const { left, right, top, bottom } = dialog.getBoundingClientRect();
     if (target === dialog && (x < left || x > right || y < top || y > bottom)) dialog.close();
@@ -83,9 +101,9 @@ function wireOpening(player) {
   const open = async (file) => {
     if (!file) return;
     try {
-      const others = await openWorld(player.session, file);
-      const caveat = others.length ? `, but this page keeps its own ${others.join(", ")}` : "";
-      say(`Opened ${file.name}${caveat}`);
+      const caveats = await openWorld(player.session, file);
+      if (caveats.length > MOST_CAVEATS) caveats.splice(MOST_CAVEATS, Infinity, "and more");
+      say(`Opened ${file.name}${caveats.length ? `, but ${caveats.join("; ")}` : ""}`);
     } catch (error) {
       say(`Cannot open ${file.name}: ${error.message}`);
     }

@@ -7,6 +7,9 @@ import { info } from "./world.mjs";
 
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 120, 240, 600, 2400];
 
+/** The eraser stands for the blank state. */
+const isOffered = ({ first, last }) => first !== setup.blank || last !== setup.blank;
+
 function swatch({ first, last }) {
   const states = info.states.slice(first, last + 1);
   const colours = first === last ? states[0].colours : states.map((state) => state.colours[0]);
@@ -96,12 +99,11 @@ export class Panel {
 
   #addPalette() {
     const { tools } = this.#player;
-    const groups = setup.groups.filter((group) => group.materials.some(({ last }) => last > 0));
+    const groups = setup.groups.filter((group) => group.materials.some(isOffered));
     for (const group of groups) {
       const [chips, levels] = [[], []];
-      for (const material of group.materials) {
+      for (const material of group.materials.filter(isOffered)) {
         const { name, first, last } = material;
-        if (last === 0) continue; // the empty state, which the eraser stands for
         const isHeld = () => !tools.nudge && materialOf(tools.state) === material;
         const isChosen = () => isHeld() && tools.tool !== "erase";
         const choose = () => tools.choose(isHeld() ? tools.state : last);
@@ -177,26 +179,20 @@ export class Panel {
         pace,
       ),
     ];
-    for (const { name, stops, restarts } of dials) {
+    for (const dial of dials) {
+      const { name, stops } = dial;
       const values = stops.map(numberIn);
       const spell = (value) => stops[values.indexOf(value)] ?? session.params.get(name);
-      let dragging = false; // so that one undo takes back the whole drag
-      const choose = (value) => {
-        session.setParam(name, spell(value));
-        if (restarts && dragging) session.world.reset();
-        else if (restarts) session.reset();
-        dragging = true;
-      };
-      const row = this.#slider(
-        name,
-        values,
-        spell,
-        () => numberIn(session.params.get(name)),
-        choose,
-      );
-      row.addEventListener("change", () => {
-        dragging = false;
-      });
+      let drag = {};
+      const now = () => numberIn(session.params.get(name));
+      const choose = (value) => session.setParam(dial, spell(value), drag);
+      const row = this.#slider(name, values, spell, now, choose);
+      // A drag that ends where it began sends no change, so the next must start afresh by itself.
+      for (const type of ["pointerdown", "change"]) {
+        row.addEventListener(type, () => {
+          drag = {};
+        });
+      }
       rows.push(row);
     }
     const check = element("label", { className: "check" }, gentle, "Paint only in empty cells");

@@ -53,7 +53,7 @@ export class Picture {
       if (values[index] < low) low = values[index];
       if (values[index] > high) high = values[index];
     }
-    if (!(low < high)) ({ low, high } = quantity);
+    if (!(low < high)) [low, high] = [Math.min(low, quantity.low), Math.max(high, quantity.high)];
     const pixels = new Uint32Array(this.#image.data.buffer);
     const scale = (gradient.length - 1) / (high - low || 1);
     for (let index = 0; index < values.length; index++) {

@@ -80,5 +80,8 @@ export function listenToPointers(player) {
   player.on(stage, "pointercancel", release);
   player.on(stage, "pointerleave", leave);
   player.on(stage, "wheel", turn);
-  stage.addEventListener("contextmenu", (event) => event.preventDefault());
+  // Unless its moves are cancelled, Chromium takes a quick stroke for a fling, and drops the next tap.
+  for (const type of ["contextmenu", "touchmove"]) {
+    stage.addEventListener(type, (event) => event.preventDefault(), { passive: false });
+  }
 }

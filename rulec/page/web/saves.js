@@ -1,104 +1,118 @@
-// Saved worlds, in the .npz format of rulec's manual.
+// Writing and reading saved worlds, in the .npz format of rulec's manual.
 
-import { isArchive, packArrays, unpackArrays } from "./arrays.js";
-import { clamp, setup } from "./dom.js";
-import { dials, numberIn } from "./session.js";
-import { info } from "./world.mjs";
+import { arrayIn, npy } from "./arrays.js";
+import { setup } from "./dom.js";
+import { numberIn } from "./session.js";
+import { isZip, piped, unzip, zip } from "./zip.js";
 
 const MOST_CELLS = 1 << 24;
 const LARGEST_FILE = 1 << 28; // bytes
-
-/** What follows `key` in each of the notes that start with it. */
-const noted = (notes, key) =>
-  notes.filter((line) => line.startsWith(`${key} `)).map((line) => line.slice(key.length + 1));
-
-const notedParams = (notes) => new Map(noted(notes, "param").map((line) => line.split("=")));
+const LONGEST_TEXT = 1 << 26;
+const GZIP = String([0x1f, 0x8b]);
 
 export function saveWorld({ world, params }) {
   const snapshot = world.snapshot();
   const { width, height } = snapshot;
-  const overrides = notedParams(setup.archive.notes);
-  for (const { name, text } of dials) {
-    if (params.get(name) !== text) overrides.set(name, params.get(name));
-  }
   const notes = [
     ...setup.archive.notes.filter((line) => !/^(size|seed|param) /.test(line)),
     `size ${width}x${height}`,
     `seed ${snapshot.seed}`,
-    ...[...overrides].map(([name, text]) => `param ${name}=${text}`),
   ];
+  for (const { name, text, written } of setup.params) {
+    const now = params.get(name) ?? text;
+    if (!written || numberIn(now) !== numberIn(written)) notes.push(`param ${name}=${now}`);
+  }
   const shape = [height, width];
-  const arrays = new Map([
+  const arrays = [
     ["version", { type: "i4", shape: [], values: [setup.archive.version] }],
     ["generation", { type: "U", shape: [], values: String(snapshot.generation) }],
     ["notes", { type: "U", shape: [], values: notes.join("\n") }],
     ["cells", { type: "u1", shape, values: snapshot.cells }],
-  ]);
+  ];
   for (const { name, kind, label, type } of setup.quantities) {
     const values = kind === "grain" ? snapshot.grains : snapshot.quantities[name];
-    arrays.set(label, { type, shape, values });
+    arrays.push([label, { type, shape, values }]);
   }
-  return packArrays(arrays);
+  return zip(new Map(arrays.map(([key, array]) => [`${key}.npy`, npy(array)])));
 }
 
-/** Gives the names of whatever the saved run had set otherwise than this page can. */
-export async function openWorld(session, file) {
-  const arrays = await arraysIn(file);
-  const text = (key) => (arrays.get(key)?.type === "U" ? arrays.get(key).values : "");
-  const notes = text("notes").split("\n");
-  const version = Number(arrays.get("version")?.values[0]);
-  if (version > setup.archive.version) throw new Error("a newer rulec saved it");
-  if (noted(notes, "edges")[0] === "infinite") throw new Error("its world is infinite");
-  const [seed] = noted(notes, "seed");
-  const shape = arrays.get("cells")?.shape;
-  if (!version || !seed || !/^\d+$/.test(text("generation")) || shape?.length !== 2) {
+/** Gives { notes, width, height, generation, cells, planes }. `planes` is a Map by label. */
+export async function readWorld(file) {
+  const entries = await entriesIn(file);
+  if (!entries.has("version") && !entries.has("notes")) {
     throw new Error("it is not a world that rulec saved");
   }
-  const [height, width] = shape;
+  const read = (key, kinds, shape) => valuesIn(entries.get(key), key, kinds, shape);
+  const [version] = await read("version", "iu", []);
+  if (version !== setup.archive.version)
+    throw new Error(`a newer rulec saved it, in format ${version}`);
+  const notes = notesIn((await read("notes", "U", [])).split("\n"));
+  if (notes.edges === "infinite") throw new Error("its world is infinite");
+  const [width, height] = notes.size.split("x").map(Number);
   if (width * height > MOST_CELLS) throw new Error("its world has more than 4096x4096 cells");
-  const cells = renumbered(arrays.get("cells").values, noted(notes, "states").join(" ").split(" "));
-  const generation = Number(text("generation"));
-  const snapshot = { width, height, seed, generation, cells, quantities: {}, grains: null };
-  for (const quantity of setup.quantities) {
-    const values = plane(quantity, arrays.get(quantity.label), cells);
-    if (quantity.kind === "grain") snapshot.grains = values;
-    else snapshot.quantities = { ...snapshot.quantities, [quantity.name]: values };
+  const digits = (await read("generation", "U", [])).replaceAll(",", "");
+  if (!/^\d+$/.test(digits)) throw new Error("its generation is not a whole number");
+  const cells = await read("cells", "iu", [height, width]);
+  const planes = new Map();
+  for (const key of entries.keys()) {
+    if (/^(grain$|field\.)/.test(key)) planes.set(key, await read(key, "iuf", [height, width]));
   }
-  const theirs = notedParams(notes);
-  const params = new Map(dials.map(({ name, text }) => [name, theirs.get(name) ?? text]));
-  await session.open(snapshot, params);
-  const fixed = setup.params.filter(({ name }) => theirs.has(name) && !params.has(name));
-  const differs = (key) => String(noted(notes, key)) !== String(noted(setup.archive.notes, key));
-  return [
-    ...["edges", "conflicts"].filter(differs),
-    ...fixed.filter((p) => numberIn(theirs.get(p.name)) !== numberIn(p.text)).map((p) => p.name),
-  ];
+  return { notes, width, height, generation: Number(digits), cells, planes };
 }
 
-async function arraysIn(file) {
+async function entriesIn(file) {
   if (file.size > LARGEST_FILE) throw new Error("it is larger than 256 MiB");
-  const buffer = await file.arrayBuffer();
-  if (!isArchive(buffer)) throw new Error("this page opens only worlds that were saved as .npz");
-  return unpackArrays(buffer).catch((cause) => {
-    throw new Error("it is damaged, cut short or too large", { cause });
-  });
+  let bytes = new Uint8Array(await file.arrayBuffer());
+  let entries;
+  try {
+    if (String(bytes.subarray(0, 2)) === GZIP) {
+      bytes = await piped(file, new DecompressionStream("gzip"), LARGEST_FILE);
+    }
+    entries = isZip(bytes) && unzip(bytes);
+  } catch (cause) {
+    throw new Error("it is damaged or cut short", { cause });
+  }
+  if (!entries) throw new Error("this page opens only worlds that were saved as .npz");
+  if (entries.reduce((sum, { size }) => sum + size, 0) > 2 * LARGEST_FILE) {
+    throw new Error("it holds more than 512 MiB");
+  }
+  return new Map(entries.map((entry) => [entry.name.replace(/\.npy$/, ""), entry]));
 }
 
-/** States are matched by name. */
-function renumbered(cells, names) {
-  const numbers = names.map((name) => info.states.findIndex((state) => state.name === name));
-  return Uint8Array.from(cells, (state) => {
-    if (numbers[state] >= 0) return numbers[state];
-    throw new Error(`it holds the state “${names[state] ?? state}”, which these rules lack`);
-  });
+/** `kinds` are the first letters of the types that will do. */
+async function valuesIn(entry, key, kinds, shape) {
+  const damaged = (fault, cause) => new Error(`its “${key}” ${fault}`, { cause });
+  if (!entry) throw damaged("is missing");
+  if (kinds === "U" && entry.size > LONGEST_TEXT) throw damaged("is too long");
+  const array = await entry
+    .read()
+    .then(arrayIn)
+    .catch((cause) => {
+      throw damaged("is damaged", cause);
+    });
+  if (!kinds.includes(array.type[0]) || array.values === undefined)
+    throw damaged("holds values of the wrong type");
+  if (String(array.shape) !== String(shape)) throw damaged("is of the wrong size");
+  return array.values;
 }
 
-/** A quantity that was not saved has its starting values. */
-function plane({ name, kind, real, low, high, starts }, saved, cells) {
-  const Values = kind === "grain" ? Uint8Array : real ? Float32Array : Int32Array;
-  if (!saved)
-    return Values.from(cells, (s) => (kind === "grain" ? 256 * Math.random() : starts[s]));
-  if (saved.values.length !== cells.length) throw new Error(`its “${name}” is of another size`);
-  const nearest = real ? Number : (value) => Math.round(Number(value));
-  return Values.from(saved.values, (value) => clamp(nearest(value) || 0, low, high));
+/** The last value of each note, except that `states` is a list and `params` is a Map. */
+export function notesIn(lines) {
+  const found = lines.map((line) => line.trimEnd().split(/\s+/)).filter(([key]) => key);
+  const { forms, required, format } = setup.archive;
+  if (found[0]?.join(" ") !== `format ${format}`)
+    throw new Error(`its notes are not in format ${format}`);
+  const notes = { states: [], params: new Map() };
+  for (const [key, ...words] of found) {
+    if (!Object.hasOwn(forms, key)) continue;
+    const value = words.join(" ");
+    if (!new RegExp(`^(?:${forms[key]})$`).test(value))
+      throw new Error(`its note of “${key}” is damaged`);
+    if (key === "states") notes.states.push(...words);
+    else if (key === "param") notes.params.set(...value.split(/=(.*)/));
+    else notes[key] = value;
+  }
+  const lost = required.find((key) => !notes[key]?.length);
+  if (lost) throw new Error(`it has lost its note of “${lost}”`);
+  return notes;
 }

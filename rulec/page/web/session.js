@@ -1,31 +1,48 @@
 // The world being played with: its clock, its params and its history.
 
 import { setup } from "./dom.js";
-import { info, World } from "./world.mjs";
+import { info } from "./world.mjs";
 
 const STEPPING = 12; // milliseconds of a frame: speed gives way before the frame rate does
 const MOST_KEPT = 100;
 const MOST_BYTES = 128 << 20;
 
-export const numberIn = (text) => Number(text.endsWith("%") ? `${text.slice(0, -1)}e-2` : text);
+/** The value of a param, as `-D` spells it. It is NaN if the text is no such thing. */
+export function numberIn(text) {
+  const [, digits, power = 0, percent] = text.match(/^([-+]?[\d.]+)(?:e([-+]?\d+))?(%?)$/i) ?? [];
+  return Number(`${digits}e${power - (percent ? 2 : 0)}`);
+}
+
+/** From a Map of params' texts to what a world takes. */
+export const numbersIn = (params) =>
+  Object.fromEntries([...params].map(([name, text]) => [name, numberIn(text)]));
 
 /** The params that can change without building again. */
 export const dials = setup.params.filter(
   ({ name }) => info.params.find((param) => param.name === name).settable,
 );
 
+const bytesIn = ({ snapshot: { cells, quantities } }) =>
+  Object.values(quantities).reduce((sum, plane) => sum + plane.byteLength, cells.byteLength);
+
 export class Session {
+  // Undo restores these four, and all that the world holds.
   world;
+  params = new Map(dials.map(({ name, text }) => [name, text])); // as a rule file spells them
+  start; // what Reset goes back to: { scene }, or { file, snapshot } for a world that was opened
+  unsaved = false; // whether the world holds a drawing that no file has
+
   running = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   speed = setup.speed; // generations a second
-  params = new Map(dials.map(({ name, text }) => [name, text])); // as a rule file spells them
   past = [];
   undone = [];
+  #latest = null; // the gesture that made the last edit, and the history from before it
   #owed = 0;
   #cost = 0; // milliseconds a generation
 
   constructor(world) {
     this.world = world;
+    this.start = { scene: world.scene };
   }
 
   /** Steps the generations that are due after so many milliseconds. Tells whether there were any. */
@@ -47,81 +64,107 @@ export class Session {
     return true;
   }
 
-  get #numbers() {
-    return Object.fromEntries([...this.params].map(([name, text]) => [name, numberIn(text)]));
+  #moment() {
+    const { world, params, start, unsaved } = this;
+    return { world, params, start, unsaved, snapshot: world.snapshot() };
   }
 
-  setParam(name, text) {
-    this.world.setParam(name, numberIn(text));
-    this.params.set(name, text);
+  #returnTo({ snapshot, ...rest }) {
+    Object.assign(this, rest);
+    this.world.restore(snapshot);
   }
 
-  /** Makes this the world that the next undo goes back to. */
-  remember(snapshot = this.world.snapshot()) {
-    const planes = [snapshot.cells, ...Object.values(snapshot.quantities)];
-    const bytes = planes.reduce((sum, plane) => sum + plane.byteLength, 0);
-    this.past = [...this.past, snapshot].slice(-Math.min(MOST_KEPT, Math.ceil(MOST_BYTES / bytes)));
+  /**
+   * Does `act` so that it can be undone. If it throws, nothing has changed. A gesture is any object
+   * that stands for a stroke or a drag, and one undo takes back all of its edits.
+   */
+  edit(act, gesture = {}) {
+    if (gesture === this.#latest?.gesture) return act();
+    const before = this.#moment();
+    try {
+      act();
+    } catch (error) {
+      this.#returnTo(before);
+      throw error;
+    }
+    this.#latest = { gesture, past: this.past, undone: this.undone };
+    this.past = [...this.past, before].slice(-MOST_KEPT);
+    let bytes = this.past.reduce((sum, moment) => sum + bytesIn(moment), 0);
+    while (bytes > MOST_BYTES && this.past.length > 1) bytes -= bytesIn(this.past.shift());
     this.undone = [];
   }
 
-  /** Takes back what was done since `remember`, and leaves nothing to redo. */
-  revert() {
-    this.world.restore({ ...this.past.pop(), params: this.#numbers });
+  /** As if the gesture had never begun, unless something else has been done since. */
+  cancel(gesture) {
+    if (gesture !== this.#latest?.gesture) return;
+    this.#returnTo(this.past.at(-1));
+    ({ past: this.past, undone: this.undone } = this.#latest);
+    this.#latest = null;
   }
 
   undo() {
-    return this.#travel(this.past, this.undone);
+    this.#travel(this.past, this.undone);
   }
 
   redo() {
-    return this.#travel(this.undone, this.past);
+    this.#travel(this.undone, this.past);
   }
 
-  async #travel(towards, away) {
+  #travel(towards, away) {
     if (!towards.length) return;
-    const now = this.world.snapshot();
-    await this.#become(towards.pop(), this.#numbers);
-    away.push(now);
+    away.push(this.#moment());
+    this.#returnTo(towards.pop());
+    this.#latest = null;
   }
 
-  async #become(snapshot, params) {
-    const { width, height, scene } = { ...snapshot, scene: this.world.scene };
-    const fits = width === this.world.width && height === this.world.height;
-    const create = (scene) => World.create({ width, height, scene });
-    // The scene may be too large for a world that was saved.
-    const world = fits ? this.world : await create(scene).catch(() => create(null));
-    world.restore({ ...snapshot, params });
-    this.world = world;
+  setParam({ name, restarts }, text, gesture) {
+    this.edit(() => {
+      this.world.setParam(name, numberIn(text));
+      this.params = new Map(this.params).set(name, text);
+      if (restarts && !this.start.file) this.#begin(this.start);
+    }, gesture);
   }
 
-  /** `params` maps the names of dials to their texts. If this throws, nothing has changed. */
-  async open(snapshot, params) {
-    const before = this.world.snapshot();
-    const numbers = [...params].map(([name, text]) => [name, numberIn(text)]);
-    await this.#become(snapshot, Object.fromEntries(numbers));
-    this.params = params;
-    this.remember(before);
+  /** Takes a world that was read from a file. `params` maps the names of dials to their texts. */
+  open(file, world, params) {
+    const start = { file, snapshot: world.snapshot() };
+    const fits = world.width === this.world.width && world.height === this.world.height;
+    this.edit(() => {
+      // The history holds on to its worlds, so one of the same size is used again.
+      Object.assign(this, { world: fits ? this.world : world, params });
+      this.#begin(start, world.seed);
+    });
+    this.running = false;
   }
 
-  reset(scene = this.world.scene, seed = this.world.seed) {
-    const before = this.world.snapshot();
+  reset(start = this.start, seed) {
+    this.edit(() => this.#begin(start, seed));
+  }
+
+  #begin(start, seed = this.world.seed) {
     this.world.seed = seed;
-    try {
-      this.world.reset(scene);
-    } catch (error) {
-      this.world.seed = before.seed;
-      throw error;
-    }
-    this.remember(before);
+    if (start.file) this.world.restore({ ...start.snapshot, seed, params: numbersIn(this.params) });
+    else this.world.reset(start.scene);
+    Object.assign(this, { start, unsaved: false });
   }
 
   clear() {
     const { world } = this;
-    this.remember();
-    world.setCells(new Uint8Array(world.width * world.height));
-    for (const { name, kind, starts } of setup.quantities) {
-      if (kind === "layer") world.setQuantity(name, starts[0]);
-    }
-    world.generation = 0;
+    this.edit(() => {
+      world.reset(null);
+      world.setCells(new Uint8Array(world.width * world.height).fill(setup.blank));
+      this.unsaved = false;
+    });
+  }
+
+  /** Each layer's name and its value in an empty world, which the params may decide. */
+  startsOf(layers) {
+    if (!layers.length) return [];
+    const { world } = this;
+    const snapshot = world.snapshot();
+    world.reset(null);
+    const starts = layers.map((name) => [name, world.quantity(name, { width: 1, height: 1 })[0]]);
+    world.restore(snapshot);
+    return starts;
   }
 }

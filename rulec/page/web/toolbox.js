@@ -3,7 +3,7 @@
 import { clamp, setup } from "./dom.js";
 import { changed, flood, holds, line, rectangle } from "./shapes.js";
 
-const EMPTY = 0;
+const { blank } = setup; // the state that erasing leaves
 
 export const materials = setup.groups.flatMap((group) => group.materials);
 export const materialOf = (state) => materials.find((m) => m.first <= state && state <= m.last);
@@ -17,7 +17,7 @@ export class Toolbox {
   strengths = new Map(quantities.map((quantity) => [quantity, quantity.strength]));
   size = setup.size;
   gentle = false; // whether paint leaves particles as they are
-  stroke = null; // { from, to, ink, remembered }, while the pointer is down
+  stroke = null; // { from, to, ink, toggles }, while the pointer is down
   #shape = "paint"; // the last tool that puts down ink
   #session;
 
@@ -43,7 +43,7 @@ export class Toolbox {
     const { world } = this.#session;
     if (!holds(world, cell)) return;
     const state = world.cell(cell.x, cell.y);
-    if (state === EMPTY) this.use("erase");
+    if (state === blank) this.use("erase");
     else this.choose(state);
   }
 
@@ -54,7 +54,12 @@ export class Toolbox {
 
   /** The opposite of painting is erasing, and that of raising is lowering. */
   begin(cell, opposite) {
-    this.stroke = { from: cell, to: cell, ink: this.#ink(cell, opposite), remembered: false };
+    const { world } = this.#session;
+    const ink = this.#ink(opposite);
+    const isSingle = this.tool === "paint" && this.size === 1 && holds(world, cell);
+    // A click on a cell of the brush's own state erases it, unless it turns into a drag.
+    const toggles = isSingle && ink.state !== blank && world.cell(cell.x, cell.y) === ink.state;
+    this.stroke = { from: cell, to: cell, ink, toggles };
     this.hold();
   }
 
@@ -62,7 +67,7 @@ export class Toolbox {
     const { stroke } = this;
     if (!stroke || (cell.x === stroke.to.x && cell.y === stroke.to.y)) return;
     if (!this.sketches) stroke.from = stroke.to;
-    stroke.to = cell;
+    Object.assign(stroke, { to: cell, toggles: false });
     this.hold();
   }
 
@@ -78,50 +83,57 @@ export class Toolbox {
   finish() {
     if (!this.stroke) return;
     const { world } = this.#session;
-    const { from, to } = this.stroke;
-    if (this.tool === "line") this.#apply(line(world, from, to, this.size));
+    const { from, to, toggles } = this.stroke;
+    if (toggles) this.#apply(rectangle(world, to, to), { state: blank });
+    else if (this.tool === "line") this.#apply(line(world, from, to, this.size));
     else if (this.tool === "box") this.#apply(rectangle(world, from, to));
     else if (this.tool === "pick") this.pick(to);
     else if (this.tool === "fill" && holds(world, to)) {
       const state = world.cell(to.x, to.y);
       const { first, last } = materialOf(state);
-      const [low, high] = state === EMPTY ? [EMPTY, EMPTY] : [Math.max(first, 1), last];
-      this.#apply(flood(world, to, (other) => low <= other && other <= high));
+      const isKin = (other) => other !== blank && first <= other && other <= last;
+      this.#apply(flood(world, to, state === blank ? (other) => other === blank : isKin));
     }
     this.stroke = null;
   }
 
   /** As if the stroke had never begun. */
   abandon() {
-    if (this.stroke?.remembered) this.#session.revert();
+    if (this.stroke) this.#session.cancel(this.stroke);
     this.stroke = null;
   }
 
-  #ink(cell, opposite) {
-    const { world } = this.#session;
-    if (this.nudge && this.tool !== "erase") {
-      const { quantity, sign } = this.nudge;
-      return { quantity, amount: this.strengths.get(quantity) * (opposite ? -sign : sign) };
-    }
-    const single = this.tool === "paint" && this.size === 1 && holds(world, cell);
-    const toggles = single && world.cell(cell.x, cell.y) === this.state;
-    return { state: opposite || toggles || this.tool === "erase" ? EMPTY : this.state };
+  /** In a stroke, this takes back that stroke alone. */
+  undo() {
+    if (this.stroke) this.abandon();
+    else this.#session.undo();
   }
 
-  #apply(shape) {
+  /** A state to paint, or none, and for some quantities a function that gives their new values. */
+  #ink(opposite) {
+    if (this.nudge && this.tool !== "erase") {
+      const { quantity, sign } = this.nudge;
+      const amount = this.strengths.get(quantity) * (opposite ? -sign : sign);
+      return { changes: [[quantity.name, (value) => value + amount]] };
+    }
+    if (!opposite && this.tool !== "erase") return { state: this.state };
+    const starts = this.#session.startsOf(setup.erased);
+    return { state: blank, changes: starts.map(([name, start]) => [name, () => start]) };
+  }
+
+  #apply(shape, { state, changes = [] } = this.stroke.ink) {
     const { box } = shape;
     if (!box) return;
-    const { world } = this.#session;
-    const { quantity, amount, state } = this.stroke.ink;
-    if (!this.stroke.remembered) this.#session.remember();
-    this.stroke.remembered = true;
-    if (quantity) {
-      const { name, low, high } = quantity;
-      const add = (value) => clamp(value + amount, low, high);
-      world.setQuantity(name, changed(world.quantity(name, box), shape, add), box);
-    } else {
-      const paint = (old) => (this.gentle && old !== EMPTY && state !== EMPTY ? old : state);
-      world.setCells(changed(world.cells(box), shape, paint), box);
-    }
+    const session = this.#session;
+    const { world } = session;
+    const paint = (old) => (this.gentle && old !== blank && state !== blank ? old : state);
+    session.edit(() => {
+      if (state !== undefined) world.setCells(changed(world.cells(box), shape, paint), box);
+      for (const [name, change] of changes) {
+        const values = Float64Array.from(world.quantity(name, box));
+        world.setQuantity(name, changed(values, shape, change), box);
+      }
+      session.unsaved = true;
+    }, this.stroke);
   }
 }
