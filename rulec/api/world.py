@@ -178,9 +178,12 @@ class World:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.npz`, `.rle`, `.mc`, `.cells` or `.npy` file, which `init=` reads."""
-        from rulec.formats.saving import save_world
+        from rulec.formats.saving import check_savable, save_world
 
-        save_world(path_of(path, "save"), self._simulation)
+        path = path_of(path, "save")
+        for loss in check_savable(path, self._simulation.program):
+            warnings.warn(loss, stacklevel=2)
+        save_world(path, self._simulation)
 
     def animate(
         self, frames: int, *, every: int = 1, fps: float = 20, scale: int | None = None

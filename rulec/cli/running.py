@@ -16,6 +16,7 @@ from rulec.base.errors import RulecError, printable
 from rulec.base.files import replacing
 from rulec.cli.interrupts import Interrupts
 from rulec.cli.progress import Progress
+from rulec.cli.rule_files import say_doubts
 from rulec.formats.fields import quantity_named
 from rulec.formats.launch import Launch
 from rulec.render.chart import Chart
@@ -84,7 +85,7 @@ def run(launch: Launch, plan: RunOptions) -> None:
 def _check_savable(path: str, launch: Launch) -> None:
     from rulec.formats.saving import check_savable
 
-    check_savable(path, launch.program)
+    say_doubts(map(printable, check_savable(path, launch.program)))
     target = os.path.realpath(path)
     if not os.access(os.path.dirname(target), os.W_OK) and not os.access(target, os.W_OK):
         raise RulecError(f"cannot write {path}: Permission denied")

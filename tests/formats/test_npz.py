@@ -233,6 +233,19 @@ def test_formats_of_states_refuse_quantities_before_the_run(name):
     assert not Path(name).exists()
 
 
+@pytest.mark.parametrize("name", ["w.npy", "w.cells"])
+def test_arrays_of_states_say_what_they_leave_out(name):
+    Path("r.rules").write_text(
+        "layer u in 0..1\nlayer v in 0..1\nstate a black\nmeasure m = total(u + v)"
+    )
+    lost = f"{name} holds only states, and leaves out `u`, `v`; a .npz file keeps all"
+    world = rulec.load("r.rules").world(engine="reference")
+    assert warnings_of(lambda: world.save(name)) == [lost]
+    assert warnings_of(lambda: world.save("w.npz")) == []
+    done = command("run", "r.rules", "-m", 0, "--engine", "reference", "--save", name, check=True)
+    assert done.stderr.count(f"warning: {lost}") == 1
+
+
 def test_grains_alone_may_be_saved_as_states():
     rules = "size 9 x 9\nstate air black\nstate sand grainy red blue\ninit { fill sand }"
     world = saved(rules, "w.rle")
