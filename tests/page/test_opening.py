@@ -70,8 +70,14 @@ def files(folder):
         patch.setattr(zipfile.ZipFile, "open", with_zip64(zipfile.ZipFile.open))
         wide = packed(good)
     name = plain.rindex(b"field.age")
+    deflated = packed(good, zipfile.ZIP_DEFLATED)
+
+    def listing(place, byte):
+        at = deflated.index(b"PK\1\2") + place
+        return deflated[:at] + bytes([byte]) + deflated[at + 1 :]
+
     whole = {
-        "moved-range": packed(good, zipfile.ZIP_DEFLATED),
+        "moved-range": deflated,
         "defaults": packed(saved(folder)),
         "gzipped": gzip.compress(plain),
         "zip64": wide,
@@ -103,6 +109,8 @@ def files(folder):
         "checksum": plain.replace(HEAT.tobytes()[:40], bytes(40)),
         "renamed-entry": plain[:name] + b"x" + plain[name + 1 :],
         "hidden-entry": plain[: name - 46] + plain[name + len("field.age.npy") :],
+        "encrypted": listing(8, 1),
+        "overstated-size": listing(26, 1),
         "cut-short": plain[:-30],
         "bzip2": packed(good, zipfile.ZIP_BZIP2),
         "no-cells": having("cells", None),

@@ -7,7 +7,7 @@ import { isZip, piped, unzip, zip } from "./zip.js";
 
 const MOST_CELLS = 1 << 24;
 const LARGEST_FILE = 1 << 28; // bytes
-const LONGEST_TEXT = 1 << 26;
+const [LONGEST_TEXT, LONGEST_HEADER] = [1 << 26, 1 << 14]; // bytes
 const GZIP = String([0x1f, 0x8b]);
 
 export function saveWorld({ world, params }) {
@@ -83,7 +83,8 @@ async function entriesIn(file) {
 async function valuesIn(entry, key, kinds, shape) {
   const damaged = (fault, cause) => new Error(`its “${key}” ${fault}`, { cause });
   if (!entry) throw damaged("is missing");
-  if (kinds === "U" && entry.size > LONGEST_TEXT) throw damaged("is too long");
+  const most = kinds === "U" ? LONGEST_TEXT : shape.reduce((bytes, side) => bytes * side, 8);
+  if (entry.size > most + LONGEST_HEADER) throw damaged("is too long");
   const array = await entry
     .read()
     .then(arrayIn)

@@ -3,6 +3,7 @@
 const [ENTRY, LISTING, END, END_64] = [0x04034b50, 0x02014b50, 0x06054b50, 0x06064b50];
 const [STORED, DEFLATED] = [0, 8];
 const ENTRY_HEADER = 30; // bytes
+const ENCRYPTED = 0x61; // the flags of an entry whose bytes are not just its content
 const SEE_ZIP_64 = 0xffffffff;
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
@@ -87,20 +88,23 @@ export function unzip(bytes) {
   const entries = [];
   for (let at = directory; at < directory + length; ) {
     const [size, packed, offset] = placesIn(at);
-    const [name, method, checksum] = [text(at + 46, short(at + 28)), short(at + 10), long(at + 16)];
+    const name = text(at + 46, Math.min(short(at + 28), directory + length - at - 46));
+    const [method, checksum] = [short(at + 8) & ENCRYPTED ? null : short(at + 10), long(at + 16)];
     const agrees =
       long(offset) === ENTRY && name === text(offset + ENTRY_HEADER, short(offset + 26));
     if (long(at) !== LISTING || !agrees) throw new Error("a damaged directory");
     const start = offset + ENTRY_HEADER + short(offset + 26) + short(offset + 28);
-    const read = () => unpacked(bytes.slice(start, start + packed), method, size, checksum);
-    entries.push({ name, size, read, offset, end: start + packed });
+    const entry = { name, size, offset, end: start + packed };
+    entry.read = () => unpacked(bytes.slice(start, entry.end), method, size, checksum);
+    entries.push(entry);
     at += 46 + short(at + 28) + short(at + 30) + short(at + 32);
   }
-  // A gap that could hold an entry is one that the directory has lost.
-  let reached = 0;
+  // A gap that could hold an entry is one that the directory has lost. An overlap is harmless.
+  let last = { end: 0 };
   for (const entry of [...entries, { offset: directory }].sort((a, b) => a.offset - b.offset)) {
-    if (entry.offset - reached >= ENTRY_HEADER) throw new Error("an unlisted entry");
-    reached = entry.end;
+    if (entry.offset - last.end >= ENTRY_HEADER) throw new Error("an unlisted entry");
+    last.end = Math.min(last.end, entry.offset);
+    last = entry;
   }
   return entries;
 }
