@@ -170,7 +170,7 @@ class QuantityExpressions(Expressions):
             area, cells = self.area()
         # The body of a wide sum is plain, or the program would take long to compile.
         depth = self.depth + (cells > 4) if cells < 20 else _DEEPEST
-        with self.where(sums=self.sums + 1, reach=1, depth=depth, random=False):
+        with self.where(sums=self.sums + 1, reach=1, depth=depth, random=False, rule_lets=[]):
             text, samples = part(self.rng.choice((0, 1, 1)))
             if cells < 20 and self.maybe(0.3):
                 text = f"{text} * {self.rng.choice(('dx', 'dy'))} - own({self._plain(part)})"

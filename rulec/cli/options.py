@@ -18,6 +18,7 @@ import click
 from rulec.cli import values
 
 if TYPE_CHECKING:
+    from rulec.diagnostics.record import Diagnostic
     from rulec.formats.launch import Launch
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -119,16 +120,16 @@ def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any)
     return launch
 
 
-def say_lints(launch: Launch) -> None:
-    """What else `check` would say, before a long study of a file that may have a slip in it."""
+def say_lints(launch: Launch, more: Sequence[Diagnostic] = ()) -> None:
+    """Before a long study: `more`, and whatever `check` would say that has not been said."""
     from rulec.cli.rule_files import say_warnings
-    from rulec.diagnostics.codes import PITFALLS
-    from rulec.pipeline import analyse
+    from rulec.pipeline import analyse, run_warnings
 
-    if launch.rules_file:
-        found = analyse(launch.source, launch.path, launch.used).diagnostics
-        said = {*PITFALLS, *(pitfall.code for pitfall in launch.program.pitfalls)}
-        say_warnings([d for d in found if d.severity == "warning" and d.code not in said])
+    found = (
+        analyse(launch.source, launch.path, launch.used).diagnostics if launch.rules_file else []
+    )
+    said = {each.identity for each in (*run_warnings(launch.program), *more)}
+    say_warnings([*more, *(d for d in found if d.severity == "warning" and d.identity not in said)])
 
 
 def taken(record: type[_Record], flags: dict[str, Any]) -> _Record:

@@ -87,7 +87,7 @@ def command(
     launch = launch_from(**flags)
     ending = until[0] if until else None
     study = design(launch, params, seeds, generations, every, ending, average_from)
-    say_lints(launch)
+    say_lints(launch, study.warnings)
     chosen, inputs = Workers(workers, scheduler), files_read(flags)
     with Interrupts(), running_sweep(study, chosen, output, plot, inputs) as journal:
         if output is None:

@@ -22,6 +22,7 @@ from rulec.cli.options import ENGINES
 
 if TYPE_CHECKING:
     from rulec import ir
+    from rulec.runtime.nans import FirstNan
     from rulec.runtime.testing_coverage import Coverage
     from rulec.runtime.testing_report import Result, Status
 
@@ -104,9 +105,9 @@ class _Session:
     timeout: float
 
     def run_file(self, path: Path, files: Sequence[Path]) -> Iterator[Result]:
-        from rulec.cli.rule_files import is_mere_part, read
+        from rulec.cli.rule_files import is_mere_part, read, say_warnings
         from rulec.diagnostics.text import RulesError
-        from rulec.pipeline import compile_source
+        from rulec.pipeline import compile_source, run_warnings
         from rulec.runtime.testing_coverage import Coverage
         from rulec.runtime.testing_report import Result
 
@@ -118,6 +119,7 @@ class _Session:
             _say(error.render(colour=True))
             yield Result(str(path), "the file compiles", 1, "error", message=error.render(False))
             return
+        say_warnings(run_warnings(program))
         coverage = Coverage(program) if self.coverage else None
         tests = [test for test in program.tests if _folded(self.keyword) in _folded(test.name)]
         results = [self._run_test(program, test, coverage) for test in tests]
@@ -139,10 +141,16 @@ class _Session:
 
         path, began = program.path, time.perf_counter()
         observer = coverage.observe if coverage else None
+        nans: dict[int, FirstNan] = {}
         try:
             with time_limit(self.timeout):
                 failure = run_test(
-                    program, test, engine=self.engine, seeds=self.seeds, observer=observer
+                    program,
+                    test,
+                    engine=self.engine,
+                    seeds=self.seeds,
+                    observer=observer,
+                    nans=nans,
                 )
         except OutOfTime:
             advice = "shorten the test, or allow it longer with --timeout"
@@ -151,6 +159,10 @@ class _Session:
             return unfinished("error", "this needs more memory than the machine has")
         except RulecError as error:
             return unfinished("error", str(error))
+        finally:
+            if nans:
+                seed = min(nans)
+                _say(printable(f'warning: in "{test.name}", with seed {seed}: {nans[seed]}'))
         seconds = time.perf_counter() - began
         if failure is None:
             return Result(path, test.name, test.span.line, "passed", seconds)

@@ -23,6 +23,11 @@ class Diagnostic:
     def message(self) -> str:
         return f"{self.cause}; {self.fix}" if self.fix else self.cause
 
+    @property
+    def identity(self) -> tuple[str, int, int, str]:
+        """The same under any values of the params, which the wording may quote."""
+        return self.file, self.line, self.column, self.code
+
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}:{self.column}"
         return f"{place}: {self.severity}[{self.code}]: {self.message}"

@@ -1,6 +1,7 @@
 """`rulec.sweep`."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -62,6 +63,8 @@ def sweep(
         None if until is None else str(until),
         None if average_from is None else whole(average_from, "average_from", 0),
     )
+    for warning in study.warnings:
+        warnings.warn(str(warning), stacklevel=2)
     table = None if output is None else path_of(output, "output")
     picture = None if plot is None else path_of(plot, "plot")
     with running_sweep(study, _workers(workers, client), table, picture, inputs) as journal:

@@ -10,8 +10,10 @@ from unicodedata import normalize
 
 from rulec import ir
 from rulec.base.errors import RulecError, unknown
+from rulec.diagnostics.record import Diagnostic
 from rulec.diagnostics.text import RulesError
 from rulec.formats.launch import Launch
+from rulec.pipeline import run_warnings
 from rulec.runtime.start import Start
 from rulec.sweeps.axes import Axis, numeral, read_axis
 
@@ -37,6 +39,7 @@ class Study:
     states: tuple[str, ...] = ()  # of all points together, as a param may set a family's length
     measures: tuple[str, ...] = ()
     average_from: int | None = None  # the first generation of the means that are a run's one row
+    warnings: tuple[Diagnostic, ...] = ()  # that only the sweep's values of the params bring
 
     @property
     def first_generation(self) -> int:
@@ -85,6 +88,7 @@ def design(
     until: str | None,
     average_from: int | None = None,
 ) -> Study:
+    said = run_warnings(launch.program)
     declared = {param.name: param for param in launch.program.params}
     given: dict[str, Axis | Fraction] = {}
     for spelt, values in params:
@@ -101,7 +105,7 @@ def design(
     measures = tuple(measure.name for measure in launch.program.measures)
     study = Study(launch, axes, seeds, generations, every, until, (), measures, average_from)
     _check_runs(study)
-    study = replace(study, states=_states(study))
+    study = _surveyed(study, said)
     (_check_rows if average_from is None else _check_average)(study)
     if until is not None:
         _check_until(until, study.states)
@@ -164,20 +168,28 @@ def _check_average(study: Study) -> None:
         )
 
 
-def _states(study: Study) -> tuple[str, ...]:
-    """Checks the rules at every point of a small sweep; of a large one, at corners and between."""
+def _surveyed(study: Study, said: Iterable[Diagnostic]) -> Study:
+    """With the states of all its points, and their warnings that have not been `said`.
+
+    Checks the rules at every point of a small sweep; of a large one, at corners and between.
+    """
     ends = [(min(axis.values), max(axis.values)) for axis in study.axes]
     names = [axis.param.name for axis in study.axes]
     corners = [dict(zip(names, at, strict=True)) for at in islice(product(*ends), _POINTS_CHECKED)]
     between = map(study.point, range(0, study.points, -(-study.points // _POINTS_CHECKED)))
     levels: dict[str, dict[int, ir.State]] = {}
+    warnings = {each.identity: each for each in said}
+    known = len(warnings)
     for point in (*between, *corners):
         with blaming(point):
             launch = study.launch_at(point)
             _ = launch.fields and launch.field_values  # a param may narrow a range
+            for warning in run_warnings(launch.program):
+                warnings.setdefault(warning.identity, warning)
             for state in launch.program.states:
                 levels.setdefault(state.name.partition("[")[0], {})[state.level] = state
-    return tuple(family[level].name for family in levels.values() for level in sorted(family))
+    states = tuple(family[level].name for family in levels.values() for level in sorted(family))
+    return replace(study, states=states, warnings=tuple(warnings.values())[known:])
 
 
 def _check_until(until: str, states: tuple[str, ...]) -> None:

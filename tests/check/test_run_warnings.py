@@ -54,7 +54,7 @@ def test_the_params_that_are_given_count():
 @pytest.mark.parametrize(
     "command",
     [
-        "run --generations 1 --engine reference -o last.rle",
+        "run --to 1 --engine reference -o last.rle",
         "sweep --generations 1 --engine reference --workers 1 -o table.csv",
         "explain --at 0,0",
         "bench --engine reference --generations 1",
@@ -71,3 +71,15 @@ def test_every_command_says_it_once(command, tmp_path):
     done = commands.rulec(name, "w.rules", *flags, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert (done.stdout + done.stderr).count("warning[never-true]") == 1
+
+
+def test_a_sweep_warns_once_of_what_its_values_bring(tmp_path):
+    path = tmp_path / "w.rules"
+    path.write_text(STATES + "param p = 0.3\nrule r { [sand] if chance(p) -> air }")
+    with pytest.warns(UserWarning, match="sure-chance") as caught:
+        rulec.sweep(path, {"p": [10, 20]}, generations=1, engine="reference", workers=1)
+    assert len(caught) == 1
+    done = commands.rulec(
+        "sweep", path, *["-D", "p=10,20", "--generations", "1", "--engine", "reference"]
+    )
+    assert done.stderr.count("warning[sure-chance]") == 1

@@ -21,7 +21,7 @@ init {{ fill sand }}
     "value", ["clamp(heat, heat, heat) / 2", "clamp(weight, weight, weight) / 2"]
 )
 def test_an_edit_makes_a_number_real(value, engine):
-    for point, half, dtype in (("", 1, "uint8"), (".0", 1.5, "float32"), ("", 1, "uint8")):
+    for point, half, dtype in (("", 1, "int64"), (".0", 1.5, "float32"), ("", 1, "int64")):
         world = rulec.loads(RULES.format(point=point, value=value)).world(engine=engine)
         world.step(1)
         assert world.fields["a"][0, 0] == half

@@ -301,7 +301,7 @@ def scrambled(text, rng):
 
 
 def meaning(node):
-    """A checked program without its places and its text."""
+    """A checked program without its places, its text and the warnings that quote it."""
     if isinstance(node, tuple):
         return [meaning(part) for part in node]
     if isinstance(node, Span):
@@ -309,7 +309,9 @@ def meaning(node):
     fields = getattr(node, "__dataclass_fields__", None)
     if fields is None:
         return node
-    return type(node), [meaning(getattr(node, name)) for name in fields if name != "text"]
+    return type(node), [
+        meaning(getattr(node, name)) for name in fields if name not in ("text", "pitfalls")
+    ]
 
 
 def assert_faithful(text, rng):

@@ -109,6 +109,15 @@ def test_warnings_show_until_closed(play):
     assert player.shown("problems") == ""
 
 
+def test_a_warning_of_wrong_results_shows_at_once_and_leaves_the_floor_in_view(play):
+    player = play(SAND + "rule idle { [air] if count(sand) > 8 -> sand }\n")
+    assert "warning[never-true]" in player.shown("problems")
+    width, height = player.frame.program.size
+    floor = [player.colour(x, height - 1) for x in range(width)]
+    player.click("close problems")
+    assert floor == [player.colour(x, height - 1) for x in range(width)]
+
+
 def test_a_larger_world_keeps_its_floor_and_the_plane_keeps_its_cells(play):
     player = play(init="floor")
     reload(player, SAND.replace("40 x 30", "60 x 50"))
