@@ -16,6 +16,7 @@ from rulec.engines.reference.view import Truths, View
 from rulec.engines.tuning import TUNING, Tuning
 from rulec.lower.sends import sends_as_rules
 from rulec.runtime.measures import ORIGIN
+from rulec.runtime.nans import FirstNan
 from rulec.runtime.readings import MOST_READINGS, culprit, readings
 from rulec.runtime.scenes import is_random
 from rulec.runtime.simulation import Simulation
@@ -46,17 +47,21 @@ def run_test(
     seeds: Sequence[int] = SEEDS,
     observer: Callable[[Run], None] | None = None,
     tuning: Tuning = TUNING,
+    nans: dict[int, FirstNan] | None = None,
 ) -> Failure | None:
     """None if the test passes. Only the reference engine tells `observer` of its runs.
 
     With no `engine`, it is the reference engine unless compiling proves to be quicker.
+    `nans` is given the first NaN of each seed that has one.
     """
+    nans = {} if nans is None else nans
     program = test.program or program
     program = replace(program, size=test.size, edges=test.edges, conflicts=test.conflicts)
     if engine is None and prod(program.size) * len(program.runs) <= _MOST_CELLS_UNCOMPILED:
         with suppress(_WorthCompiling):
-            return _Trial(program, test, seeds, observer, tuning.compile_seconds).run("reference")
-    return _Trial(program, test, seeds, observer).run(engine or "auto")
+            trial = _Trial(program, test, seeds, observer, nans, tuning.compile_seconds)
+            return trial.run("reference")
+    return _Trial(program, test, seeds, observer, nans).run(engine or "auto")
 
 
 class _WorthCompiling(Exception):
@@ -71,6 +76,7 @@ class _Trial:
     test: ir.Test
     seeds: Sequence[int]
     observer: Callable[[Run], None] | None
+    nans: dict[int, FirstNan]
     patience: float = inf  # it gives up once it looks set to take more seconds than this
 
     def run(self, engine: str) -> Failure | None:
@@ -84,7 +90,10 @@ class _Trial:
                 self._random |= _may_draw(self.program)
             since = 0
             for expectation in self.test.expectations:
-                if not _comes_true(expectation, simulation, since):
+                holds = _comes_true(expectation, simulation, since)
+                if nan := simulation.first_nan:
+                    self.nans[seed] = nan
+                if not holds:
                     found = _readings(expectation, simulation)
                     return Failure(self.program, expectation, seed, simulation.read(), found)
                 since = expectation.generation

@@ -33,6 +33,15 @@ def test_run_warns_once(file, flags):
     assert "held:" not in done.stderr
 
 
+@pytest.mark.parametrize("engine", ["reference", "bytes"])
+def test_a_test_that_passes_still_warns(file, engine):
+    tests = 'test "short" { given "s" after 3 u > 0 }\ntest "long" { given "s" after 9 u == 0 }'
+    file.write_text(TEXT.replace("s black", "s 's' black") + tests)
+    done = rulec("test", file, "--engine", engine)
+    assert done.returncode == 0 and done.stdout.count("warning") == 1
+    assert f'warning: in "long", with seed 0: {file}{SAID}' in done.stdout
+
+
 def test_verbose_counts_what_was_held(file):
     done = rulec("run", file, "-m", 3, "--format", "none", "-v")
     assert "held: `u` 0 times at its low end, 8 at its high end" in done.stderr
