@@ -10,7 +10,7 @@ LIBRARIES = {".so": "unknown-linux-gnu", ".dylib": "apple-macos11", ".dll": "pc-
 
 # In the order of `processor_version` in `host/system.c`. Look-ups go by the features named here.
 _X86_VERSIONS = (
-    ("x86-64-v2", "+ssse3", 32),
+    ("x86-64-v2", "+ssse3", 16),
     ("x86-64-v3", "+ssse3,+avx2", 32),
     ("x86-64-v4", "+ssse3,+avx2,+avx512bw,+avx512vbmi", 64),
 )

@@ -324,6 +324,10 @@ class Compilation:
         with ConfigStack().enter(compiler.Flags()):
             for source in exports:
                 self._export(source)
+        if target.linked and "windows" in target.triple:  # which walks a stack only by such tables
+            for function in self.module.functions:
+                if not function.is_declaration:
+                    function.attributes.add("uwtable")
 
     def create_ir_module(self, name: str) -> Any:
         """What numba's lowering asks of a library."""

@@ -14,7 +14,7 @@ import pytest
 
 from rulec.building import javascript, library, platforms
 from rulec.building.linking import host_file
-from tests.building.hosts import HERE, built, c_program, on_x86_linux
+from tests.building.hosts import HERE, built, c_program, on_x86_linux, write
 from tests.building.samples import TUNED, bundled
 from tests.commands import needs, rulec
 
@@ -147,3 +147,15 @@ def test_without_the_linker_it_says_what_to_install(tmp_path):
     command = [sys.executable, "-c", code, "build", "sand", "-o", "sand.mjs"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1 and 'pip install ".[build]"' in done.stderr
+
+
+@on_x86_linux
+@needs("objdump")
+def test_every_function_of_a_dll_that_makes_a_call_has_an_unwind_table(tmp_path):
+    system = platforms.library_platform(".dll", "x86-64")
+    write(library.library_files(bundled("life"), tmp_path / "w.dll", system))
+    dump = subprocess.check_output(["objdump", "-pd", tmp_path / "w.dll"], text=True)
+    rows = re.findall(r"(?m)^ \w{16}:\t(\w{16}) (\w{16}) \w{16}$", dump)
+    covered = [range(int(start, 16), int(end, 16)) for start, end in rows]
+    calls = [int(place, 16) for place in re.findall(r"(?m)^ +(\w+):.*\tcall", dump)]
+    assert calls and all(any(call in function for function in covered) for call in calls)
