@@ -81,7 +81,10 @@ def varies(*nodes: ir.Node) -> bool:
 
 def reaches(chance: ir.Chance, least: int) -> ir.Node:
     """Whether the threshold of a probability that is not computed is at least this."""
-    tests = [ir.apply(">=", ir.chance_limit(each), ir.Constant(least)) for each in chance.by_state or [chance]]
+    tests = [
+        ir.apply(">=", ir.chance_limit(each), ir.Constant(least))
+        for each in chance.by_state or [chance]
+    ]
     data = [ir.datum((chance.slot, least), test) for test in tests]
     found = ir.by_own_state(data, f"{chance.slot} {least}") if chance.by_state else data[0]
     return ir.apply("!=", found, ir.ZERO)

@@ -1,8 +1,7 @@
 """Expressions that are the same at every cell and time, which are worked out before kernels run."""
 
-from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial, reduce
-from typing import Any
+from collections.abc import Iterator
+from functools import lru_cache
 
 from rulec import ir
 

@@ -11,10 +11,10 @@ from rulec.runtime.simulation import Simulation
 
 
 class Aids:
-    """Good for `program` alone. A new value of a param makes another."""
+    """Good for as long as the world has these states."""
 
     def __init__(self, simulation: Simulation) -> None:
-        self._simulation, self.program = simulation, simulation.program
+        self._simulation, self.program = simulation, simulation.outline
         self.names = [state.name for state in self.program.states]
         self.numbers = {name: number for number, name in enumerate(self.names)}
         self._compile_set = lru_cache(partial(compile_set, program=self.program))

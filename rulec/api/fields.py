@@ -7,7 +7,7 @@ import numpy as np
 
 from rulec.api.arguments import NoSuchKey, array_of, shown
 from rulec.base.errors import RulecError
-from rulec.formats.fields import assign, checked, named_quantities, quantity_named
+from rulec.formats.fields import checked, named_quantities, quantity_named
 from rulec.runtime.simulation import Simulation
 from rulec.world.grid import Values
 
@@ -25,7 +25,7 @@ class Fields(Mapping[str, Values]):
 
     def __getitem__(self, name: str) -> Values:
         try:
-            quantity = quantity_named(str(name), self._simulation.program)
+            quantity = quantity_named(str(name), self._simulation.outline)
         except RulecError as error:
             raise NoSuchKey(str(error)) from None
         values = self._simulation.read_values(quantity)
@@ -45,13 +45,13 @@ class Fields(Mapping[str, Values]):
                 f"`{name}` takes a number or an array of shape {shape}, not {numbers.shape}; "
                 "arrays are indexed [y, x]"
             )
-        assign(self._simulation, [(quantity, checked(quantity, numbers))])
+        self._simulation.write_values(quantity, checked(quantity, numbers))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(named_quantities(self._simulation.program))
+        return iter(named_quantities(self._simulation.outline))
 
     def __len__(self) -> int:
-        return len(named_quantities(self._simulation.program))
+        return len(named_quantities(self._simulation.outline))
 
     def __repr__(self) -> str:
         return f"<Fields: {', '.join(self) or 'none'}>"

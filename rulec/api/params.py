@@ -6,8 +6,9 @@ from typing import Any
 from unicodedata import normalize
 
 from rulec.api.arguments import NoSuchKey, defines_of
-from rulec.base.errors import unknown
+from rulec.base.errors import RulecError, unknown
 from rulec.base.signals import interrupts_deferred
+from rulec.check.defines import Defines, overridden
 from rulec.formats.carrying import continued
 from rulec.formats.launch import Launch
 from rulec.runtime.simulation import Simulation
@@ -22,7 +23,7 @@ class Params(Mapping[str, int | float]):
         self._launch, self._simulation = launch.without_start(), simulation
 
     def __getitem__(self, name: str) -> int | float:
-        for param in self._simulation.program.params:
+        for param in self._simulation.outline.params:
             if param.name == normalize("NFC", str(name)):
                 return int(param.value) if param.kind == "integer" else float(param.value)
         raise NoSuchKey(str(unknown("param", str(name), self)))
@@ -35,7 +36,10 @@ class Params(Mapping[str, int | float]):
         given, simulation = defines_of(params) | defines_of(more), self._simulation
         with simulation.held:
             launch = replace(self._launch, defines={**self._launch.defines, **given})
-            if launch.program.params == simulation.program.params:
+            if _set_in_place(simulation, given):
+                self._launch = launch
+                return
+            if launch.program.params == simulation.outline.params:
                 return
             successor = launch.resumed(continued(simulation, launch.program)).simulation()
             with interrupts_deferred():
@@ -43,10 +47,23 @@ class Params(Mapping[str, int | float]):
                 self._launch = launch
 
     def __iter__(self) -> Iterator[str]:
-        return (param.name for param in self._simulation.program.params)
+        return (param.name for param in self._simulation.outline.params)
 
     def __len__(self) -> int:
-        return len(self._simulation.program.params)
+        return len(self._simulation.outline.params)
 
     def __repr__(self) -> str:
         return repr(dict(self))
+
+
+def _set_in_place(simulation: Simulation, given: Defines) -> bool:
+    """What this refuses is checked from the text, which takes it or says why not."""
+    program, values = simulation.outline, {normalize("NFC", name): given[name] for name in given}
+    # A proof of `conserve` may rest on a value.
+    if program.conserved or not values.keys() <= program.settable:
+        return False
+    try:
+        params = (overridden(p, values[p.name]) if p.name in values else p for p in program.params)
+        return simulation.set_params(tuple(params))
+    except RulecError:
+        return False

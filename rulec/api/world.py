@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import warnings
 from dataclasses import replace
-from math import floor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from rulec import ir
 from rulec.api import brush
 from rulec.api.aids import Aids
-from rulec.api.arguments import path_of, real, shown, states_of, whole
+from rulec.api.arguments import path_of, shown, states_of, whole
 from rulec.api.fields import Fields
 from rulec.api.params import Params
 from rulec.api.pixels import pixels_in
@@ -21,6 +20,7 @@ from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
 from rulec.formats.launch import Launch
 from rulec.render.pixels import Rgb
+from rulec.runtime import shapes
 from rulec.runtime.measures import measures
 from rulec.runtime.nans import FirstNan
 from rulec.runtime.queue import Proposal, queue
@@ -57,7 +57,7 @@ class World:
 
     @property
     def _aids(self) -> Aids:
-        if self._kept_aids.program is not self._simulation.program:
+        if self._kept_aids.program.states is not self._simulation.outline.states:
             self._kept_aids = Aids(self._simulation)
         return self._kept_aids
 
@@ -73,7 +73,7 @@ class World:
     @property
     def size(self) -> tuple[int, int]:
         """(width, height); on the infinite plane, that of the window at (0, 0)."""
-        return self._simulation.program.size
+        return self._simulation.outline.size
 
     @property
     def cells(self) -> Cells:
@@ -134,7 +134,7 @@ class World:
         with self._simulation.held:
             series = record(self._simulation, generations, whole(every, "every", 1))
             self._warn_of_nan()
-            return table(self._simulation.program, series)
+            return table(self._simulation.outline, series)
 
     def copy(self, *, seed: int | None = None) -> World:
         """A world that goes on exactly as this one does or, with another seed, branches from it."""
@@ -155,10 +155,10 @@ class World:
             pixels[...] = painter.pixels(window, np.empty(pixels.shape, np.uint8))
             return pixels
 
-    def mask(self, states: Any) -> brush.Mask:
+    def mask(self, states: Any) -> shapes.Mask:
         """Which cells hold one of a set of states, such as "solid" or "!air", indexed [y, x]."""
         with self._simulation.held:
-            return brush.holding(self.cells, self._aids.set(states))
+            return shapes.holding(self.cells, self._aids.set(states))
 
     def paint(
         self, x: float, y: float, radius: float, state: str | int, *, only: Any = "*"
@@ -167,10 +167,43 @@ class World:
 
         What lies outside the world is left out.
         """
-        centre, radius = (floor(real(x, "x")), floor(real(y, "y"))), real(radius, "the radius")
-        with self._simulation.held:
+        self.paint_line(x, y, x, y, radius, state, only=only)
+
+    def paint_line(
+        self,
+        x: float,
+        y: float,
+        to_x: float,
+        to_y: float,
+        radius: float,
+        state: str | int,
+        *,
+        only: Any = "*",
+    ) -> None:
+        """As `paint`, at every cell from (x, y) to (to_x, to_y)."""
+        ends, radius = (brush.cell_of(x, y), brush.cell_of(to_x, to_y)), brush.radius_of(radius)
+        with (simulation := self._simulation).held:
             aids = self._aids
-            brush.paint(self._simulation, *centre, radius, aids.state(state), aids.set(only))
+            line = shapes.line(
+                *ends, radius, None if aids.program.edges.infinite else simulation.window
+            )
+            shapes.paint(simulation, line, aids.state(state), aids.set(only))
+
+    def flood(self, x: float, y: float, state: str | int) -> None:
+        """Put `state` on a cell, and on all that are joined to it through edges by its own state.
+
+        On the infinite plane, the flood stays within the window.
+        """
+        cell = brush.cell_of(x, y)
+        with (simulation := self._simulation).held:
+            number, alike = self._aids.state(state), 1 << simulation.state_at(*cell)
+            if not simulation.window.overlap(Box(*cell, 1, 1)):
+                raise RulecError(
+                    "({}, {}): a flood starts within the {}x{} window".format(*cell, *self.size)
+                )
+            shapes.paint(
+                simulation, shapes.flood(simulation, cell, alike, simulation.window), number, alike
+            )
 
     def queue(self) -> list[Proposal]:
         """The changes that the next step will propose, in order. Changes nothing."""
@@ -181,7 +214,7 @@ class World:
         from rulec.formats.saving import check_savable, save_world
 
         path = path_of(path, "save")
-        for loss in check_savable(path, self._simulation.program):
+        for loss in check_savable(path, self._simulation.outline):
             warnings.warn(loss, stacklevel=2)
         save_world(path, self._simulation)
 
@@ -198,12 +231,12 @@ class World:
     def __getitem__(self, position: Any) -> Any:
         if cell := _one_cell(position):
             with self._simulation.held:
-                return self._simulation.program.states[self._simulation.state_at(*cell)].name
+                return self._simulation.outline.states[self._simulation.state_at(*cell)].name
         if isinstance(position, np.ndarray) and position.ndim > 1:
             return self.cells[brush.mask_of(position, self.size)]
         box, kept = self._locate(position)
         cells = self._read(box)[kept]
-        return cells if cells.ndim else self._simulation.program.states[cells].name
+        return cells if cells.ndim else self._simulation.outline.states[cells].name
 
     def __setitem__(self, position: Any, value: Any) -> None:
         if (cell := _one_cell(position)) and isinstance(value, (str, _WHOLE)):
@@ -216,7 +249,7 @@ class World:
             return
         box, kept = self._locate(position)
         with self._simulation.held:
-            states = states_of(value, self._simulation.program)
+            states = states_of(value, self._simulation.outline)
             cells = self._read(box).copy()
             try:
                 cells[kept] = states
@@ -259,7 +292,7 @@ class World:
         return np.array(self.cells, dtype, copy=copy)
 
     def __repr__(self) -> str:
-        program = self._simulation.program
+        program = self._simulation.outline
         extent = "infinite" if program.edges.infinite else "{}x{}".format(*self.size)
         return (
             f"<World of {program.path}: {extent}, generation {self.generation}, seed {self.seed}>"

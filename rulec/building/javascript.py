@@ -3,38 +3,58 @@
 import base64
 import json
 import zlib
-from dataclasses import replace
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from rulec import ir
-from rulec.building.linking import PREFIX, host_file, link, require_linker, require_replaceable
-from rulec.building.platforms import WEB
-from rulec.building.subject import Subject, file_name, input_of, param_range
-from rulec.building.tables import Tables
+from rulec.backends.wasm.encoding import PAGE
+from rulec.backends.wasm.functions import compile_module
+from rulec.backends.wasm.vectors import LANES
+from rulec.building.contents import EXPORTS, Contents
+from rulec.building.outputs import host_file, require_replaceable
+from rulec.engines.tuning import TUNING, Tuning
 from rulec.formats.launch import Launch
+from rulec.image.scenes import file_name
+from rulec.kernels.runtime.records import NO_MEMORY
+from rulec.kir.reader import exported
 
-_EMPTY_SCENE = ir.Scene("empty world", ())  # for `reset(null)`; a file cannot give this name
 
-
-def module_text(launch: Launch) -> str:
+def module_text(launch: Launch, tuning: Tuning = TUNING) -> str:
     """It declares only `World` and `info`, and is safe to put inside a `script` element."""
-    subject = Subject.of(launch)
-    scenes = (*subject.program.scenes, _EMPTY_SCENE)
-    subject = replace(subject, program=replace(subject.program, scenes=scenes))
-    require_linker()
-    tables = Tables(subject, WEB.targets)
-    binary = zlib.compress(link(tables, WEB, "world.wasm").binary, 9)
-    info = json.dumps(_info(subject, tables), separators=(",", ":")).replace("<", "\\u003c")
-    script = host_file("world.js").replace("export function", "function")
-    arguments = (
-        f'JSON.parse({json.dumps(info)}),\n"{PREFIX}",\n"{base64.b64encode(binary).decode()}"'
+    contents = Contents(launch, LANES, tuning)
+    binary, runtime = _compiled(contents)
+    described = (json.dumps(each, separators=(",", ":")) for each in (_info(contents), runtime))
+    arguments = [f"JSON.parse({json.dumps(each)})".replace("<", "\\u003c") for each in described]
+    arguments.append(f'"{base64.b64encode(zlib.compress(binary)).decode()}"')
+    script, listed = (
+        host_file("world.js").replace("export function", "function"),
+        ",\n".join(arguments),
     )
     return (
         "// Built by rulec.\n"
-        f"const {{ World, info }} = (() => {{\n{script}\nreturn define(\n{arguments});\n}})();\n"
+        f"const {{ World, info }} = (() => {{\n{script}\nreturn define(\n{listed});\n}})();\n"
         "export { World, info };"
     )
+
+
+def _compiled(contents: Contents) -> tuple[bytes, dict[str, Any]]:
+    """The WebAssembly, and what its host has to know of it."""
+    functions: list[Any] = [each.function for each in contents.kernels]
+    table = [exported(each) if isinstance(each, FunctionType) else each for each in functions]
+    image, (across, down) = contents.image.words().tobytes(), contents.program.edges.wraps
+    data = image + np.arange(1, 3 + len(table), dtype="<i8").tobytes()  # the kernels' addresses
+    exports = {each.__name__: exported(each) for each in EXPORTS}
+    return compile_module({"allocate": 1, "release": 1}, table, exports, data), {
+        "image": PAGE,
+        "kernels": PAGE + len(image),
+        "end": PAGE + len(data) + -len(data) % 16,
+        "errors": contents.image.errors,
+        "noMemory": NO_MEMORY,
+        "wraps": across | down << 1,
+    }
 
 
 def module_files(launch: Launch, path: Path) -> dict[Path, bytes]:
@@ -44,28 +64,28 @@ def module_files(launch: Launch, path: Path) -> dict[Path, bytes]:
     return module | dict.fromkeys(type_paths, host_file("world.d.ts").encode())
 
 
-def _info(subject: Subject, tables: Tables) -> dict[str, Any]:
-    program = subject.program
+def _info(contents: Contents) -> dict[str, Any]:
+    program = contents.program
     return {
         "width": program.size[0],
         "height": program.size[1],
-        "seed": None if subject.seed is None else str(subject.seed),
+        "seed": None if contents.seed is None else str(contents.seed),
         "states": [
             {"name": each.name, "colours": list(map(_css, each.colours))} for each in program.states
         ],
-        "scenes": [each.name for each in tables.scenes.all[:-1]],
+        "scenes": [each.name for each in contents.scenes],
+        "measures": [each.name for each in program.measures],
         "quantities": [
             {"name": q.name, "kind": q.kind, "real": q.is_real, "low": q.low, "high": q.high}
             for q in program.quantities
         ],
-        "params": list(map(_param, program.params)),
+        "params": [_param(each, each.name in program.settable) for each in program.params],
         "sources": [{"path": file_name(s.path), "text": s.text} for s in program.sources],
     }
 
 
-def _param(param: ir.Param) -> dict[str, Any]:
-    low, high = param_range(param) or (None, None)
-    settable = input_of(param) is not None
+def _param(param: ir.Param, settable: bool) -> dict[str, Any]:
+    low, high = param.range if param.bounds or param.kind == "percentage" else (None, None)
     value = float(param.value)
     return {"name": param.name, "value": value, "low": low, "high": high, "settable": settable}
 

@@ -6,17 +6,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import normalize
 
-from rulec.building.linking import PREFIX, host_file, link, require_linker, require_replaceable
+from rulec.building.contents import Contents
+from rulec.building.linking import PREFIX, link, require_linker
+from rulec.building.outputs import host_file, require_replaceable
 from rulec.building.platforms import Platform
-from rulec.building.subject import Subject
-from rulec.building.tables import Tables
 from rulec.formats.launch import Launch
+from rulec.native.language import MOST_LANES
 
 _CONSTANTS = "/* The world's own constants. */"
 
 
 def library_files(launch: Launch, path: Path, platform: Platform) -> dict[Path, bytes]:
-    subject, stem = Subject.of(launch), path.stem.removeprefix("lib") or path.stem
+    contents, stem = Contents(launch, MOST_LANES), path.stem.removeprefix("lib") or path.stem
     require_linker()
     require_replaceable(header_path := path.with_name(f"{stem}.h"))
     prefix = f"{_identifier(stem).lower()}_"
@@ -25,11 +26,10 @@ def library_files(launch: Launch, path: Path, platform: Platform) -> dict[Path, 
     if platform.suffix == ".dll":
         symbols = f"__IMPORT_DESCRIPTOR_{path.stem}", f"__imp_{prefix}quantity_name"
         require_replaceable(imports_path, marks=[os.fsencode(name) + b"\0" for name in symbols])
-    tables = Tables(subject, platform.targets)
-    binary, imports = link(tables, platform, path.name, prefix)
+    binary, imports = link(contents, platform, path.name, prefix)
     header = host_file("world.h").replace(f"{PREFIX}H", f"{prefix.upper()}H")
     header = header.replace(PREFIX, prefix)
-    header = header.replace(_CONSTANTS, _constants(subject, tables, prefix.upper()))
+    header = header.replace(_CONSTANTS, _constants(contents, prefix.upper()))
     files = {path: binary, header_path: header.encode()}
     return files | ({imports_path: imports} if imports else {})
 
@@ -40,17 +40,18 @@ def _identifier(name: str) -> str:
     return "_".join(re.findall(r"\w+", plain))
 
 
-def _constants(subject: Subject, tables: Tables, prefix: str) -> str:
-    program = subject.program
+def _constants(contents: Contents, prefix: str) -> str:
+    program = contents.program
     lines = ["/* What it was built with. A world may have any other size and seed. */"]
     settings = {"WIDTH": program.size[0], "HEIGHT": program.size[1]}
     lines += [f"#define {prefix}{name} {value}" for name, value in settings.items()]
-    lines += [] if subject.seed is None else [f"#define {prefix}SEED {subject.seed}ull"]
+    lines += [] if contents.seed is None else [f"#define {prefix}SEED {contents.seed}ull"]
     named = {
         ("STATE", "STATES"): [each.name for each in program.states],
-        ("SCENE", "SCENES"): [each.name or "unnamed" for each in tables.scenes.all],
+        ("SCENE", "SCENES"): [each.name or "unnamed" for each in contents.scenes],
         ("QUANTITY", "QUANTITIES"): [each.name for each in program.quantities],
         ("PARAM", "PARAMS"): [each.name for each in program.params],
+        ("MEASURE", "MEASURES"): [each.name for each in program.measures],
     }
     for (kind, plural), names in named.items():
         members = [f"    {prefix}{kind}_{name}," for name in _distinct(names)]

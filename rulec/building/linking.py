@@ -1,4 +1,4 @@
-"""Joining a world's kernels, its tables and its host into one binary, with zig's tools."""
+"""Joining a world's kernels, its image and its functions in C into a library, with zig's tools."""
 
 import os
 import subprocess
@@ -7,20 +7,29 @@ from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import FunctionType
 from typing import NamedTuple
 
 from rulec.base.errors import RulecError, require_extra
 from rulec.base.files import replacing
+from rulec.building.contents import EXPORTS, Contents
+from rulec.building.outputs import host_file
 from rulec.building.platforms import Platform
-from rulec.building.tables import Tables, records_text
+from rulec.engines.tiled.binding import unit_of
+from rulec.image.words import Kernel
 from rulec.native import cache
+from rulec.native.machine import Target
 
 PREFIX = "NAME_"  # of the functions in `host/`, which a library gives its own
 
-_MARK = b"built by rulec"  # in the first line of the header and of the types
+_PLAIN = frozenset(range(32, 127)) - set(b'"\\?')  # bytes that a literal in C may hold as they are
 _C_FLAGS = (
-    *("-O2", "-std=c11", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno"),
-    *("-fno-strict-aliasing", "-fno-stack-protector", "-fvisibility=hidden", "-fwrapv"),
+    *(
+        "-O2",
+        "-std=c11",
+        "-ffreestanding",
+    ),
+    *("-fno-strict-aliasing", "-fno-stack-protector", "-fvisibility=hidden"),
     "-w",  # A user can do nothing about warnings, and they would bury an error.
 )
 _WINDOWS_IMPORTS = {
@@ -34,35 +43,61 @@ class Linked(NamedTuple):
     import_library: bytes | None  # which Windows' linkers need beside a DLL
 
 
-def host_file(name: str) -> str:
-    return (files("rulec.building") / "host" / name).read_text("utf-8")
-
-
-def require_replaceable(*paths: Path, marks: Sequence[bytes] = ()) -> None:
-    """The user did not name these outputs, and may have written files of those names.
-
-    An earlier build's text says so in its first line. Its binary file holds all of the `marks`.
-    """
-    for path in filter(Path.is_file, paths):
-        with path.open("rb") as file:
-            start = file.read(1 << 16) if marks else file.readline(100)
-            if not all(mark in start for mark in marks or [_MARK]):
-                cause = "it is there already, and rulec did not write it"
-                raise RulecError(f"cannot write {path}: {cause}; move it, or choose another -o")
-
-
 def require_linker() -> None:
     require_extra("build", "ziglang")
 
 
-def link(tables: Tables, platform: Platform, file_name: str, prefix: str = PREFIX) -> Linked:
+def _literal(text: str) -> str:
+    return (
+        '"'
+        + "".join(chr(b) if b in _PLAIN else f"\\{b:03o}" for b in text.encode(errors="replace"))
+        + '"'
+    )
+
+
+def _contents_text(contents: Contents, targets: Sequence[Target]) -> tuple[str, list[cache.Unit]]:
+    """What `world.c` includes, and the kernels that it names. Only hot ones have several versions."""
+    program, lines, units = contents.program, dict[str, None](), dict[cache.Unit, None]()
+
+    def symbol(kernel: Kernel, target: Target) -> str:
+        unit, function = (
+            unit_of(kernel, program.path, target if kernel.is_hot else targets[0]),
+            kernel.function,
+        )
+        count = function.__code__.co_argcount if isinstance(function, FunctionType) else 0
+        name, units[unit] = unit.prefix() + kernel.name, None
+        lines[f"Word {name}({', '.join(['Word'] * count) or 'void'});"] = None
+        return name
+
+    for export in EXPORTS:
+        lines[f"#define rt_{export.__name__} {symbol(Kernel(export), targets[0])}"] = None
+    versions = [
+        ["allocate", "release", *(symbol(k, target) for k in contents.kernels)]
+        for target in targets
+    ]
+    rows = ("{" + ", ".join(f"(Kernel){name}" for name in each) + "}" for each in versions)
+    lines[f"static const Kernel kernels[][{len(versions[0])}] = {{{', '.join(rows)}}};"] = None
+    words = ",".join(f"{word}u" for word in contents.image.words().view("<u8").tolist())
+    lines[f"static const uint64_t image[] = {{{words}}};"] = None
+    lines[
+        f"static const char *const errors[] = {{0, {', '.join(map(_literal, contents.image.errors[1:]))}}};"
+    ] = None
+    for name in ("states", "scenes", "quantities", "params", "measures"):
+        named = getattr(contents if name == "scenes" else program, name)
+        lines[
+            f"static const char *const {name}[] = {{{''.join(_literal(each.name) + ', ' for each in named)}0}};"
+        ] = None
+    return "\n".join([*lines, ""]), list(units)
+
+
+def link(contents: Contents, platform: Platform, file_name: str, prefix: str) -> Linked:
     """A library records its own `file_name`, by which programs then look for it."""
-    objects = cache.objects(list(tables.units.values()), in_parallel=True)
+    text, units = _contents_text(contents, platform.targets)
+    objects = cache.objects(units, in_parallel=True)
     with TemporaryDirectory(prefix="rulec-") as name:
         folder = Path(name)
-        sources = {"records.h": records_text(), "tables.c": tables.text}
-        for each in (files("rulec.building") / "host").iterdir():
-            sources[each.name] = each.read_text("utf-8").replace(PREFIX, prefix)
+        sources = {each: host_file(each).replace(PREFIX, prefix) for each in ("world.c", "world.h")}
+        sources["contents.h"] = text
         for each_name, text in sources.items():
             _write(folder / each_name, text.encode())
         names = [f"{unit.prefix()}.o" for unit in objects]
@@ -91,8 +126,6 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def _c_flags(platform: Platform) -> list[str]:
-    if platform.suffix == ".wasm":
-        return [f"-mcpu={platform.targets[0].cpu}", "-msimd128"]
     # Windows needs the tables to walk a stack, as debuggers, profilers and crash reports do.
     return ["-fasynchronous-unwind-tables" if platform.suffix == ".dll" else "-fPIC"]
 
@@ -104,9 +137,6 @@ def _output(platform: Platform, file_name: str) -> str:
 def _linker(folder: Path, platform: Platform, file_name: str) -> list[str]:
     is_arm, output = platform.triple.startswith("aarch64"), _output(platform, file_name)
     match platform.suffix:
-        case ".wasm":
-            stack = "--stack-first", "-z", f"stack-size={1 << 20}"
-            return ["wasm-ld", "--no-entry", "--export-dynamic", "-s", *stack, "-o", output]
         case ".so":
             flags = "-shared", "-s", "-Bsymbolic", "-z", "noexecstack", f"-soname={file_name}"
             return ["ld.lld", *flags, "-o", output]

@@ -8,7 +8,7 @@ from rulec.native.machine import Target
 ARCHITECTURES = {"x86-64": "x86_64", "arm64": "aarch64"}
 LIBRARIES = {".so": "unknown-linux-gnu", ".dylib": "apple-macos11", ".dll": "pc-windows-msvc"}
 
-# In the order of `processor_version` in `host/system.c`. Look-ups go by the features named here.
+# In the order of `processor_version` in `host/world.c`. Look-ups go by the features named here.
 _X86_VERSIONS = (
     ("x86-64-v2", "+ssse3", 16),
     ("x86-64-v3", "+ssse3,+avx2", 32),
@@ -23,10 +23,6 @@ class Platform(NamedTuple):
     @property
     def triple(self) -> str:
         return self.targets[0].triple
-
-
-# No more than 16 lanes: for WebAssembly, LLVM 22 gets the bits of a wider mask wrong.
-WEB = Platform(".wasm", (Target("wasm32-unknown-unknown", "lime1", "+simd128", 16, linked=True),))
 
 
 def own_architecture() -> str:

@@ -8,9 +8,9 @@ from rulec.analysis.reach import extent
 from rulec.base.span import Span
 from rulec.check import sets
 from rulec.check.checker import Checker
+from rulec.check.data import note_bounds
 from rulec.check.places import Need
 from rulec.check.scope import Property
-from rulec.check.data import note_bounds
 from rulec.check.values import OWN_CELL, Aim, StateValue
 from rulec.diagnostics.report import quoted
 from rulec.syntax import limits, tree

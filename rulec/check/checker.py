@@ -16,9 +16,9 @@ from rulec.base.span import Span
 from rulec.check import places
 from rulec.check.bindings import Argument, Frame
 from rulec.check.budget import TooLarge
+from rulec.check.data import as_data
 from rulec.check.places import Need, Place
 from rulec.check.scope import Scope, line_of
-from rulec.check.data import as_data
 from rulec.check.values import Other, StateValue, Value, Wanted
 from rulec.diagnostics.report import quoted
 from rulec.syntax import tree

@@ -18,7 +18,9 @@ def as_data(tuning: Tunables, node: object) -> ir.Uniform | None:
     if ir.kind_of(number) == "whole":  # its size decides the type that holds it
         tuning.compile_in(number)
         return ir.Constant(int(number.value))
-    tuning.demand(ir.apply("<=", ir.apply("abs", number), _LARGEST_REAL), "a constant is not finite")
+    tuning.demand(
+        ir.apply("<=", ir.apply("abs", number), _LARGEST_REAL), "a constant is not finite"
+    )
     return number
 
 

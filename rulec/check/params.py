@@ -38,7 +38,10 @@ def define_params(
         assert isinstance(symbol.value, ir.Param)
         param = symbol.value
         written_ranges = [node.bounds for node in nodes if node.bounds]
-        ranges = [_bounds(scope, each, param if each is written_ranges[-1] else None) for each in written_ranges]
+        ranges = [
+            _bounds(scope, each, param if each is written_ranges[-1] else None)
+            for each in written_ranges
+        ]
         param = replace(param, bounds=ranges[-1] if ranges else None)
         if symbol.name in given and symbol.name not in of_test:
             overridden(param, given[symbol.name])
@@ -77,7 +80,9 @@ def _kind(node: tree.Param) -> ir.ParamKind:
     return "decimal" if is_real and node.value.kind == "integer" else node.value.kind
 
 
-def _bounds(scope: Scope, node: tree.Range, param: ir.Param | None) -> tuple[Fraction, Fraction] | None:
+def _bounds(
+    scope: Scope, node: tree.Range, param: ir.Param | None
+) -> tuple[Fraction, Fraction] | None:
     """If the range binds `param`, it does so whatever values other params in it are given."""
     checker, written = Expressions(scope), (node.low, node.high)
     if not (numbers := complete([checker.finite_constant(end, "a bound") for end in written])):
@@ -88,7 +93,9 @@ def _bounds(scope: Scope, node: tree.Range, param: ir.Param | None) -> tuple[Fra
         return None
     if param and ir.formulas_of(numbers):
         inside = ir.call("in", ir.converted(param.formula), *numbers)
-        scope.tuning.demand(inside, f"the param {quoted(param.name)} takes a value in {quoted(node.span.text)}")
+        scope.tuning.demand(
+            inside, f"the param {quoted(param.name)} takes a value in {quoted(node.span.text)}"
+        )
     return low, high
 
 

@@ -9,10 +9,10 @@ from rulec import ir
 from rulec.base.span import Span
 from rulec.check import chances, places
 from rulec.check.blocks import Blocks
+from rulec.check.data import as_data
 from rulec.check.expressions import Expressions
 from rulec.check.params import report_backwards
 from rulec.check.scope import Property, Scope, Symbol, complete
-from rulec.check.data import as_data
 from rulec.check.values import StateValue
 from rulec.diagnostics.report import quoted
 from rulec.syntax import limits, tree
@@ -106,7 +106,10 @@ def _define(scope: Scope, node: tree.Quantity, symbols: list[Symbol], blocks: Bl
     vector = (first, first + 1) if len(symbols) == 2 else None
     for symbol, numbers in zip(symbols, starts or (), strict=False):
         head = len(scope.quantities), symbol.name, node.kind, low.value, high.value
-        values, formulas = tuple(each.value for each in numbers), ir.formulas_of((*bounds, *numbers))
+        values, formulas = (
+            tuple(each.value for each in numbers),
+            ir.formulas_of((*bounds, *numbers)),
+        )
         symbol.value = ir.Quantity(*head, values, vector, formulas=formulas)
         scope.quantities.append(symbol.value)
 
@@ -127,7 +130,9 @@ def constant_range(scope: Scope, node: tree.Range) -> tuple[ir.Uniform, ir.Unifo
     if ends is None:
         return None
     low, high = ir.alike(*ends)
-    if not scope.tuning.demand(ir.apply("<=", low, high), f"{quoted(node.span.text)} runs backwards"):
+    if not scope.tuning.demand(
+        ir.apply("<=", low, high), f"{quoted(node.span.text)} runs backwards"
+    ):
         report_backwards(scope, node)
         return None
     return _plain(low), _plain(high)
@@ -157,7 +162,11 @@ def _bounds(scope: Scope, node: tree.Quantity) -> tuple[ir.Uniform, ir.Uniform] 
 
 
 def _start(
-    quantity: tree.Quantity, low: ir.Uniform, high: ir.Uniform, checker: Expressions, node: tree.Expression
+    quantity: tree.Quantity,
+    low: ir.Uniform,
+    high: ir.Uniform,
+    checker: Expressions,
+    node: tree.Expression,
 ) -> ir.Uniform | None:
     names = ", ".join(name.text for name in quantity.names)
     names = f"({names})" if len(quantity.names) == 2 else names
@@ -165,7 +174,9 @@ def _start(
     if (number := _number(isinstance(low.value, float), as_real, checker, node)) is None:
         return None
     inside, value = ir.call("in", number, low, high), number.value
-    if not checker.scope.tuning.demand(inside, f"a starting value is outside the range of {quoted(names)}"):
+    if not checker.scope.tuning.demand(
+        inside, f"a starting value is outside the range of {quoted(names)}"
+    ):
         shown = f"{value:.7g}" if isinstance(value, float) else value
         cause = (
             f"{shown} is outside the range of {quoted(names)}, {quoted(quantity.bounds.span.text)}"
@@ -180,7 +191,9 @@ def _start(
     return _plain(number)
 
 
-def _is_too_narrow(checker: Expressions, node: tree.Range, low: ir.Uniform, high: ir.Uniform) -> bool:
+def _is_too_narrow(
+    checker: Expressions, node: tree.Range, low: ir.Uniform, high: ir.Uniform
+) -> bool:
     """Whether values that cannot be stored make up more than a tenth of the range."""
     if not isinstance(low.value, float) or abs(_nearest_zero(low, high).value) >= ir.TINIEST:
         return False
@@ -188,7 +201,9 @@ def _is_too_narrow(checker: Expressions, node: tree.Range, low: ir.Uniform, high
     return any(is_too_small(checker, end, tenth) for end in (node.high, node.low))
 
 
-def is_too_small(checker: Expressions, node: tree.Argument, number: ir.Uniform, kept: ir.Node = ir.ZERO) -> bool:
+def is_too_small(
+    checker: Expressions, node: tree.Argument, number: ir.Uniform, kept: ir.Node = ir.ZERO
+) -> bool:
     """Whether the constant would be stored as another value, which is `kept`."""
     if not isinstance(value := number.value, float):
         return False

@@ -21,5 +21,10 @@ def check_shade(scope: Scope, node: tree.Shade) -> ir.Shade | None:
         return None
     if states is None or not (value and bounds and stops) or (node.condition and not condition):
         return None
-    (low, high), formulas = (float(end.value) for end in bounds), ir.formulas_of(ir.converted(end, "double") for end in bounds)
-    return ir.Shade(states, ir.converted(value), low, high, condition, stops, node.span, formulas=formulas)
+    (low, high), formulas = (
+        (float(end.value) for end in bounds),
+        ir.formulas_of(ir.converted(end, "double") for end in bounds),
+    )
+    return ir.Shade(
+        states, ir.converted(value), low, high, condition, stops, node.span, formulas=formulas
+    )

@@ -174,9 +174,14 @@ def _ambiguity(
     harmless = _NEGLIGIBLE if unweighted == 1 else 0
     why = "weights are relative, and a change without one has weight 1"
     if values := complete(weight.value for weight in written):
-        total, ends = sum(values), (ir.real(end, "double") for end in (-1, harmless, 1 - 1e-12, inf))
+        total, ends = (
+            sum(values),
+            (ir.real(end, "double") for end in (-1, harmless, 1 - 1e-12, inf)),
+        )
         is_plain = ir.call("in", ir.added(_formulas(written)), *ends)
-        if checker.scope.tuning.demand(is_plain, f"weights that add up to less than 1 are ambiguous: {why}"):
+        if checker.scope.tuning.demand(
+            is_plain, f"weights that add up to less than 1 are ambiguous: {why}"
+        ):
             return None
         first, value = next(pair for pair in zip(written, values, strict=True) if pair[1])
         actual = f"{float(100 * value / (total + unweighted)):.3g}%"

@@ -41,7 +41,7 @@ def command(output: str, arch: str | None, **flags: Any) -> None:
         raise click.UsageError(f"--arch is for a library; a {suffix} file runs on any processor")
     check_writable(output, files_read(flags))
     launch = launch_from(**flags)
-    from rulec.building import javascript, library, platforms
+    from rulec.building import javascript
     from rulec.cli.progress import Progress
     from rulec.page.packing import page_text
 
@@ -51,6 +51,8 @@ def command(output: str, arch: str | None, **flags: Any) -> None:
         elif suffix == ".mjs":
             files = javascript.module_files(launch, path)
         else:
+            from rulec.building import library, platforms  # which bring in LLVM
+
             platform = platforms.library_platform(suffix, arch or platforms.own_architecture())
             files = library.library_files(launch, path, platform)
         # None takes its name until all are written, or a new library could get an old header.

@@ -32,7 +32,7 @@ class Tuning:
 
 TUNING = Tuning()
 
-_CALL = 1 << 11  # cells that NumPy does in the time that it takes to start on any
+_CALL = 1 << 12  # cells that NumPy does in the time that it takes to start on any
 
 
 class Effort:
@@ -45,7 +45,7 @@ class Effort:
     def __init__(self, tuning: Tuning = TUNING) -> None:
         self._left = tuning.worth_compiling
 
-    def repays(self, cells: int) -> bool:
+    def repays(self, cells: int, times: int = 1) -> bool:
         """Whether to do these with kernels. They count, along with all that came before."""
-        self._left -= cells + _CALL
+        self._left -= (cells + _CALL) * times
         return self._left < 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -13,7 +12,6 @@ from numpy.typing import NDArray
 from rulec import ir
 from rulec.base.errors import RulecError, unknown
 from rulec.formats.text import read_file, unpacked
-from rulec.runtime.simulation import Simulation
 from rulec.world.grid import DTYPES, Values
 from rulec.world.values import held
 
@@ -100,12 +98,3 @@ def nearest(quantity: ir.Quantity, numbers: NDArray[Any]) -> Values:
 def spelt(value: float) -> str:
     """A real with the fewest digits that give it back in 32 bits."""
     return str(np.float32(value) if isinstance(value, float) else value)
-
-
-def assign(simulation: Simulation, given: Iterable[tuple[ir.Quantity, Values]]) -> None:
-    """Give each quantity its values, over the whole window."""
-    with simulation.held:
-        block = simulation.read_block().copy()
-        for quantity, values in given:
-            block.values[quantity.number][...] = values
-        simulation.write(block)

@@ -16,7 +16,7 @@ from rulec import ir
 from rulec.base.files import locate
 from rulec.diagnostics.record import Diagnostic
 from rulec.formats.doubts import shown
-from rulec.formats.fields import FieldFile, assign
+from rulec.formats.fields import FieldFile
 from rulec.formats.text import read_file
 from rulec.formats.used import UsedFiles
 from rulec.pipeline import compile_source, override
@@ -152,8 +152,8 @@ class Launch:
             threads=self.threads,
             memory=self.memory,
         )
-        if fields:
-            assign(simulation, fields)
+        for quantity, values in fields:
+            simulation.write_values(quantity, values)
         return simulation
 
     @property

@@ -47,8 +47,12 @@ class Blueprint:
         program = self.program
         nodes = [node for each in program.shades for node in (each.value, each.condition) if node]
         nodes += [total.body for kind in summed(program) for total in kind]
-        nodes += [node for scene in program.scenes for fill in scene.fills for node in fill.expressions]
-        return reach.extent([self.plan.reach, *(() if program.edges.infinite else reach.seen(nodes))])
+        nodes += [
+            node for scene in program.scenes for fill in scene.fills for node in fill.expressions
+        ]
+        return reach.extent(
+            [self.plan.reach, *(() if program.edges.infinite else reach.seen(nodes))]
+        )
 
     @cached_property
     def layout(self) -> Layout:
@@ -64,9 +68,13 @@ class Blueprint:
         return {
             "grid": add_grid(image, program, self.plan, self.layout, threads=threads),
             "state_count": len(program.states),
-            "quantities": image.records(records.Quantity, *(self._quantity(image, q) for q in program.quantities)),
+            "quantities": image.records(
+                records.Quantity, *(self._quantity(image, q) for q in program.quantities)
+            ),
             "quantity_count": len(program.quantities),
-            "params": image.records(records.Param, *(self._param(image, p) for p in program.params)),
+            "params": image.records(
+                records.Param, *(self._param(image, p) for p in program.params)
+            ),
             "param_count": len(program.params),
             "values": image.table(values * 2),
             "demands": image.records(records.Demand, *demands),
@@ -93,7 +101,9 @@ class Blueprint:
     def _param(self, image: Image, param: ir.Param) -> Fields:
         name, (low, high) = f"the param `{param.name}`", param.range
         if param.name not in self.program.settable:
-            complaint = f"{name} is compiled in; to change it, build again with -D {param.name}=VALUE"
+            complaint = (
+                f"{name} is compiled in; to change it, build again with -D {param.name}=VALUE"
+            )
             low = high = float(param.value)
         elif high > (largest := float(limits.REAL)):
             complaint, low, high = f"{name} takes a finite real", -largest, largest
@@ -106,7 +116,9 @@ class Blueprint:
         return {
             "bounds": image.table(ir.real(end, "double") for end in (low, high)),
             "error": image.error(complaint),
-            "passes": ir.wrapped(sum((param.name in each.params) << n for n, each in enumerate(self.plan.passes))),
+            "passes": ir.wrapped(
+                sum((param.name in each.params) << n for n, each in enumerate(self.plan.passes))
+            ),
             "quantities": sum((param.name in names) << n for n, names in enumerate(of_quantities)),
         }
 
@@ -114,10 +126,14 @@ class Blueprint:
         """A grid that has the rules' cells, and so their layout, unless those are sliced."""
         layout = layout_of(program, plan, self.lanes, self.halo, self.tuning)
         layout = layout._replace(tile_width=_ONE_TILE, tile_height=_ONE_TILE)
-        shared = [p for p in self.plan.planes if p.role in ("state", "quantity") and p in plan.planes]
+        shared = [
+            p for p in self.plan.planes if p.role in ("state", "quantity") and p in plan.planes
+        ]
         return add_grid(image, program, plan, layout, borrowed=shared, **options)
 
-    def scenes(self, image: Image, scenes: Sequence[Scene], events: tuple[Event, ...] = ()) -> Fields:
+    def scenes(
+        self, image: Image, scenes: Sequence[Scene], events: tuple[Event, ...] = ()
+    ) -> Fields:
         fills = [line for scene in scenes for line in scene.lines if line.fill]
         program = fills_as_passes(self.program, [line.fill for line in fills if line.fill])
         plan = plan_bytes(program, ir.HIGHEST, events)  # no fill gains from a decision tree
@@ -139,17 +155,32 @@ class Blueprint:
             }
             for scene in scenes
         ]
-        grid = self._aside(image, program, plan, occasions=[line.number for line in fills], is_hot=False)
-        return {"fills": grid, "scenes": image.records(records.Scene, *described), "scene_count": len(scenes)}
+        grid = self._aside(
+            image, program, plan, occasions=[line.number for line in fills], is_hot=False
+        )
+        return {
+            "fills": grid,
+            "scenes": image.records(records.Scene, *described),
+            "scene_count": len(scenes),
+        }
 
     def drawing(self, image: Image) -> Fields:
-        given = palette_fields(self.program.states) | {"gradients": gradient_table(self.program.shades)}
+        given = palette_fields(self.program.states) | {
+            "gradients": gradient_table(self.program.shades)
+        }
         picture: Fields = {k: v if isinstance(v, int) else image.array(v) for k, v in given.items()}
         picture["spare"], found = image.room(colours.SPARE // 8), {}
         if self.program.shades:
             plan = plan_bytes(program := shades_as_a_pass(self.program), ir.HIGHEST)
-            picture["steps_plane"], found["shades"] = plan.contents[-1].number, self._aside(image, program, plan)
-        return {**found, "picture": image.records(colours.Picture, picture), "draw": Kernel(colours.draw, is_hot=True)}
+            picture["steps_plane"], found["shades"] = (
+                plan.contents[-1].number,
+                self._aside(image, program, plan),
+            )
+        return {
+            **found,
+            "picture": image.records(colours.Picture, picture),
+            "draw": Kernel(colours.draw, is_hot=True),
+        }
 
     def totals(self, image: Image, **more: Word) -> Fields:
         """With `more` fields of the Census."""

@@ -45,7 +45,9 @@ def gradient_table(shades: Sequence[ir.Shade]) -> NDArray[np.uint32]:
 
 
 @lru_cache(maxsize=64)
-def gradient_steps(stops: tuple[int | None, ...]) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint32]]:
+def gradient_steps(
+    stops: tuple[int | None, ...],
+) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint32]]:
     """For each step, in 256ths: the fixed stops' part of the channels, and the share of `own`.
 
     Red and blue are far enough apart to be worked out in one word. Each includes half a unit, so

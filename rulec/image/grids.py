@@ -69,14 +69,21 @@ def add_grid(
     numbers = range(max(planes) + 2 & -2)
     grid, slices = image.room(len(fields(Grid))), len(plan.contents) * (plan.engine == "bits")
     addresses = [image.room(len(numbers)) for _ in range(threads)]
-    jobs = image.records(Job, *(_job(image, program, plan, grid, *each) for each in enumerate(addresses)))
+    jobs = image.records(
+        Job, *(_job(image, program, plan, grid, *each) for each in enumerate(addresses))
+    )
     own = (plane for plane in plan.planes if plane not in borrowed)
     rooms = [
         *_rooms(plan, grid, jobs, threads),
-        *({"place": Address(addresses[0].word + p.number), "bits_a_cell": BITS[p.type]} for p in own),
+        *(
+            {"place": Address(addresses[0].word + p.number), "bits_a_cell": BITS[p.type]}
+            for p in own
+        ),
     ]
     sides, ends = (
-        image.table(_wall(program, plan, planes[n], wall or 0) if n in planes else 0 for n in numbers)
+        image.table(
+            _wall(program, plan, planes[n], wall or 0) if n in planes else 0 for n in numbers
+        )
         for wall in (program.edges.left_right, program.edges.top_bottom)
     )
     halos: Any = infinite_halo.fill_halo if program.edges.infinite else finite_halo.fill_halo
@@ -103,12 +110,21 @@ def add_grid(
     return grid
 
 
-def _job(image: Image, program: ir.Program, plan: Plan, grid: Address, thread: int, planes: Address) -> dict[str, Word]:
+def _job(
+    image: Image, program: ir.Program, plan: Plan, grid: Address, thread: int, planes: Address
+) -> dict[str, Word]:
     notes = image.room(log.HELD + 2 * len(program.quantities))
     image.put(Address(notes.word + log.CLOCK), ir.HIGHEST)
     decide = Kernel(decision.decide, is_hot=True) if plan.table_room else 0
     band = image.records(Strip, {})
-    return {"grid": grid, "planes": planes, "thread": thread, "log": notes, "decide": decide, "band": band}
+    return {
+        "grid": grid,
+        "planes": planes,
+        "thread": thread,
+        "log": notes,
+        "decide": decide,
+        "band": band,
+    }
 
 
 def _rooms(plan: Plan, grid: Address, jobs: Address, threads: int) -> Iterator[dict[str, Word]]:
@@ -121,14 +137,21 @@ def _rooms(plan: Plan, grid: Address, jobs: Address, threads: int) -> Iterator[d
     yield {"place": grid.of(Grid, "activity"), "bytes_a_tile_row": 1}
     for thread in range(threads):
         yield {"place": jobs.of(Job, "spare", thread), "bytes": max(plan.table_room, _LEAST_SPARE)}
-        yield {"place": jobs.of(Job, "sums", thread), "bytes_a_column": plan.sum_rows, "bytes": _PAGE}
+        yield {
+            "place": jobs.of(Job, "sums", thread),
+            "bytes_a_column": plan.sum_rows,
+            "bytes": _PAGE,
+        }
 
 
 def _wall(program: ir.Program, plan: Plan, plane: Plane, state: int) -> ir.Node | int:
     """A word of the plane, where all its cells hold what a wall of that state does."""
     if plane.role not in ("state", "quantity"):
         return 0
-    place, cells = [each.number for each in plan.contents].index(plane.number & -2), 1 << BITS[plane.type]
+    place, cells = (
+        [each.number for each in plan.contents].index(plane.number & -2),
+        1 << BITS[plane.type],
+    )
     value: ir.Node = ir.Constant(state >> place if plan.engine == "bits" else state)
     if plane.role == "quantity":
         value = ir.entry(ir.start_of(program.quantities[place - 1], value), state)
@@ -138,7 +161,12 @@ def _wall(program: ir.Program, plan: Plan, plane: Plane, state: int) -> ir.Node 
 
 
 def _schedule(
-    image: Image, program: ir.Program, plan: Plan, layout: Layout, occasions: Sequence[int], is_hot: bool
+    image: Image,
+    program: ir.Program,
+    plan: Plan,
+    layout: Layout,
+    occasions: Sequence[int],
+    is_hot: bool,
 ) -> dict[str, Word]:
     steps: list[dict[str, Word]] = []
     for part in (part for planned in plan.passes for part in planned.parts):
@@ -169,7 +197,11 @@ def _schedule(
             "lookback": lookback, "changes": plan.changes(number), "watches": watches[number],
             "flipped": sum(1 << n // 2 for n in planned.flips), "upstream": _upstream(planned),
         })  # fmt: skip
-    return {"steps": image.records(Step, *steps), "runs": image.records(Run, *runs), "run_count": len(runs)}
+    return {
+        "steps": image.records(Step, *steps),
+        "runs": image.records(Run, *runs),
+        "run_count": len(runs),
+    }
 
 
 def _upstream(planned: PassPlan) -> int:

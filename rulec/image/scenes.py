@@ -53,10 +53,15 @@ def _lines(program: ir.Program, scene: ir.Scene) -> Iterator[Line]:
         yield placed(program, DRAWING, occasion, np.array(rows, "<u2"), what, *corner)
 
 
-def placed(program: ir.Program, kind: int, number: int, cells: Values, what: str, *corner: ir.Node) -> Line:
+def placed(
+    program: ir.Program, kind: int, number: int, cells: Values, what: str, *corner: ir.Node
+) -> Line:
     """Centred, unless `corner` says where. `what` has `{}` in place of the size."""
     height, width = cells.shape
-    spare = (ir.added((side, ir.Constant(-n))) for side, n in zip(ir.sides(program), (width, height), strict=True))
+    spare = (
+        ir.added((side, ir.Constant(-n)))
+        for side, n in zip(ir.sides(program), (width, height), strict=True)
+    )
     corner = corner or tuple(ir.apply("/", each, ir.Constant(2)) for each in spare)
     named = f"{width}x{height}".join(what.rsplit("{}", 1))
     return Line(kind, number, None, corner, cells, f"{named} does not fit in a world of this size")

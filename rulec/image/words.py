@@ -30,6 +30,12 @@ class Kernel(NamedTuple):
     part: Part | None = None  # that a generated one is compiled with
     is_hot: bool = False  # it is worth a version for each kind of processor
 
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "name", None) or getattr(
+            self.function, "__name__", str(self.function)
+        )
+
 
 Word: TypeAlias = Item | Address | Kernel
 ALLOCATE, RELEASE = Kernel("allocate"), Kernel("release")
@@ -74,7 +80,9 @@ class Image:
         return Address(first)
 
     def table(self, words: Table | Iterable[Item]) -> Address:
-        return Address(self._table.extend(words) if isinstance(words, Table) else self._table.add(words))
+        return Address(
+            self._table.extend(words) if isinstance(words, Table) else self._table.add(words)
+        )
 
     def array(self, values: NDArray[Any]) -> Address:
         data = values.tobytes()

@@ -15,6 +15,7 @@ from rulec.base.span import Source, Span
 from rulec.ir.build import added, apply, constant, negated, real
 from rulec.ir.functions import DERIVED, ONE, ZERO, expansion
 from rulec.ir.nodes import (
+    HERE,
     Apply,
     Chance,
     Constant,
@@ -25,7 +26,6 @@ from rulec.ir.nodes import (
     Over,
     Quantity,
     Read,
-    HERE,
     Uniform,
     Variable,
     children,
@@ -53,7 +53,9 @@ def worked_out(node: Node, given: Mapping[Node, Any], found: dict[Node, Any] | N
                 case Over(name, body, area):
                     places = sorted(area, key=lambda offset: offset[::-1])
                     terms = [worked_out(body, {**given, DX: dx, DY: dy}) for dx, dy in places]
-                    known[node] = reduce(partial(operate, name, real=kind_of(node) == "real"), terms)
+                    known[node] = reduce(
+                        partial(operate, name, real=kind_of(node) == "real"), terms
+                    )
                 case Lookup():
                     index = value(node.index)
                     known[node] = value(entry(node, index)) if node.formulas else node.at(index)
@@ -158,7 +160,8 @@ def retuned(program: Program) -> Program:
             if isinstance(part, Given):
                 done[id(part)] = replace(part, value=values[str(part.name)])
             elif isinstance(part, tuple):
-                if any(new is not old for new, old in zip(items := [*map(again, part)], part, strict=True)):
+                items = [*map(again, part)]
+                if any(new is not old for new, old in zip(items, part, strict=True)):
                     done[id(part)] = getattr(part, "_make", tuple)(items)
             elif is_dataclass(part) and not isinstance(part, type):
                 pairs = ((f.name, getattr(part, f.name)) for f in fields(part) if f.init)
@@ -166,7 +169,7 @@ def retuned(program: Program) -> Program:
                     done[id(part)] = _refreshed(replace(part, **changed))
         return done[id(part)]
 
-    return again(program := replace(program, tests=()))
+    return again(replace(program, tests=()))
 
 
 def _refreshed(holder: Any) -> Any:

@@ -136,7 +136,9 @@ def uniform_whole(slot: int, low: Node, high: Node) -> Node:
 
 def start_of(quantity: Quantity, state: Node) -> Node:
     """Its starting value, for a state that is worked out."""
-    return Lookup(quantity.name, quantity.starts, state, is_data=True, formulas=quantity.formulas[2:])
+    return Lookup(
+        quantity.name, quantity.starts, state, is_data=True, formulas=quantity.formulas[2:]
+    )
 
 
 def held(quantity: Quantity, value: Node, low: Node, high: Node) -> Node:

@@ -14,7 +14,19 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from rulec.base.span import Source, Span
 from rulec.ir.build import real
-from rulec.ir.nodes import HERE, Given, formulas_field, Constant, Is, Lookup, Node, Offset, Quantity, StateSet, walk
+from rulec.ir.nodes import (
+    HERE,
+    Constant,
+    Given,
+    Is,
+    Lookup,
+    Node,
+    Offset,
+    Quantity,
+    StateSet,
+    formulas_field,
+    walk,
+)
 from rulec.ir.operators import HIGHEST, LOWEST
 
 Policy: TypeAlias = Literal["overwrite", "exclusive", "flow", "maxflow"]

@@ -117,7 +117,9 @@ class _Printer:
     def _operation(self, value: Operation) -> str:
         match op := value.op, operands := value.operands:
             case ((Op.ITEM | Op.SET_ITEM), (pointer, index, *new)):
-                return " = ".join([f"{self._operand(pointer)}[{self._text(index)}]", *map(self._text, new)])
+                return " = ".join(
+                    [f"{self._operand(pointer)}[{self._text(index)}]", *map(self._text, new)]
+                )
             case ((Op.FIELD | Op.SET_FIELD), (record, Number(_, name), *new)):
                 return " = ".join([f"{self._operand(record)}.{name}", *map(self._text, new)])
             case ((Op.NEGATE | Op.INVERT), (only,)):

@@ -193,7 +193,9 @@ class _Reader:
             case ast.UnaryOp(ast.UAdd(), inner):
                 return cast("int", self._value(inner))
             case ast.UnaryOp(operator, inner):
-                return -self._value(inner) if isinstance(operator, ast.USub) else ~self._value(inner)
+                return (
+                    -self._value(inner) if isinstance(operator, ast.USub) else ~self._value(inner)
+                )
         raise TypeError(f"a kernel cannot have `{ast.unparse(node)}`")
 
 

@@ -92,7 +92,9 @@ class Table:
     def _note(self, found: Entry, place: int, size: int, step: int) -> None:
         if found.formula:
             inputs = dict(found.inputs)
-            self.formulas[Formula(found.formula, (*inputs,), size, step)].append((place, *inputs.values()))
+            self.formulas[Formula(found.formula, (*inputs,), size, step)].append(
+                (place, *inputs.values())
+            )
 
 
 def byte_words(numbers: Sequence[int], length: int = 16) -> list[int]:

@@ -11,8 +11,7 @@ from itertools import groupby
 
 from rulec import ir
 from rulec.kir.build import call
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression, Number, Variable, operand
+from rulec.kir.expressions import Expression, Number, Variable, cast, operand
 from rulec.kir.printer import identifier, module_text
 from rulec.kir.statements import Body, Function
 from rulec.lower.bits.circuit import Circuit, Wire

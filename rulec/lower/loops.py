@@ -7,9 +7,9 @@ from functools import cached_property
 
 from rulec.kernels.tiles import lanes
 from rulec.kernels.tiles.layout import Job, Strip
-from rulec.kir.operations import Op
 from rulec.kir.build import STRIDE, call, joined, where
 from rulec.kir.expressions import Expression, Load, Number, Operand, Plane, Variable
+from rulec.kir.operations import Op
 from rulec.kir.statements import Body, Function, Statement, Store, accesses, free_variables
 from rulec.native import language
 
@@ -97,4 +97,6 @@ def row_by_row(work: CellWork) -> Function:
         down.statements += defined(of_row, across.statements)
     origins = {start: origin(plane, STRIP.dot("at")) for plane, start in starts.items()}
     body = defined(INVARIANTS | origins, down.statements)
-    return Function(work.name, body, (JOB, STRIP), [counts] if counts else [], work.summary, "export")
+    return Function(
+        work.name, body, (JOB, STRIP), [counts] if counts else [], work.summary, "export"
+    )

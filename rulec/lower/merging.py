@@ -114,7 +114,9 @@ class _Merger:
             case ir.Apply(operator):
                 operands = zip(*map(ir.children, nodes), strict=True)
                 return ir.Apply(operator, tuple(map(self._node, operands)))
-        table = ir.by_own_state(self._by_state([ir.Constant(_supplied(n)) for n in nodes]), "merged")
+        table = ir.by_own_state(
+            self._by_state([ir.Constant(_supplied(n)) for n in nodes]), "merged"
+        )
         if isinstance(first, ir.Is):
             return ir.apply("==", ir.Read(first.offset), table)
         return ir.CountLike(table, first.area) if isinstance(first, ir.Count) else table

@@ -146,7 +146,9 @@ class Plan:
 
     def watches(self, number: int) -> list[int]:
         """The stamps of all that can make a pass propose something else."""
-        read = {plane.number for stage in self.passes[number].parts[0].stages for plane in stage.planes}
+        read = {
+            plane.number for stage in self.passes[number].parts[0].stages for plane in stage.planes
+        }
         own = (stamp for flips, stamp in self._own_stamps.items() if flips & read)
         return [CHANGED, RESTLESS + number, *own]
 

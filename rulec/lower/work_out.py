@@ -38,13 +38,17 @@ def work_out_function(
             own = {node: body.let(table[row + n]) for n, node in enumerate(formula.inputs, 1)}
             values = _Uniforms(body, known, {**inputs, **own}, add_table)
             bits = _bits(body, formula, values.value(formula.node), scratch)
-            body.do(call(put_bytes, cast(Bytes, WORLD) + table[row], formula.size, formula.step, bits))
+            body.do(
+                call(put_bytes, cast(Bytes, WORLD) + table[row], formula.size, formula.step, bits)
+            )
     return Function(name, body.statements, [WORLD], linkage="export")
 
 
 def _bits(body: Body, formula: Formula, value: Expression, scratch: Expression) -> Expression:
     """Arithmetic gives vectors, in which every lane holds the one number."""
-    stored, read = {"real": (Floats, Ints32), "double": (Doubles, Longs)}.get(ir.kind_of(formula.node), (Longs, Longs))
+    stored, read = {"real": (Floats, Ints32), "double": (Doubles, Longs)}.get(
+        ir.kind_of(formula.node), (Longs, Longs)
+    )
     body.do(call(language.store, cast(stored, scratch), value))
     return cast(read, scratch)[0]
 
@@ -77,13 +81,23 @@ class _Uniforms(Arithmetic):
         raise AssertionError(f"{node} belongs in no formula")
 
     def _over(self, node: ir.Over) -> Expression:
-        body, type, area = self.body, self.type_for(node), sorted(node.area, key=lambda at: at[::-1])
+        body, type, area = (
+            self.body,
+            self.type_for(node),
+            sorted(node.area, key=lambda at: at[::-1]),
+        )
         steps = word_at(self._add_table(step for offset in area for step in offset))
         total = body.new(body.fresh_name("total"), cast(type, 0))
         with body.loop(place := Variable(body.fresh_name("place")), 0, 2 * len(area), 2):
-            inputs = {**self._inputs, ir.DX: body.let(steps[place]), ir.DY: body.let(steps[place + 1])}
+            inputs = {
+                **self._inputs,
+                ir.DX: body.let(steps[place]),
+                ir.DY: body.let(steps[place + 1]),
+            }
             inner = _Uniforms(body, self.known.over(node.area), inputs, self._add_table)
             term = body.let(cast(type, inner.fitted(node.body, type)))
             join = {"min": min, "max": max}.get(node.operator)
-            body.set(total, where(place.eq(0), term, call(join, total, term) if join else total + term))
+            body.set(
+                total, where(place.eq(0), term, call(join, total, term) if join else total + term)
+            )
         return total

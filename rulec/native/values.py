@@ -119,7 +119,9 @@ def unify(builder: Any, left: Value, right: Value) -> tuple[Any, Any, Any]:
     if len(vectors) > 1:
         raise TypingError(f"{left.type} and {right.type} do not mix")
     both = {left.type, right.type}
-    kind = (vectors or both).pop() if vectors or len(both) == 1 else FLOAT if FLOAT in both else NUMBER
+    kind = (
+        (vectors or both).pop() if vectors or len(both) == 1 else FLOAT if FLOAT in both else NUMBER
+    )
     return kind, convert(builder, left, kind), convert(builder, right, kind)
 
 

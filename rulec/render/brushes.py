@@ -6,7 +6,7 @@ from rulec import ir
 from rulec.analysis import effects
 from rulec.ir.materials import groups
 
-SIZES = (1, 2, 3, 5, 7, 9, 13, 17, 25, 33, 49, 65)  # cells across
+SIZES = (1, 3, 5, 7, 9, 13, 17, 25, 33, 49, 65)  # cells across
 SPRAYED = 0.04  # the share of the cells under a spray that one puff reaches
 
 

@@ -10,7 +10,7 @@ from rulec.image.colours import palette_fields
 from rulec.kernels import colours as kernel
 from rulec.native import cache
 from rulec.native.language import records
-from rulec.world.grid import Block, Cells, Values
+from rulec.world.grid import Block, Cells
 
 
 class Drawer:

@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 
 from rulec import ir
-from rulec.engines.tuning import TUNING, Tuning
+from rulec.engines.tuning import TUNING, Effort, Tuning
 from rulec.formats.stream import StreamWriter
 from rulec.render.painter import Painter
 from rulec.runtime.glyphs import glyphs
@@ -15,7 +15,6 @@ from rulec.runtime.measures import measures
 from rulec.runtime.simulation import Simulation
 from rulec.world.grid import Block, Box
 
-_LARGE_FRAME = 1 << 16  # cells, for which a kernel repays compiling at once
 _BAND = 1 << 16
 
 
@@ -32,16 +31,13 @@ class Stream(Output):
     every_frame = True
 
     def __init__(self, file: IO[bytes], painter: Painter, tuning: Tuning = TUNING) -> None:
-        self._file, self._painter, self._tuning = file, painter, tuning
+        self._file, self._painter, self._effort = file, painter, Effort(tuning)
         colours = painter.palette.colours if painter.is_plain else None
         self._writer = StreamWriter(file, painter.simulation.program.size, colours)
-        self._cells = 0
 
     def write(self, window: Box) -> None:
         painter, simulation = self._painter, self._painter.simulation
-        area = window.width * window.height
-        self._cells += area
-        if area >= _LARGE_FRAME or self._cells > self._tuning.long_stream:
+        if self._effort.repays(window.width * window.height):
             self._writer.compiled = painter.palette.compiled = True
         self._writer.begin_frame()
         if painter.is_plain:

@@ -1,27 +1,19 @@
 """The colours of a simulation as it is now, for every picture, stream and window."""
 
-import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rulec import ir
-from rulec.base.errors import RulecError
 from rulec.engines.reference.view import View
-from rulec.engines.tuning import TUNING, Tuning
+from rulec.engines.tuning import TUNING, Effort, Tuning
 from rulec.formats.fields import quantity_named
 from rulec.render.pixels import Packed, Palette, Rgb, channels_of
 from rulec.render.shades import HEAT_MAP, shade
 from rulec.runtime.simulation import Simulation
-from rulec.world.grid import Block, Box, Cells, Values
-
-if TYPE_CHECKING:
-    from rulec.native.cache import Unit
-    from rulec.render.shading import Shader
+from rulec.world.grid import Block, Box, Cells
 
 _SHADED_BAND = 1 << 18  # cells
-_LEAST_SHOWN = 8  # kernels shade the whole world, which pays if one part in so many is shown
 
 
 class Painter:
@@ -37,7 +29,7 @@ class Painter:
 
         Keep a painter from frame to frame: it turns to kernels once it has drawn enough.
         """
-        self.simulation, program = simulation, simulation.program
+        self.simulation, program = simulation, simulation.outline
         self.palette = Palette(program.states, simulation.seed, compiled=compiled)
         self.shown = None if show is None else quantity_named(show, program)
         self.legend = ""  # what the ends of the last heat map stand for
@@ -48,11 +40,7 @@ class Painter:
         shades = () if self.shown else program.shades
         nodes = (node for each in shades for node in (each.value, each.condition) if node)
         self._uses_regions = any(isinstance(node, ir.Region) for node in ir.walk(*nodes))
-        self._tuning = tuning
-        self._drawn = max(tuning.cells_to_draw) if compiled else 0  # cells so far
-        self._shading_seconds = 0.0  # that NumPy has taken
-        self._shader: Shader | None = None
-        self._shading_units: list[Unit] | None = None
+        self._effort = Effort(tuning)
 
     def packed(self, window: Box) -> Packed:
         parts = [packed for _, packed in self.pieces(self._cut(window))]
@@ -62,13 +50,10 @@ class Painter:
         """`out` is C-contiguous, and has three channels or four. The fourth is set to 255."""
         out = np.empty((window.height, window.width, 3), np.uint8) if out is None else out
         boxes = self._cut(window)
-        steps = self._prepare(boxes)
-        shaded = self.shown or self.simulation.program.shades
-        if steps is not None or (self.palette.compiled and not shaded):
-            for box in boxes:
-                self._draw(self._read(box), steps, out[box.within(window)], 255)
+        self._prepare(boxes)
+        if self._draw(window, out, 255):
             return out
-        for block, packed in self._pieces(boxes, None):
+        for block, packed in self._pieces(boxes):
             part, channels = out[block.box.within(window)], channels_of(packed)
             for channel in range(part.shape[2]):
                 part[..., channel] = channels[..., channel] if channel < 3 else 255
@@ -88,26 +73,21 @@ class Painter:
 
     def pieces(self, boxes: Sequence[Box]) -> Iterator[tuple[Block, Packed]]:
         """The cells and the colours of each box. Together they are one picture."""
-        return self._pieces(boxes, self._prepare(boxes))
+        self._prepare(boxes)
+        return self._pieces(boxes)
 
-    def _pieces(self, boxes: Sequence[Box], steps: Values | None) -> Iterator[tuple[Block, Packed]]:
+    def _pieces(self, boxes: Sequence[Box]) -> Iterator[tuple[Block, Packed]]:
         simulation = self.simulation
-        shades = [self._heat_map(self.shown, boxes)] if self.shown else simulation.program.shades
+        heat_maps = [self._heat_map(self.shown, boxes)] if self.shown else []
         for box in boxes:
-            block = self._read(box)
-            if steps is not None:
-                packed = np.empty(block.cells.shape, np.uint32)
-                self._draw(block, steps, channels_of(packed), 0)
-                yield block, packed
-                continue
-            if self.shown:
-                packed = np.zeros(block.cells.shape, np.uint32)
-            else:
-                packed = self.palette.packed(block, simulation.generation, self._grains(block))
-            began = time.perf_counter()
-            with simulation.held:
-                packed = shade(packed, block, shades, View(simulation.moment(), box))
-            self._shading_seconds += time.perf_counter() - began
+            block, packed = self._read(box), np.zeros((box.height, box.width), np.uint32)
+            if not self._draw(box, channels_of(packed), 0):
+                if not self.shown:
+                    packed = self.palette.packed(block, simulation.generation, self._grains(block))
+                if heat_maps or simulation.outline.shades:
+                    with simulation.held:
+                        shades = heat_maps or simulation.program.shades
+                        packed = shade(packed, block, shades, View(simulation.moment(), box))
             yield block, packed
 
     def _read(self, box: Box) -> Block:
@@ -116,39 +96,24 @@ class Painter:
     def _grains(self, block: Block) -> Cells | None:
         return self.simulation.read_values(self._grain, block.box) if self._grain else None
 
-    def _draw(self, block: Block, steps: Values | None, pixels: Rgb, alpha: int) -> None:
-        simulation, shading = self.simulation, None
-        if self._shader and steps is not None:
-            shading = steps[block.box.within(simulation.window)], self._shader.gradients
-        drawer = self.palette.drawer
-        drawer.draw(block, simulation.generation, pixels, alpha, self._grains(block), shading)
+    def _prepare(self, boxes: Sequence[Box]) -> None:
+        if self._effort.repays(sum(box.width * box.height for box in boxes)):
+            self.palette.compiled |= self.simulation.engine.compiled
 
-    def _prepare(self, boxes: Sequence[Box]) -> Values | None:
-        """Turn to kernels once they pay. The result is the steps of the shades, if one has them."""
-        simulation, before = self.simulation, self._drawn
-        cells = sum(box.width * box.height for box in boxes)
-        self._drawn += cells
-        worth_loading, worth_compiling = self._tuning.cells_to_draw
-        if self.shown or self._drawn < worth_loading or not simulation.engine.compiled:
-            return None
-        from rulec.native.cache import holds
-        from rulec.render import drawing, shading
-
-        if not self.palette.compiled:
-            self.palette.compiled = before >= worth_compiling or drawing.is_compiled()
-        width, height = simulation.program.size
-        if before < worth_compiling or _LEAST_SHOWN * cells < width * height:
-            return None
-        if self._shading_units is None:
-            self._shading_units = shading.shading_units(simulation.program)
-        units = self._shading_units
-        repays = self._shading_seconds >= self._tuning.compile_seconds
-        if units and not self._shader and (repays or holds(units)):
-            try:
-                self._shader = shading.Shader(simulation)
-            except (RulecError, MemoryError):  # kernels need a copy of the world; NumPy does not
-                self._shading_units = []
-        return self._shader.steps() if self._shader else None
+    def _draw(self, box: Box, pixels: Rgb, alpha: int) -> bool:
+        """With kernels alone, if they are in use and can."""
+        simulation = self.simulation
+        if self.shown or not self.palette.compiled:
+            return False
+        with simulation.held:
+            if finite := simulation.engine.finite:
+                return finite.draw(box, pixels, alpha)
+        if not simulation.outline.shades:
+            block = self._read(box)
+            self.palette.drawer.draw(
+                block, simulation.generation, pixels, alpha, self._grains(block)
+            )
+        return not simulation.outline.shades
 
     def _heat_map(self, quantity: ir.Quantity, boxes: Sequence[Box]) -> ir.Shade:
         """From the least value in the picture to the greatest: a declared range is often vast."""
@@ -157,6 +122,7 @@ class Painter:
             values = block.values[quantity.number]
             values = values if quantity.kind == "layer" else values[block.cells != ir.EMPTY]
             ends += [float(values.min()), float(values.max())] if values.size else []
+        quantity = self.simulation.program.quantities[quantity.number]  # a param may set its range
         ends = ends if len(set(ends)) > 1 else [quantity.low, quantity.high]
         self.ends = low, high = min(ends), max(ends)
         self.legend = f"{quantity.name} {low:.6g} to {high:.6g}"

@@ -17,7 +17,6 @@ from rulec.world.grid import Block
 HEAT_MAP = (0x50140A, 0x961E6E, 0x503CD2, 0x1E96FA, 0xC8FAFF)
 
 
-
 def shade(packed: Packed, block: Block, shades: Sequence[ir.Shade], view: View) -> Packed:
     """`packed` holds the colours that the cells of the block would have had."""
     waiting = None  # the cells that no shade has taken, once one has taken any

@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from rulec import ir
+from rulec.engines.protocol import Tallies
+from rulec.engines.reference.moment import Moment
 from rulec.engines.reference.view import View
+from rulec.lower.bytes.totals import summed
 from rulec.runtime.simulation import Simulation
 from rulec.world.grid import Box, Values
 
@@ -11,8 +15,31 @@ ORIGIN = Box(0, 0, 1, 1)  # the own cell of a measure or a test
 
 def measures(simulation: Simulation) -> dict[str, int | float]:
     with simulation.held:
-        view = View(simulation.moment(), ORIGIN)
-        return {each.name: plain(view.value(each.value)) for each in simulation.program.measures}
+        program, (width, height) = simulation.program, simulation.outline.size
+        repays = (
+            any(summed(program))
+            and simulation.generation <= ir.HIGHEST
+            and simulation.measuring.repays(width * height)
+        )
+        tallies = simulation.engine.record(0, 1) if repays else None
+        view = (
+            view_of(simulation, tallies, np.array([simulation.generation]))
+            if tallies
+            else View(simulation.moment(), ORIGIN)
+        )
+        return {each.name: plain(view.value(each.value)) for each in program.measures}
+
+
+def view_of(simulation: Simulation, tallies: Tallies, times: Values) -> View:
+    """One in which a measure has a value for each row."""
+    program = simulation.program
+    wholes, reals = summed(program)
+    given: dict[ir.Node, Values] = {ir.TIME: times}
+    given.update(zip([*wholes, *reals], tallies.sums, strict=True))
+    for node in ir.walk(*(each.value for each in program.measures)):
+        if isinstance(node, ir.Total) and node.counted is not None:
+            given[node] = tallies.counts[:, ir.members(node.counted)].sum(axis=1)
+    return View(Moment(program, simulation, given=given), ORIGIN)
 
 
 def plain(value: Values | np.generic) -> int | float:

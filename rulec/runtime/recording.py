@@ -6,14 +6,10 @@ import numpy as np
 
 from rulec import ir
 from rulec.base.memory import require_memory
-from rulec.engines.protocol import Tallies
-from rulec.engines.reference.moment import Moment
-from rulec.engines.reference.view import View
-from rulec.runtime.measures import ORIGIN, measures, plain_column
+from rulec.lower.bytes.totals import summed
+from rulec.runtime.measures import measures, plain_column, view_of
 from rulec.runtime.simulation import Simulation
 from rulec.world.grid import Values
-
-_ROWS_WORTH_COMPILING = 16
 
 
 class Series(NamedTuple):
@@ -67,26 +63,19 @@ def _wholes(numbers: object) -> Values:
 
 def _by_engine(simulation: Simulation, rows: int, every: int) -> Series | None:
     """The engine gives the totals, and the measures are worked out from them for all rows."""
-    program, first = simulation.program, simulation.generation
-    if rows < _ROWS_WORTH_COMPILING or first + rows * every > ir.HIGHEST:
+    program, first, (width, height) = (
+        simulation.program,
+        simulation.generation,
+        simulation.outline.size,
+    )
+    if first + rows * every > ir.HIGHEST:
         return None
-    found = ir.walk(*(each.value for each in program.measures))
-    totals = dict.fromkeys(node for node in found if isinstance(node, ir.Total))
-    bodies = [total.body for total in totals if total.counted is None]
-    if not (tallies := simulation.engine.record(rows, every, bodies)):
+    repays = not any(summed(program)) or simulation.measuring.repays(width * height, rows)
+    if not (tallies := repays and simulation.engine.record(rows, every)):
         return None
-    times = first + every * np.arange(1, rows + 1)
-    given: dict[ir.Node, Values] = {total: _column(total, tallies) for total in totals}
-    given[ir.TIME] = times
-    view = View(Moment(program, simulation, given=given), ORIGIN)
+    view = view_of(simulation, tallies, times := first + every * np.arange(1, rows + 1))
     values = (np.broadcast_to(view.value(each.value), (1, rows))[0] for each in program.measures)
     return Series(times, tallies.counts, [plain_column(column) for column in values])
-
-
-def _column(total: ir.Total, tallies: Tallies) -> Values:
-    if total.counted is None:
-        return tallies.sums[total.body]
-    return tallies.counts[:, ir.members(total.counted)].sum(axis=1)
 
 
 def table(program: ir.Program, series: Series) -> dict[str, Values]:

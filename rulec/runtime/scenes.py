@@ -1,7 +1,6 @@
 """Painting a scene."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 import numpy as np
 
@@ -18,11 +17,6 @@ from rulec.lower.scenes import fills_as_passes
 from rulec.runtime.nans import FirstNan, of_fill
 from rulec.world import draws
 from rulec.world.grid import Block, Box, Cells
-
-_FEWEST_COMPILED = 1 << 19  # cells: fewer are painted before kernels could be loaded
-# Rough times. NumPy takes a step for each node and each cell that it reads, and some to place.
-_STEP_SECONDS, _STEPS_OF_A_FILL, _STEPS_OF_DRAWING = 0.25e-9, 2, 30
-_COMPILER_SECONDS, _FILL_SECONDS, _NODE_SECONDS = 0.5, 0.08, 0.002
 
 
 def find_scene(program: ir.Program, name: str) -> ir.Scene:
@@ -47,13 +41,9 @@ def paint(
     scene: ir.Scene,
     seed: int,
     *,
-    may_compile: bool = False,
     nans: list[FirstNan] | None = None,
 ) -> list[Block]:
     """The scene's first NaN is added to `nans`."""
-    if may_compile and _repays_compiling(program, scene):
-        with suppress(RulecError, MemoryError):  # painting band by band needs less memory
-            return [paint_compiled(program, scene, seed, nans)]
     canvas = blank_canvas(program)
     for number, line in enumerate(scene.lines):
         moment = _moment(program, canvas, seed, number)
@@ -73,41 +63,6 @@ def _nan_of(moment: Moment, line: ir.Fill) -> list[FirstNan]:
         if any(View(moment, box).value(test).any() for box in Box(0, 0, *program.size).bands()):
             found.append(of_fill(line, quantity))
     return found[:1]
-
-
-def paint_compiled(
-    program: ir.Program, scene: ir.Scene, seed: int, nans: list[FirstNan] | None = None
-) -> Block:
-    """The same cells, for a finite world and a scene with some `fill`."""
-    from rulec.engines.tiled.easel import Easel, easel_plan
-
-    passes = fills_as_passes(program, scene.fills)
-    easel, done = Easel(passes, easel_plan(passes, ("nan",)), seed), 0
-    for number, line in enumerate(scene.lines):
-        if isinstance(line, ir.Fill):
-            easel.perform(done, 0, draws.scene_occasion(number))
-            done += 1
-        else:
-            easel.write(_drawn(_moment(program, easel, seed, number), line))
-    if (nan := easel.first_nan) and nans is not None:
-        nans.append(of_fill(scene.fills[nan.run], program.quantities[nan.quantity]))
-    return easel.view()
-
-
-def _repays_compiling(program: ir.Program, scene: ir.Scene) -> bool:
-    cells, fills = program.size[0] * program.size[1], scene.fills
-    if cells < _FEWEST_COMPILED or not fills:
-        return False
-    from rulec.engines.tiled.easel import fits_an_easel
-    from rulec.native.ledger import repays
-
-    nodes = list(ir.walk(*(node for fill in fills for node in fill.expressions)))
-    steps = sum(1 + len(ir.offsets_read(node)) for node in nodes)
-    steps += _STEPS_OF_A_FILL * len(fills) * (1 + len(program.quantities))
-    steps += _STEPS_OF_DRAWING * sum(map(is_random, fills))
-    work = repr([program.edges, *((fill.states, fill.expressions) for fill in fills)])
-    cost = _COMPILER_SECONDS + _FILL_SECONDS * len(fills) + _NODE_SECONDS * len(nodes)
-    return fits_an_easel(program) and repays(work, _STEP_SECONDS * steps * cells, cost)
 
 
 def _moment(program: ir.Program, store: Store, seed: int, line: int) -> Moment:

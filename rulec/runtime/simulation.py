@@ -17,14 +17,14 @@ from rulec.engines.protocol import Engine
 from rulec.engines.quadtrees import require_room_to_expand
 from rulec.engines.reference.generation import Run, Stepper
 from rulec.engines.reference.moment import Moment
-from rulec.engines.tuning import TUNING, Tuning
-from rulec.runtime.nans import FirstNan, of_rules
+from rulec.engines.tuning import TUNING, Effort, Tuning
+from rulec.runtime.nans import FirstNan, of_fill, of_rules
 from rulec.runtime.scenes import paint
 from rulec.runtime.sharing import Shared
 from rulec.runtime.start import Start
 from rulec.world import draws
 from rulec.world.grid import Block, Box, Cells, Quadtree, Values
-from rulec.world.values import GRAIN, repainted, stored, visible
+from rulec.world.values import repainted, stored, visible
 
 _NEAR = 1 << 60  # every engine holds a cell that is closer to (0, 0)
 
@@ -52,9 +52,10 @@ class Simulation(Shared):
             seed = int.from_bytes(os.urandom(4)) % 1_000_000  # short enough to retype
         if not 0 <= seed < 2**64:
             raise RulecError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed}")
-        self.program, self.seed = program, seed
+        self.outline, self.seed, self._is_stale = program, seed, False
         super().__init__()
         self._choices = engine, threads, memory, tuning
+        self.measuring = Effort(tuning)
         self._nans: list[FirstNan] = []  # from before this engine
         self._told_nan = False
         self._switch = None
@@ -72,12 +73,45 @@ class Simulation(Shared):
         else:
             self._fixed = make_engine(engine, program, seed, threads, tuning)
         # Only now, so that the engine can refuse a world too large before it is painted.
-        start = self._painted(start)
-        self.engine.generation = start.generation
-        self._fill(start.content)
+        if isinstance(start, Start) or not self._reset(start, Effort(tuning)):
+            start = self._painted(start)
+            self.engine.generation = start.generation
+            self._fill(start.content)
+
+    @property
+    def program(self) -> ir.Program:
+        """`outline` is the same, but its numbers may be those of earlier values of the params.
+
+        Calls that only need names, sizes and the like use that, and so never wait for this.
+        """
+        with self.held:
+            if self._is_stale:
+                self.outline, self._is_stale = ir.retuned(self.outline), False
+            return self.outline
+
+    def set_params(self, params: tuple[ir.Param, ...]) -> bool:
+        """Give real params other values. The result is whether the world could take them as it is."""
+        with self.held, interrupts_deferred():
+            finite = self.engine.finite
+            if not (finite and finite.set_params([float(each.value) for each in params])):
+                return False
+            self.outline, self._is_stale = replace(self.outline, params=params), True
+            self._nans, self._told_nan = [], False
+            return True
+
+    def _reset(self, scene: ir.Scene, effort: Effort) -> bool:
+        """Have the runtime paint it, if that repays. NumPy needs less memory, and explains a misfit."""
+        finite, (width, height) = self.engine.finite, self.outline.size
+        if not (finite and scene.fills and effort.repays(width * height)):
+            return False
+        is_painted, nan = finite.reset(scene)
+        self._nans += (
+            [of_fill(scene.fills[nan.run], self.outline.quantities[nan.quantity])] if nan else []
+        )
+        return is_painted
 
     def _fill(self, content: Sequence[Block] | Quadtree) -> None:
-        if self.program.quantities:
+        if self.outline.quantities:
             if isinstance(content, Quadtree):
                 require_room_to_expand(content)
             for block in quadtrees.expand(content) if isinstance(content, Quadtree) else content:
@@ -97,16 +131,15 @@ class Simulation(Shared):
     def _painted(self, start: ir.Scene | Start) -> Start:
         if isinstance(start, Start):
             return start
-        may_compile = not self.program.edges.infinite and self.engine.compiled
-        nans = self._nans if self.program.quantities else None
-        return Start(paint(self.program, start, self.seed, may_compile=may_compile, nans=nans))
+        nans = self._nans if self.outline.quantities else None
+        return Start(paint(self.program, start, self.seed, nans=nans))
 
     @property
     def first_nan(self) -> FirstNan | None:
         if self._nans:
             return self._nans[0]
         nan = self.engine.first_nan
-        return nan and of_rules(self.program, nan)
+        return nan and of_rules(self.outline, nan)
 
     def untold_nan(self) -> FirstNan | None:
         """The first NaN, only once, for whoever warns of it."""
@@ -119,7 +152,7 @@ class Simulation(Shared):
         """Start counting for `held_counts`, or stop. It takes another engine, and a slower one."""
         with self.held:
             engine, threads, memory, tuning = self._choices
-            if tuning.counts_held == counts or not visible(self.program.quantities):
+            if tuning.counts_held == counts or not visible(self.outline.quantities):
                 return
             tuning, start = replace(tuning, counts_held=counts), self.snapshot()
             other = type(self)(
@@ -132,7 +165,7 @@ class Simulation(Shared):
     def held_counts(self) -> dict[str, tuple[int, int]]:
         """For each quantity, the values that were held at its low end, and at its high end."""
         with self.held:
-            return {each.name: self.engine.held(each) for each in visible(self.program.quantities)}
+            return {each.name: self.engine.held(each) for each in visible(self.outline.quantities)}
 
     @property
     def engine(self) -> Engine:
@@ -151,7 +184,7 @@ class Simulation(Shared):
     @property
     def window(self) -> Box:
         """The whole of a finite world; on the infinite plane, what is shown by default."""
-        return Box(0, 0, *self.program.size)
+        return Box(0, 0, *self.outline.size)
 
     def step(self, generations: int = 1) -> None:
         """Advance. If Ctrl-C interrupts, the world is left whole, at `generation`."""
@@ -182,8 +215,23 @@ class Simulation(Shared):
         if not block.cells.size:
             return
         with self.held:
-            for band in block.box.bands() if self.program.quantities else [block.box]:
+            if (finite := self.engine.finite) and self.outline.quantities and not block.values:
+                finite.write_cells(block)
+                return
+            for band in block.box.bands() if self.outline.quantities else [block.box]:
                 (self._switch or self.engine).write(self._completed(block.part(band)))
+
+    def write_values(self, quantity: ir.Quantity, values: Values) -> None:
+        """One quantity alone, over the window. Each becomes the nearest that its cell can hold."""
+        with self.held:
+            for band in self.window.bands():
+                part = np.broadcast_to(values, self.outline.size[::-1])[band.within(self.window)]
+                if finite := self.engine.finite:
+                    finite.write_quantity(quantity.number, band, part)
+                else:
+                    block = self.read_block(band).copy()
+                    block.values[quantity.number][...] = part
+                    self.write(block)
 
     def state_at(self, x: int, y: int) -> int:
         with self.held:
@@ -193,25 +241,15 @@ class Simulation(Shared):
     def put(self, x: int, y: int, state: int) -> None:
         """As `write`, for the state of one cell, and quicker."""
         with self.held:
-            if not (-_NEAR < x < _NEAR and -_NEAR < y < _NEAR):  # it may take another engine
-                self.write(Block(x, y, np.full((1, 1), state, np.uint8)))
-                return
             self._check_cell(x, y)
-            if (engine := self.engine).state_at(x, y) != state:
-                engine.put(x, y, state, self._new_particle(x, y, state))
-
-    def _new_particle(self, x: int, y: int, state: int) -> dict[int, float]:
-        values: dict[int, float] = {}
-        for quantity in self.program.quantities:
-            if quantity.kind == "grain" and state != ir.EMPTY:
-                dice = draws.Dice.of(self.seed, self.generation, draws.COLOUR_OCCASION)
-                values[quantity.number] = dice.top_byte(GRAIN, x, y)
-            elif quantity.kind != "layer":
-                values[quantity.number] = quantity.starts[state]
-        return values
+            is_near = -_NEAR < x < _NEAR and -_NEAR < y < _NEAR  # or it may take another engine
+            if not is_near or (self.outline.quantities and not self.engine.finite):
+                self.write(Block(x, y, np.full((1, 1), state, np.uint8)))
+            elif (engine := self.engine).state_at(x, y) != state:
+                engine.put(x, y, state)
 
     def _check_cell(self, x: int, y: int) -> None:
-        width, height = self.program.size
+        width, height = self.outline.size
         if not (0 <= x < width and 0 <= y < height):
             self._checked(Box(x, y, 1, 1))
 
@@ -224,7 +262,7 @@ class Simulation(Shared):
 
     def _checked(self, box: Box) -> Box:
         window = self.window
-        if not self.program.edges.infinite and window.union(box) != window:
+        if not self.outline.edges.infinite and window.union(box) != window:
             size = "" if box[2:] == (1, 1) else f"{box.width}x{box.height} cells at "
             raise RulecError(
                 f"{size}({box.x}, {box.y}): outside the {window.width}x{window.height} world"
@@ -252,7 +290,7 @@ class Simulation(Shared):
     def snapshot(self) -> Start:
         """All that another Simulation needs to carry on from here."""
         with self.held:
-            return Start(self.engine.content(), self.generation, self.program.size, self.seed)
+            return Start(self.engine.content(), self.generation, self.outline.size, self.seed)
 
     def moment(self) -> Moment:
         """For working out expressions. It is good until the world changes."""

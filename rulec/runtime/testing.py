@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from math import inf, prod
-from time import thread_time
+from math import prod
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from rulec.analysis import effects
 from rulec.engines.reference.engine import ReferenceEngine
 from rulec.engines.reference.generation import Run
 from rulec.engines.reference.view import Truths, View
-from rulec.engines.tuning import TUNING, Tuning
+from rulec.engines.tuning import TUNING, Effort, Tuning
 from rulec.lower.sends import sends_as_rules
 from rulec.runtime.measures import ORIGIN
 from rulec.runtime.nans import FirstNan
@@ -23,9 +22,6 @@ from rulec.runtime.simulation import Simulation
 from rulec.world.grid import Cells
 
 SEEDS = range(16)
-
-_SHARE_TRIED = 0.05  # of the time to compile, before the reference engine's pace is judged
-_MOST_CELLS_UNCOMPILED = 1 << 21  # in all the runs of a generation: more are not worth a try
 
 
 @dataclass(frozen=True)
@@ -51,16 +47,15 @@ def run_test(
 ) -> Failure | None:
     """None if the test passes. Only the reference engine tells `observer` of its runs.
 
-    With no `engine`, it is the reference engine unless compiling proves to be quicker.
+    With no `engine`, it is the reference engine unless there is enough to do to repay compiling.
     `nans` is given the first NaN of each seed that has one.
     """
     nans = {} if nans is None else nans
     program = test.program or program
     program = replace(program, size=test.size, edges=test.edges, conflicts=test.conflicts)
-    if engine is None and prod(program.size) * len(program.runs) <= _MOST_CELLS_UNCOMPILED:
+    if engine is None and not Effort(tuning).repays(prod(program.size)):
         with suppress(_WorthCompiling):
-            trial = _Trial(program, test, seeds, observer, nans, tuning.compile_seconds)
-            return trial.run("reference")
+            return _Trial(program, test, seeds, observer, nans, tuning).run("reference")
     return _Trial(program, test, seeds, observer, nans).run(engine or "auto")
 
 
@@ -77,11 +72,10 @@ class _Trial:
     seeds: Sequence[int]
     observer: Callable[[Run], None] | None
     nans: dict[int, FirstNan]
-    patience: float = inf  # it gives up once it looks set to take more seconds than this
+    tuning: Tuning | None = None  # with one, it gives up once compiling is sure to repay
 
     def run(self, engine: str) -> Failure | None:
         self._random = any(map(is_random, self.test.given.lines))
-        self._started, self._seeds_done = thread_time(), 0
         for seed in self.seeds:
             simulation = Simulation(self.program, self.test.given, seed=seed, engine=engine)
             if isinstance(simulation.engine, ReferenceEngine):
@@ -99,19 +93,19 @@ class _Trial:
                 since = expectation.generation
             if not self._random:
                 break  # every seed would do the same
-            self._seeds_done += 1
         return None
 
     def _observe(self, run: Run) -> None:
         self._random |= run.view.has_drawn
         if self.observer:
             self.observer(run)
-        if (spent := thread_time() - self._started) > self.patience * _SHARE_TRIED:
-            # A `within` may come true at any moment, so only an `after` is sure to be reached.
-            sure = max((e.generation for e in self.test.expectations if not e.within), default=0)
-            done = self._seeds_done + min((run.view.moment.generation + 1) / max(sure, 1), 1)
-            if spent / done * (len(self.seeds) if self._random else 1) > self.patience:
-                raise _WorthCompiling
+        # A `within` may come true at any moment, so only an `after` is sure to be reached.
+        sure = (each.generation for each in self.test.expectations if not each.within)
+        generations = max(run.view.moment.generation, 0, *sure) * (
+            len(self.seeds) if self._random else 1
+        )
+        if self.tuning and Effort(self.tuning).repays(prod(self.program.size), generations):
+            raise _WorthCompiling
 
 
 def _may_draw(program: ir.Program) -> bool:

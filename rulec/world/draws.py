@@ -6,8 +6,6 @@ the other three.
 """
 
 from dataclasses import dataclass
-from functools import partial
-from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
@@ -24,7 +22,7 @@ GOLDEN = 0x9E3779B97F4A7C15
 MIX = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)  # SplitMix64's multipliers
 COLUMN_STEP = 0x9E3779B1
 SCRAMBLE = (0x21F0AAAD, 0x735A2D97)  # from the Hash Prospector search for 32-bit mixers
-_WORD, _HALF = 2**64 - 1, 2**32 - 1
+_WORD = 2**64 - 1
 
 
 def pass_occasion(pass_number: int, repeat: int) -> int:
@@ -89,14 +87,6 @@ class Dice:
             shared = _hash_columns(rows, box.x // 4, hashes).astype("<u4", copy=False)
             digits[..., 3 - byte] = shared.view(np.uint8)[:, skipped : skipped + box.width]
         return digits.view("<u4")[..., 0]
-
-    def top_byte(self, purpose: int, x: int, y: int) -> int:
-        """Of one cell's draw, without NumPy's overheads."""
-        row = fork(fork(self.key, 4 * purpose), y)
-        value = (x // 4 * COLUMN_STEP + row) & _HALF
-        value = (value ^ value >> 16) * SCRAMBLE[0] & _HALF
-        value = (value ^ value >> 15 ^ row >> 32) * SCRAMBLE[1] & _HALF
-        return (value ^ value >> 15) >> x % 4 * 8 & 255
 
     def ranks(self, box: Box) -> Draws:
         """One whole hash a cell, because a swap needs its rivals' ranks, wherever they lie."""

@@ -38,7 +38,9 @@ def compile_module(
 
 def _value_types(*types: Type) -> tuple[ValueType, ...]:
     parts = ((t, registers(t)) if t in LANE_BITS else (t, 0) for t in types)
-    return tuple(each for t, count in parts for each in ["v128"] * count or [_SCALARS.get(t, "i32")])  # type: ignore[misc]
+    return tuple(
+        each for t, count in parts for each in ["v128"] * count or [_SCALARS.get(t, "i32")]
+    )  # type: ignore[misc]
 
 
 class _Module:
@@ -116,7 +118,9 @@ class _Compiler:
         results, self._variables = [self._variables[name] for name in names], outer
         return results
 
-    def _until(self, jump: Jump, write: Callable[[], None], kept: Sequence[str] | None = None) -> None:
+    def _until(
+        self, jump: Jump, write: Callable[[], None], kept: Sequence[str] | None = None
+    ) -> None:
         """That kind of jump comes to the end of what is written."""
         outer = self._exits
         self._exits = outer | {jump: (end := _Exit(self._graph.block))}
@@ -186,7 +190,9 @@ class _Compiler:
                 case If(condition, then, otherwise):
                     self._branch(self._value(condition), then, otherwise)
                 case Store(plane, value):
-                    self._operations.apply(Op.STORE, [*map(self._value, (plane.pointer, value))], "none")
+                    self._operations.apply(
+                        Op.STORE, [*map(self._value, (plane.pointer, value))], "none"
+                    )
                 case For() | While():
                     self._until(Jump.BREAK, lambda loop=statement: self._loop(loop))  # type: ignore[misc]
                 case Jump():
@@ -194,7 +200,9 @@ class _Compiler:
                 case _:
                     assert_never(statement)
 
-    def _branch(self, condition: Value, then: Sequence[Statement], otherwise: Sequence[Statement]) -> None:
+    def _branch(
+        self, condition: Value, then: Sequence[Statement], otherwise: Sequence[Statement]
+    ) -> None:
         (truth,) = self._operations.cast(condition, "bool").parts
         if truth.constant is not None:
             self._block(then if truth.constant else otherwise)
@@ -212,15 +220,22 @@ class _Compiler:
         graph, head, step = self._graph, Label(is_loop=True), []
         if isinstance(loop, For):
             # The ends are worked out once, and the body cannot change the count.
-            count, stop, stride = (Variable(f"{name} {graph.depth}") for name in ("count", "stop", "stride"))
+            count, stop, stride = (
+                Variable(f"{name} {graph.depth}") for name in ("count", "stop", "stride")
+            )
             ends = [Number(0), *loop.range] if len(loop.range) == 1 else [*loop.range]
             for variable, end in zip((count, stop, stride), [*ends, Number(1)], strict=False):
                 self._variables[variable.name] = self._operations.cast(self._value(end), "int")
             falls = (self._variables[stride.name].parts[0].constant or 0) < 0
             step = [Assign((count,), count + stride)]
-            loop = While(count > stop if falls else count < stop, [Assign((loop.variable,), count), *loop.body])
+            loop = While(
+                count > stop if falls else count < stop,
+                [Assign((loop.variable,), count), *loop.body],
+            )
         entry, before = graph.edge(), self._variables
-        changing = [name for name in dict.fromkeys(_assigned([*loop.body, *step])) if name in before]
+        changing = [
+            name for name in dict.fromkeys(_assigned([*loop.body, *step])) if name in before
+        ]
         with graph.loop(head):
             carried = {name: self._local([before[name]]) for name in changing}
             for name, local in carried.items():
@@ -243,7 +258,9 @@ class _Compiler:
             case Operation():
                 if value.op == Op.CHOICE and not all(map(_is_harmless, value.operands[1:])):
                     return self._choice(value)
-                return self._operations.apply(value.op, [*map(self._value, value.operands)], value.type)
+                return self._operations.apply(
+                    value.op, [*map(self._value, value.operands)], value.type
+                )
             case Number():
                 return self._operations.constant(value.value, value.type)
             case Load():
@@ -255,7 +272,9 @@ class _Compiler:
     def _choice(self, choice: Operation) -> Value:
         condition, *options = choice.operands
         chosen = Variable("chosen value", choice.type)
-        then, otherwise = ([Assign((chosen,), Operation(Op.CAST, (v,), choice.type))] for v in options)
+        then, otherwise = (
+            [Assign((chosen,), Operation(Op.CAST, (v,), choice.type))] for v in options
+        )
         self._branch(self._value(condition), then, otherwise)
         return self._variables.pop(chosen.name)
 
@@ -268,7 +287,20 @@ def _grouped(nodes: Sequence[Node], types: Sequence[Type]) -> Iterator[Value]:
 def _is_harmless(value: Expression) -> bool:
     """Whether it may be worked out where it is not wanted, which saves a branch."""
     if isinstance(value, Operation):
-        is_plain = value.op in ("+", "-", "&", "|", "<<", "==", "!=", "<", "<=", ">", ">=", "negate")
+        is_plain = value.op in (
+            "+",
+            "-",
+            "&",
+            "|",
+            "<<",
+            "==",
+            "!=",
+            "<",
+            "<=",
+            ">",
+            ">=",
+            "negate",
+        )
         return is_plain and all(map(_is_harmless, value.operands))
     return isinstance(value, Number | Variable)
 

@@ -64,12 +64,16 @@ class Operations:
             case Op.FIELD | Op.SET_FIELD:
                 record, offset = values[0].parts[0], 8 * values[1].parts[0].constant
                 if op == Op.FIELD:
-                    return numbers.load("i64.load64" if type == "int" else "i32.load", record, offset)
+                    return numbers.load(
+                        "i64.load64" if type == "int" else "i32.load", record, offset
+                    )
                 numbers.store("i64.store64", record, self._number(values[2]), offset)
             case Op.INVERT if type in LANE_BITS:
                 return Value(type, [*map(vectors.invert, values[0].parts)])
             case Op.INVERT:
-                return self._binary(Op.XOR, values[0], self.constant(1 if type == "bool" else -1, type))
+                return self._binary(
+                    Op.XOR, values[0], self.constant(1 if type == "bool" else -1, type)
+                )
             case Op.NEGATE | Op.ABS | Op.SQRT | Op.FLOOR:
                 return self._unary(op, self.cast(values[0], type))
             case Op.AS_REAL | Op.AS_BITS | Op.AS_BYTES:
@@ -98,7 +102,9 @@ class Operations:
             case Op.LANE_NUMBERS:
                 return Value(type, vectors.constant(range(LANES), 8))
             case Op.QUADS:
-                return self._binary(Op.ADD, Value(type, vectors.constant(range(LANES // 4), 32)), *values)
+                return self._binary(
+                    Op.ADD, Value(type, vectors.constant(range(LANES // 4), 32)), *values
+                )
             case Op.POPCOUNT | Op.TRAILING_ZEROS:
                 name = "i64.popcnt" if op == Op.POPCOUNT else "i64.ctz"
                 return graph.pure(name, self._number(values[0]))
@@ -115,7 +121,9 @@ class Operations:
                 index, *arguments = map(self._number, values)
                 kind = unsigned(self._signature_number((("i64",) * len(arguments), ("i64",))))
                 arguments.append(numbers.low_half(index))
-                return graph.effect("call_indirect", *arguments, immediate=kind + b"\0", gives=["i64"])[0]
+                return graph.effect(
+                    "call_indirect", *arguments, immediate=kind + b"\0", gives=["i64"]
+                )[0]
             case Op.PREFETCH | Op.PAUSE:
                 pass
             case _:

@@ -124,7 +124,10 @@ class Vectors:
             node, picks = parts[first], [place % 16 for place in wanted]
             for other in others or [first]:
                 brought = (16 * (at // 16 == other != first) for at in wanted)
-                order = bytes(at % 16 + far if far else pick for at, far, pick in zip(wanted, brought, picks, strict=True))
+                order = bytes(
+                    at % 16 + far if far else pick
+                    for at, far, pick in zip(wanted, brought, picks, strict=True)
+                )
                 node = self._pure("i8x16.shuffle", node, parts[other], immediate=order)
                 picks = [*range(16)]
             found.append(node)
@@ -133,7 +136,9 @@ class Vectors:
     def woven(self, vectors: Sequence[Sequence[Node]], size: int) -> list[Node]:
         """The first lane of each, then the second of each. A lane has `size` bytes."""
         if len(vectors) == 4:
-            return self.woven([self.woven(vectors[:2], size), self.woven(vectors[2:], size)], 2 * size)
+            return self.woven(
+                [self.woven(vectors[:2], size), self.woven(vectors[2:], size)], 2 * size
+            )
         length = 16 * len(vectors[0])
         starts = (length * n + at for at in range(0, length, size) for n in range(len(vectors)))
         parts = [part for vector in vectors for part in vector]
@@ -161,7 +166,9 @@ class Vectors:
             bytes(at + byte for at in range(half, half + 8, size) for byte in [*range(size)] * 2)
             for half in (0, 8)
         ]
-        wider = [self._pure("i8x16.shuffle", p, p, immediate=half) for p in parts for half in doubled]
+        wider = [
+            self._pure("i8x16.shuffle", p, p, immediate=half) for p in parts for half in doubled
+        ]
         self._narrower[wider[0]] = parts
         return self.mask_of_width(wider, bits)
 
@@ -266,7 +273,9 @@ class Vectors:
         if op in (Op.QUOTIENT, Op.REMAINDER):
             return self._divided(op, a, b)
         if op in (Op.MIN, Op.MAX) and type == "i64":
-            return self.where(self.compare(Op.LESS if op == Op.MIN else Op.GREATER, type, a, b), a, b)
+            return self.where(
+                self.compare(Op.LESS if op == Op.MIN else Op.GREATER, type, a, b), a, b
+            )
         if op in OPERATORS and (left := self._known(a)) and (right := self._known(b)):
             return Value(type, self.constant(map(OPERATORS[op][1], left, right), LANE_BITS[type]))
         return Value(type, [*map(self._arithmetic(op, type), a.parts, b.parts)])
@@ -301,7 +310,9 @@ class Vectors:
         if count.type in LANE_BITS:  # no instruction has a count for each lane, so bit by bit
             for step in (1 << n for n in range(bits.bit_length() - 1)):
                 amount = Value("int", [numbers.whole(step)])
-                wanted = self.compare(Op.EQUAL, type, self.binary(Op.AND, type, count, amount), amount)
+                wanted = self.compare(
+                    Op.EQUAL, type, self.binary(Op.AND, type, count, amount), amount
+                )
                 value = self.where(wanted, self.binary(op, type, value, amount), value)
             return value.parts
         keeps_sign = op == Op.SHIFT_RIGHT and type in SIGNED
@@ -317,7 +328,9 @@ class Vectors:
         type = a.type
         if LANE_BITS[type] == 64:
             lanes = (self.lanes_of(each.parts, "i64x2") for each in (a, b))
-            return Value(type, self.of_pairs([*map(partial(self._numbers.binary, op), *lanes)], "i64x2"))
+            return Value(
+                type, self.of_pairs([*map(partial(self._numbers.binary, op), *lanes)], "i64x2")
+            )
         real: Type = "f64" if LANE_BITS[type] == 32 else "f32"
         exact = self.binary(Op.DIVIDE, real, a, b)
         quotient = self.cast(self.unary("floor", exact), type)
@@ -336,7 +349,9 @@ class Vectors:
         opposites = _OPPOSITES if type in SIGNED else _OPPOSITES_UNSIGNED
         if op in opposites and (type not in REAL or op == Op.UNEQUAL):
             return Value("mask", [*map(self.invert, self.compare(opposites[op], type, a, b).parts)])
-        name = OPERATORS[op][0].replace("_s", "" if type in REAL else "_s" if type in SIGNED else "_u")
+        name = OPERATORS[op][0].replace(
+            "_s", "" if type in REAL else "_s" if type in SIGNED else "_u"
+        )
         test = partial(self._pure, f"{shape_of(type)}.{name}")
         return Value("mask", [*map(test, self.cast(a, type).parts, self.cast(b, type).parts)])
 
@@ -356,7 +371,9 @@ class Vectors:
         (both,) = self.cast(bits, "u16").parts[:1]
         spread = self.gathered([both], [lane // 8 for lane in range(LANES)])
         powers = Value("u8", self.constant((1 << lane % 8 for lane in range(LANES)), 8))
-        return self.compare(Op.EQUAL, "u8", self.binary(Op.AND, "u8", Value("u8", spread), powers), powers)
+        return self.compare(
+            Op.EQUAL, "u8", self.binary(Op.AND, "u8", Value("u8", spread), powers), powers
+        )
 
     def or_lanes(self, vector: Value) -> Node:
         binary, whole, bits = self._numbers.binary, self._numbers.whole, LANE_BITS[vector.type]

@@ -60,13 +60,24 @@ export declare class World {
   cells(box?: Box): Fresh<Uint8Array>;
   /** A cell whose state changes holds a new particle, with the starting values of its fields. */
   setCells(cells: ArrayLike<number>, box?: Box): void;
-  /** The same for a disc, which may overhang the world. A radius of 0 is one cell. */
+  /** The same for the cells within `radius` of (x, y), which may overhang the world. 0 is one cell. */
   paint(x: number, y: number, radius: number, state: string | number): void;
+  /** Such a disc at every cell of a line. */
+  paintLine(x: number, y: number, toX: number, toY: number, radius: number, state: string | number): void;
+  /** The cell, and all that are joined to it through edges by cells of its state. */
+  flood(x: number, y: number, state: string | number): void;
+  /** For brushes of your own: 1 for each cell of the box that `paintLine` would cover, or else 0. */
+  lineMask(x: number, y: number, toX: number, toY: number, radius: number, box?: Box): Fresh<Uint8Array>;
+  /** The same for a flood over the whole world, which goes through any of these states. */
+  floodMask(x: number, y: number, states: Iterable<string | number>): Fresh<Uint8Array>;
 
   /** A field or a layer. */
   quantity(name: string, box?: Box): Fresh<Float32Array | Int32Array>;
   /** Each value becomes the nearest that the quantity can hold. */
   setQuantity(name: string, values: number | ArrayLike<number>, box?: Box): void;
+
+  /** The value of each `measure` of the rules. */
+  measures(): Record<string, number>;
 
   /** 35% is 0.35. */
   param(name: string): number;
@@ -88,6 +99,7 @@ export declare const info: {
   readonly states: readonly { name: string; colours: readonly string[] }[];
   /** A scene without a name is "". */
   readonly scenes: readonly string[];
+  readonly measures: readonly string[];
   readonly quantities: readonly {
     name: string;
     kind: "field" | "layer";

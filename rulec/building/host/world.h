@@ -54,8 +54,13 @@ RULEC_API NAME_error NAME_read_cells(const NAME_world *world, int x, int y, int 
 /* A cell whose state changes holds a new particle, with the starting values of its fields. */
 RULEC_API NAME_error NAME_write_cells(NAME_world *world, int x, int y, int width, int height,
                                       const uint8_t *states);
-/* The same for a disc, which may overhang the world. A radius of 0 is one cell. */
+/* The same for the cells within `radius` of (x, y), which may overhang the world. 0 is one cell. */
 RULEC_API NAME_error NAME_paint(NAME_world *world, int x, int y, int radius, int state);
+/* Such a disc at every cell of a line. */
+RULEC_API NAME_error NAME_paint_line(NAME_world *world, int x, int y, int to_x, int to_y,
+                                     int radius, int state);
+/* The cell, and all that are joined to it through edges by cells of its state. */
+RULEC_API NAME_error NAME_flood(NAME_world *world, int x, int y, int state);
 
 /* A field or a layer. A value that is written becomes the nearest that the quantity can hold.
  * If a state is `grainy`, the last quantity is the grain, by which particles keep their colours. */
@@ -63,6 +68,9 @@ RULEC_API NAME_error NAME_read_quantity(const NAME_world *world, int quantity, i
                                         int width, int height, double *values);
 RULEC_API NAME_error NAME_write_quantity(NAME_world *world, int quantity, int x, int y, int width,
                                          int height, const double *values);
+
+/* A value for every measure. */
+RULEC_API NAME_error NAME_measures(NAME_world *world, double *values);
 
 /* 35% is 0.35. NaN if there is no such param. */
 RULEC_API double NAME_param(const NAME_world *world, int param);
@@ -75,6 +83,7 @@ RULEC_API const char *NAME_state_name(int state);
 RULEC_API const char *NAME_scene_name(int scene);
 RULEC_API const char *NAME_quantity_name(int quantity);
 RULEC_API const char *NAME_param_name(int param);
+RULEC_API const char *NAME_measure_name(int measure);
 
 #ifdef __cplusplus
 }

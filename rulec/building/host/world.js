@@ -1,7 +1,7 @@
-// The functions of world.h, as a class. world.d.ts says what each does.
+// The runtime's exports, as a class. world.d.ts says what each does.
 
-/** `packed` is the WebAssembly, deflated and in base 64. Its functions start with `prefix`. */
-export function define(description, prefix, packed) {
+/** `packed` is the WebAssembly, deflated and in base 64. `runtime` says what lies in its memory. */
+export function define(description, runtime, packed) {
   const { quantities, states, scenes, params } = description;
   const visible = quantities.filter(({ kind }) => kind !== "grain");
   const grain = quantities.findIndex(({ kind }) => kind === "grain");
@@ -28,8 +28,34 @@ export function define(description, prefix, packed) {
     return WebAssembly.compile(await new Response(stream).arrayBuffer());
   }
 
-  const instantiate = async () =>
-    (await WebAssembly.instantiate(await (compiled ??= compile()))).exports;
+  /** The runtime's exports, and the memory that this host hands out to it. */
+  async function instantiate() {
+    const blocks = [{ start: 0, end: runtime.end }]; // in use, by address
+    const host = {
+      allocate(wanted) {
+        const size = Number(wanted);
+        const before = blocks.findIndex(({ end }, n) => (blocks[n + 1]?.start ?? Infinity) - end > size);
+        const start = blocks[before].end;
+        const end = start + 16 * Math.ceil((size || 1) / 16);
+        const had = exports.memory.buffer.byteLength;
+        try {
+          if (end > 2 ** 31) return BigInt(0);
+          if (end > had) exports.memory.grow(Math.ceil((end - had) / 65536));
+        } catch {
+          return BigInt(0);
+        }
+        new Uint8Array(exports.memory.buffer).fill(0, start, Math.min(end, had));
+        blocks.splice(before + 1, 0, { start, end });
+        return BigInt(start);
+      },
+      release(place) {
+        blocks.splice(blocks.findIndex(({ start }) => start === Number(place)), 1);
+        return place;
+      },
+    };
+    const { exports } = await WebAssembly.instantiate(await (compiled ??= compile()), { host });
+    return { ...exports, ...host };
+  }
 
   /**
    * Chromium has addresses for only about 120 instances, so small worlds share one until it is full.
@@ -65,6 +91,18 @@ export function define(description, prefix, packed) {
     const more = known[kind].length > 12 ? ", ..." : "";
     const hint = choices.length ? `choose from ${choices.join(", ")}${more}` : "there is none";
     throw new RangeError(`no ${kind} is named "${String(name)}"; ${hint}`);
+  }
+
+  const stateOf = (state) =>
+    typeof state === "number" ? integer(state, "a state") : numberOf("state", state);
+
+  const ends = (x, y, toX, toY, most) =>
+    Object.entries({ x, y, toX, toY }).map(([name, value]) => integer(value, name, most));
+
+  function squared(radius) {
+    if (typeof radius === "number" && radius >= 0 && radius < 2 ** 31) return Math.floor(radius * radius);
+    const Failure = typeof radius === "number" ? RangeError : TypeError;
+    throw new Failure(`a radius is a number from 0 to 2^31, not ${String(radius)}`);
   }
 
   function requireLength(values, count, what) {
@@ -115,10 +153,10 @@ export function define(description, prefix, packed) {
     constructor(key, exports, size, seed) {
       if (key !== token) throw new TypeError("make a world with `await World.create()`");
       this.#exports = exports;
-      this.#world = this.#borrow(Uint32Array, 1, (place, view) => {
-        this.#check(exports[`${prefix}create`](place, ...size, seed));
+      this.#world = this.#borrow(BigInt64Array, 1, (place, view) => {
+        this.#check(this.#run("create", runtime.image, runtime.kernels, ...size, seed, place));
         return view()[0];
-      }, true);
+      });
       // Vue and the like wrap a world in a proxy, through which private members cannot be reached.
       for (const [name, member] of Object.entries(Object.getOwnPropertyDescriptors(World.prototype))) {
         for (const part of ["value", "get", "set"]) member[part] &&= member[part].bind(this);
@@ -126,8 +164,12 @@ export function define(description, prefix, packed) {
       }
     }
 
+    #run(name, ...values) {
+      return this.#exports[name](...values.map(BigInt));
+    }
+
     #call(name, ...values) {
-      return this.#exports[prefix + name](this.#world, ...values);
+      return this.#run(name, this.#world, ...values);
     }
 
     #do(name, ...values) {
@@ -135,26 +177,24 @@ export function define(description, prefix, packed) {
     }
 
     #check(error) {
-      if (!error) return;
-      const text = new Uint8Array(this.#exports.memory.buffer, error);
-      throw new RangeError(new TextDecoder().decode(text.subarray(0, text.indexOf(0))));
+      if (error) throw new RangeError(runtime.errors[error]);
     }
 
     /** `use` gets an address and a way to view it, since memory that grows leaves old views empty. */
-    #borrow(Items, count, use, forGood = false) {
+    #borrow(Items, count, use) {
       const { allocate, release, memory } = this.#exports;
-      const place = allocate(BigInt(count * Items.BYTES_PER_ELEMENT));
-      if (!place) throw new RangeError("there is not enough memory for a world of this size");
+      const place = Number(allocate(count * Items.BYTES_PER_ELEMENT));
+      this.#check(!place && runtime.noMemory);
       try {
         return use(place, () => new Items(memory.buffer, place, count));
       } finally {
-        if (!forGood) release(place);
+        release(place);
       }
     }
 
-    #read(Items, out, name, ...values) {
+    #read(Items, out, fill) {
       return this.#borrow(Items, out.length, (place, view) => {
-        this.#do(name, ...values, place);
+        fill(place);
         out.set(view());
         return out;
       });
@@ -182,11 +222,11 @@ export function define(description, prefix, packed) {
     }
 
     get width() {
-      return this.#call("width");
+      return Number(this.#call("width"));
     }
 
     get height() {
-      return this.#call("height");
+      return Number(this.#call("height"));
     }
 
     get scene() {
@@ -198,7 +238,7 @@ export function define(description, prefix, packed) {
     }
 
     set generation(value) {
-      this.#do("set_generation", BigInt(integer(value, "a generation", Number.MAX_SAFE_INTEGER)));
+      this.#do("set_clock", integer(value, "a generation", Number.MAX_SAFE_INTEGER), this.seed);
     }
 
     get seed() {
@@ -206,7 +246,7 @@ export function define(description, prefix, packed) {
     }
 
     set seed(value) {
-      this.#do("set_seed", seedOf(value));
+      this.#do("set_clock", this.#call("generation"), seedOf(value));
     }
 
     reset(scene = this.#scene) {
@@ -217,23 +257,26 @@ export function define(description, prefix, packed) {
     }
 
     step(generations = 1) {
-      this.#do("step", BigInt(integer(generations, "a step", Number.MAX_SAFE_INTEGER)));
+      this.#do("step", integer(generations, "a step", Number.MAX_SAFE_INTEGER));
     }
 
     rgba(pixels = new Uint8ClampedArray(4 * this.width * this.height)) {
       if (!isBytes(pixels)) throw new TypeError("the pixels must be an array of bytes");
       requireLength(pixels, 4 * this.width * this.height, "the pixels");
-      return this.#read(Uint8Array, pixels, "rgba");
+      return this.#read(Uint8Array, pixels, (place) =>
+        this.#do("draw_box", 0, 0, this.width, this.height, place, 4, 255),
+      );
     }
 
     cell(x, y) {
-      this.#box({ x: integer(x, "x"), y: integer(y, "y"), width: 1, height: 1 });
-      return this.#call("cell", x, y);
+      return this.cells({ x: integer(x, "x"), y: integer(y, "y"), width: 1, height: 1 })[0];
     }
 
     cells(where) {
       const [box, count] = this.#box(where);
-      return this.#read(Uint8Array, new Uint8Array(count), "read_cells", ...box);
+      return this.#read(Uint8Array, new Uint8Array(count), (place) =>
+        this.#do("read_cells", ...box, place),
+      );
     }
 
     setCells(cells, where) {
@@ -243,15 +286,53 @@ export function define(description, prefix, packed) {
     }
 
     paint(x, y, radius, state) {
-      const number = typeof state === "number" ? integer(state, "a state") : numberOf("state", state);
-      this.#do("paint", integer(x, "x"), integer(y, "y"), integer(radius, "a radius"), number);
+      this.paintLine(x, y, x, y, radius, state);
+    }
+
+    paintLine(x, y, toX, toY, radius, state) {
+      this.#do("paint_line", ...ends(x, y, toX, toY), squared(radius), stateOf(state));
+    }
+
+    flood(x, y, state) {
+      this.cell(x, y);
+      this.#do("flood", x, y, stateOf(state));
+    }
+
+    lineMask(x, y, toX, toY, radius, where) {
+      const [[left, top, width, height], count] = this.#box(where);
+      ends(x, y, toX, toY, 2 ** 30);
+      const line = [x - left, y - top, toX - x, toY - y, squared(radius)];
+      return this.#read(Uint8Array, new Uint8Array(count), (mask) =>
+        this.#run("cover_line", mask, width, height, ...line),
+      );
+    }
+
+    floodMask(x, y, alike) {
+      const { width, height } = this;
+      const numbers = Array.from(alike, stateOf);
+      requireStates([this.cell(x, y), ...numbers], 1 + numbers.length);
+      return this.#borrow(Uint8Array, 256 + width * height, (table, view) => {
+        for (const state of numbers) view()[state] = 1;
+        this.#do("read_cells", 0, 0, width, height, table + 256);
+        return this.#read(Uint8Array, new Uint8Array(width * height), (mask) =>
+          this.#run("cover_flood", mask, width, height, x, y, table + 256, table, runtime.wraps),
+        );
+      });
+    }
+
+    measures() {
+      const values = new Float64Array(info.measures.length);
+      this.#read(Float64Array, values, (place) => this.#do("measures", place));
+      return Object.fromEntries(info.measures.map((name, n) => [name, values[n]]));
     }
 
     #values(number, where) {
       const [box, count] = this.#box(where);
       const { kind, real } = quantities[number];
       const Items = kind === "grain" ? Uint8Array : real ? Float32Array : Int32Array;
-      return this.#read(Float64Array, new Items(count), "read_quantity", number, ...box);
+      return this.#read(Float64Array, new Items(count), (place) =>
+        this.#do("read_quantity", number, ...box, place),
+      );
     }
 
     quantity(name, where) {
@@ -267,7 +348,8 @@ export function define(description, prefix, packed) {
     }
 
     param(name) {
-      return this.#call("param", numberOf("param", name));
+      const values = new Float64Array(this.#exports.memory.buffer, Number(this.#call("params")));
+      return values[numberOf("param", name)];
     }
 
     setParam(name, value) {
@@ -278,7 +360,7 @@ export function define(description, prefix, packed) {
       const values = known.param.map((name) => this.param(name));
       for (const [name, value] of Object.entries(given)) values[numberOf("param", name)] = value;
       requireNumbers(values, params.length, "params");
-      this.#write(Float64Array, values, "set_params");
+      this.#write(Float64Array, values, "set_params", 0, params.length);
     }
 
     snapshot() {

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -100,14 +99,24 @@ def _of_bits(program: ir.Program, plan: Plan) -> BaseCase:
 
 def _of_bytes(program: ir.Program, plan: Plan, side: int) -> BaseCase:
     """On the grid of a world that is never laid out, with planes of its own."""
-    runtime, area = Binding(_blueprint(program, plan), host(), 0, 1, [byte_case.base_case]), 4 * side * side
+    runtime, area = (
+        Binding(_blueprint(program, plan), host(), 0, 1, [byte_case.base_case]),
+        4 * side * side,
+    )
     steps = sum(len(plan.passes[run.number].stages) for run in program.runs)
     # Stages read and write past the grid, by less than its size. A cell may take two bytes.
     room, grid = 2 * (area + MOST_LANES), runtime.grid
-    rooms = np.zeros((grid.plane_count + 3, 3 * room + plan.table_room + 2 * side * plan.sum_rows), np.uint8)
+    rooms = np.zeros(
+        (grid.plane_count + 3, 3 * room + plan.table_room + 2 * side * plan.sum_rows), np.uint8
+    )
     *planes, spare, sums, activity = (each.ctypes.data for each in rooms)
     job = record_at(Job, grid.jobs)
-    job.stride, job.spare, job.sums, record_at(Strip, job.band).activity = 2 * side, spare, sums, activity
+    job.stride, job.spare, job.sums, record_at(Strip, job.band).activity = (
+        2 * side,
+        spare,
+        sums,
+        activity,
+    )
     runtime.heap.array(job.planes, np.int64, grid.plane_count)[:] = np.array(planes) + room
     generations = _generations(program, side)
     return BaseCase(

@@ -37,7 +37,9 @@ def _transfer(view: View, send: ir.Send, offset: ir.Offset, node: ir.Node, share
     here, there = (view.value(ir.Stored(quantity, at)) for at in (ir.HERE, offset))
     kind = ir.kind_of(ir.Stored(quantity, offset))
     zero, low, high, n = (uniform(each, kind) for each in (0, quantity.low, quantity.high, shares))
-    allowed = ~view.beyond_wall(offset) & (not effects.wraps_onto_itself(view.program, offset).value)
+    allowed = ~view.beyond_wall(offset) & (
+        not effects.wraps_onto_itself(view.program, offset).value
+    )
     if quantity.kind == "field":
         allowed = allowed & (view.states() != ir.EMPTY) & (view.states(offset) != ir.EMPTY)
     wanted = view.everywhere(node)

@@ -1,7 +1,7 @@
 """A world of the runtime, in this process: its memory, its kernels and its formulas."""
 
 import ctypes
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,22 +28,22 @@ def callback_address(function: Any) -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0
 
 
-def _units_of(path: str, kernels: Iterable[Any], target: Target) -> list[cache.Unit]:
-    """What has to be compiled for each: a hand-written export, or a Kernel that is not the host's."""
-    return [
-        cache.source_unit(path, each.part.source, target)
-        if isinstance(each, Kernel) and each.part
-        else cache.module_unit((each.function if isinstance(each, Kernel) else each).__module__, target)
-        for each in kernels
-    ]
+def unit_of(kernel: Kernel, path: str, target: Target) -> cache.Unit:
+    """What has to be compiled for it. `path` is that of the rules."""
+    if kernel.part:
+        return cache.source_unit(path, kernel.part.source, target)
+    return cache.module_unit(kernel.function.__module__, target)
 
 
-def world_units(blueprint: Blueprint, target: Target, needs: Sequence[Any], *parts: Callable[[Image], Fields]) -> list[cache.Unit]:
+def world_units(
+    blueprint: Blueprint, target: Target, needs: Sequence[Any], *parts: Callable[[Image], Fields]
+) -> list[cache.Unit]:
     """What a Binding would load, with these parts attached."""
     image = Image()
     for part in (blueprint.core, *parts):
         image.fill(Address(0), World, part(image))
-    return list(dict.fromkeys(_units_of(blueprint.program.path, [*_compiled(image), *needs], target)))
+    kernels = [*_compiled(image), *map(Kernel, needs)]
+    return list(dict.fromkeys(unit_of(each, blueprint.program.path, target) for each in kernels))
 
 
 def _compiled(image: Image) -> list[Kernel]:
@@ -98,7 +98,11 @@ class _Formulas:
                 places.setdefault(tuple(inputs), []).append(place)
             spread = np.arange(formula.size) * formula.step
             targets = [(inputs, np.add.outer(firsts, spread)) for inputs, firsts in places.items()]
-            leaves = {each: self._numbers[str(each.name)] for each in ir.givens(formula.node) if each.kind == "double"}
+            leaves = {
+                each: self._numbers[str(each.name)]
+                for each in ir.givens(formula.node)
+                if each.kind == "double"
+            }
             self._leaves |= leaves
             for number in set(leaves.values()):
                 self._readers[number].append((formula, targets, memory))
@@ -120,7 +124,14 @@ class _Formulas:
 
 
 class Binding:
-    def __init__(self, blueprint: Blueprint, target: Target, seed: int, threads: int, needs: Sequence[Any] = ()) -> None:
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        target: Target,
+        seed: int,
+        threads: int,
+        needs: Sequence[Any] = (),
+    ) -> None:
         """It `needs` these exports at once, so they are compiled along with the rules."""
         self.blueprint, self._target, self._in_parallel = blueprint, target, threads > 1
         program, image = blueprint.program, Image()
@@ -143,20 +154,22 @@ class Binding:
 
     def _linked(self, image: Image, needs: Sequence[Any]) -> NDArray[np.int64]:
         """The address of each of the image's kernels."""
-        wanted = [*_compiled(image), *needs]
-        units = _units_of(self.blueprint.program.path, wanted, self._target)
+        wanted = [*_compiled(image), *map(Kernel, needs)]
+        units = [unit_of(each, self.blueprint.program.path, self._target) for each in wanted]
         libraries = dict(zip(wanted, cache.load(units, in_parallel=self._in_parallel), strict=True))
         self._libraries.update(libraries.values())
         for each in needs:
-            self._functions[each] = libraries[each].function(each.__name__, each.__code__.co_argcount)
+            self._functions[each] = libraries[Kernel(each)].function(
+                each.__name__, each.__code__.co_argcount
+            )
 
-        def address(kernel: Any) -> int:
-            function = kernel.function
-            if isinstance(function, str):
-                return callback_address(self._host[function])
-            return libraries[kernel].address(function.name if kernel.part else function.__name__)
-
-        return np.array([*map(address, image.kernels)], np.int64)
+        found = (
+            libraries[each].address(each.name)
+            if each in libraries
+            else callback_address(self._host[each.name])
+            for each in image.kernels
+        )
+        return np.fromiter(found, np.int64)
 
     def attach(self, part: Callable[[Image], Fields], *needs: Any) -> None:
         """Add one of the blueprint's parts to the world."""

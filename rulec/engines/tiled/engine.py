@@ -19,9 +19,9 @@ from rulec.engines.tuning import Tuning
 from rulec.image.blueprint import Blueprint
 from rulec.ir import HIGHEST, Program, Quantity, wrapped
 from rulec.kernels.runtime import counting, states, stepping
+from rulec.kernels.runtime.records import Census
 from rulec.kernels.tiles import log, scheduler
 from rulec.kernels.tiles.layout import Grid, Job, Run, Step
-from rulec.kernels.runtime.records import Census
 from rulec.kir.expressions import Plane
 from rulec.lower.bytes.totals import summed
 from rulec.lower.plan import Plan
@@ -64,11 +64,19 @@ class TiledEngine(Engine):
         self._crew = crew.Crew(threads or crew.usable_cores(), tuning.long_absence)
         target = target_of(plan, tuning)
         blueprint = Blueprint(program, plan, target.lanes, tuning)
-        self._runtime = runtime = Binding(blueprint, target, seed, self._crew.size, self.needs(blueprint))
-        self._world, self._grid, self._grid_address = runtime.world, runtime.grid, runtime.world.grid
+        self._runtime = runtime = Binding(
+            blueprint, target, seed, self._crew.size, self.needs(blueprint)
+        )
+        self._world, self._grid, self._grid_address = (
+            runtime.world,
+            runtime.grid,
+            runtime.world.grid,
+        )
         self._grid.give_way = crew.give_way_address()
         self._jobs = runtime.heap.array(self._grid.jobs, layout(Job), self._crew.size)
-        self._addresses = runtime.heap.array(int(self._jobs["planes"][0]), np.int64, self._grid.plane_count)
+        self._addresses = runtime.heap.array(
+            int(self._jobs["planes"][0]), np.int64, self._grid.plane_count
+        )
         self._views: dict[int, Values] = {}  # of planes, by address
         self._budget = _LEAST_BUDGET if plan.table_room else _FIRST_BUDGET
         self._aside: threading.Event | None = None  # set when the generation under way is done
@@ -84,7 +92,9 @@ class TiledEngine(Engine):
         """The rows of a plane, halo included. Bit planes come as bytes."""
         address, grid = self._addresses.item(plane.number), self._grid
         if address not in self._views:
-            type, width = ("u8", grid.stride // 8) if grid.slices else (str(plane.type), grid.stride)
+            type, width = (
+                ("u8", grid.stride // 8) if grid.slices else (str(plane.type), grid.stride)
+            )
             cells = self._runtime.heap.array(address, DTYPES[type], grid.plane_rows * width)
             self._views[address] = cells.reshape(grid.plane_rows, width)
         return self._views[address]
@@ -94,7 +104,9 @@ class TiledEngine(Engine):
         if cells.strides[1] != 1:
             cells = np.ascontiguousarray(cells)
         height, width = cells.shape
-        self._runtime[export](self._grid_address, at, width, height, cells.ctypes.data, cells.strides[0])
+        self._runtime[export](
+            self._grid_address, at, width, height, cells.ctypes.data, cells.strides[0]
+        )
 
     def awake_cells(self) -> int:
         return self._runtime[stepping.awake_cells](self._grid_address)
@@ -180,7 +192,11 @@ class TiledEngine(Engine):
     def _run_batch(self, start: int, wanted: int) -> None:
         runtime, grid, started = self._runtime, self._grid, time.perf_counter()
         clock, self._world.generation, asked = grid.clock, wrapped(start), min(wanted, HIGHEST)
-        begin, advance, size = runtime[stepping.begin_steps], runtime[scheduler.advance], self._jobs.itemsize
+        begin, advance, size = (
+            runtime[stepping.begin_steps],
+            runtime[scheduler.advance],
+            self._jobs.itemsize,
+        )
         self._crew.run(
             lambda thread: advance(grid.jobs + thread * size),
             self._threads_for(wanted),
@@ -199,7 +215,9 @@ class TiledEngine(Engine):
         """Of each thread of a grid."""
         heap, grid = self._runtime.heap, record_at(Grid, address)
         places = heap.array(grid.jobs, layout(Job), grid.job_count)["log"].tolist()
-        return [heap.array(at, np.int64, log.HELD + 2 * len(self._program.quantities)) for at in places]
+        return [
+            heap.array(at, np.int64, log.HELD + 2 * len(self._program.quantities)) for at in places
+        ]
 
     def _logged_nan(self, grid: int, origin: int) -> Nan | None:
         """`origin` is the generation at which the grid's clock read 0."""
@@ -211,7 +229,9 @@ class TiledEngine(Engine):
 
     def held(self, quantity: Quantity) -> tuple[int, int]:
         self._catch_up()
-        low, high = np.sum(self._logs(self._grid_address), 0)[log.HELD + 2 * quantity.number :][:2].tolist()
+        low, high = np.sum(self._logs(self._grid_address), 0)[log.HELD + 2 * quantity.number :][
+            :2
+        ].tolist()
         return low, high
 
     def _threads_for(self, generations: int) -> int:
@@ -248,13 +268,21 @@ class TiledEngine(Engine):
         if self._program.edges.infinite and any(summed(self._program)):
             return None
         self._catch_up()
-        runtime, grid, census, states = self._runtime, self._grid, self._census, len(self._program.states)
+        runtime, grid, census, states = (
+            self._runtime,
+            self._grid,
+            self._census,
+            len(self._program.states),
+        )
         table = np.zeros((max(rows, 1), states + census.wholes + census.reals), np.int64)
         self._world.generation = wrapped(self.generation)
         if runtime.attempt(counting.count, runtime.address, table, 1):  # which also finds memory
             return None
         census.row, census.rows_left, census.every = table.ctypes.data, rows, every
-        grid.count_row, grid.count_at = callback_address(runtime[counting.take_row]), grid.clock + every
+        grid.count_row, grid.count_at = (
+            callback_address(runtime[counting.take_row]),
+            grid.clock + every,
+        )
         try:
             self.step(rows * every)
         finally:

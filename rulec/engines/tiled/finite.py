@@ -18,7 +18,7 @@ from rulec.image.blueprint import Blueprint
 from rulec.image.grids import round_up
 from rulec.image.scenes import scene_of
 from rulec.kernels.runtime import drawing, edits, params, scenes, states, waking
-from rulec.kernels.tiles import waves
+from rulec.kernels.tiles import log, waves
 from rulec.kir.expressions import BITS
 from rulec.lower.plan import Plan
 from rulec.world.grid import Block, Box, Cells, Values
@@ -34,7 +34,12 @@ class Wave(NamedTuple):
 
 def wave_for(blueprint: Blueprint) -> Wave | None:
     """Whether the world is worth running as `kernels.tiles.waves` does, and in what size."""
-    program, plan, layout, room = blueprint.program, blueprint.plan, blueprint.layout, blueprint.tuning.wave_bytes
+    program, plan, layout, room = (
+        blueprint.program,
+        blueprint.plan,
+        blueprint.layout,
+        blueprint.tuning.wave_bytes,
+    )
     if plan.sum_rows or len(plan.stages) != len(plan.passes):  # sums start anew in each band
         return None
     stride = round_up(program.size[0], layout.vector) + 2 * layout.left
@@ -59,7 +64,11 @@ class FiniteEngine(TiledEngine):
 
     @classmethod
     def needs(cls, blueprint: Blueprint) -> Sequence[Any]:
-        return *super().needs(blueprint), waking.wake_box, *[waves.run_wave] * bool(wave_for(blueprint))
+        return (
+            *super().needs(blueprint),
+            waking.wake_box,
+            *[waves.run_wave] * bool(wave_for(blueprint)),
+        )
 
     @property
     def finite(self) -> "FiniteEngine":
@@ -82,7 +91,9 @@ class FiniteEngine(TiledEngine):
         return cells
 
     def state_at(self, x: int, y: int) -> int:
-        self._runtime[states.read_states](self._grid_address, self._at(x, y), 1, 1, ctypes.addressof(self._cell), 1)
+        self._runtime[states.read_states](
+            self._grid_address, self._at(x, y), 1, 1, ctypes.addressof(self._cell), 1
+        )
         return self._cell.value
 
     def _planes(self, box: Box) -> list[Values]:
@@ -105,18 +116,24 @@ class FiniteEngine(TiledEngine):
 
     def write(self, block: Block) -> None:
         self._copy_states(states.write_states, self._at(block.x, block.y), block.cells)
-        for view, values in zip(self._planes(block.box)[1:] if block.values else (), block.values, strict=True):
+        for view, values in zip(
+            self._planes(block.box)[1:] if block.values else (), block.values, strict=True
+        ):
             view[:] = values
         self._runtime[waking.wake_box](self._grid_address, *block.box)
 
     def write_cells(self, block: Block) -> None:
         """A cell whose state changes holds a new particle."""
-        self._runtime.call(edits.write_cells, self._world_now(), *block.box, np.ascontiguousarray(block.cells))
+        self._runtime.call(
+            edits.write_cells, self._world_now(), *block.box, np.ascontiguousarray(block.cells)
+        )
 
     def put(self, x: int, y: int, state: int) -> None:
         """As `write_cells`, for one."""
         self._cell.value = state
-        self._runtime[edits.write_cells](self._world_now(), x, y, 1, 1, ctypes.addressof(self._cell))
+        self._runtime[edits.write_cells](
+            self._world_now(), x, y, 1, 1, ctypes.addressof(self._cell)
+        )
 
     def write_quantity(self, number: int, box: Box, values: Values) -> None:
         """Each becomes the nearest that its cell can hold."""
@@ -125,9 +142,14 @@ class FiniteEngine(TiledEngine):
 
     def set_params(self, values: Sequence[float]) -> bool:
         """All of them, in order. The result is whether the world took them."""
-        if self.plan.wires_params:
+        arguments = self._world_now(), 0, len(values), np.array(values)
+        if self.plan.wires_params or self._runtime.attempt(params.set_params, *arguments):
             return False
-        return not self._runtime.attempt(params.set_params, self._world_now(), 0, len(values), np.array(values))
+        if self.first_nan:  # the next is news again
+            self.first_nan = None
+            for each in self._logs(self._grid_address):
+                each[log.CLOCK] = ir.HIGHEST
+        return True
 
     def reset(self, scene: ir.Scene) -> tuple[bool, Nan | None]:
         """Whether the runtime could paint it, and the first NaN in it, with a fill for each run."""
@@ -145,4 +167,6 @@ class FiniteEngine(TiledEngine):
         """Into a C-contiguous array. The result is whether there was the memory for it."""
         if not self._world.picture:
             self._runtime.attach(self._runtime.blueprint.drawing, drawing.draw_box)
-        return not self._runtime.attempt(drawing.draw_box, self._world_now(), *box, pixels, pixels.shape[2], alpha)
+        return not self._runtime.attempt(
+            drawing.draw_box, self._world_now(), *box, pixels, pixels.shape[2], alpha
+        )

@@ -41,7 +41,9 @@ class InfiniteEngine(TiledEngine):
         self._rebuild(_LEAST_CAPACITY)
         # Through a weak reference, so that a world's memory is freed as soon as it is dropped.
         engine = weakref.proxy(self)
-        self._grow = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(lambda run: engine._make_tiles(run))
+        self._grow = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(
+            lambda run: engine._make_tiles(run)
+        )
         grid.grow = callback_address(self._grow)
 
     @classmethod
@@ -193,7 +195,9 @@ class InfiniteEngine(TiledEngine):
         self._found_full[numbers] = until[numbers]
         for plane in self.plan.planes:
             if plane.role in ("state", "quantity"):
-                left, right = (x // 8 if self._grid.slices else x for x in (inner.x, inner.x + inner.width))
+                left, right = (
+                    x // 8 if self._grid.slices else x for x in (inner.x, inner.x + inner.width)
+                )
                 cells = self._slots(plane)[numbers, inner.y : inner.y + inner.height, left:right]
                 numbers = numbers[~(cells != self._empty(plane)).any(axis=(1, 2))]
         for number in numbers.tolist():
@@ -259,7 +263,8 @@ class InfiniteEngine(TiledEngine):
     def put(self, x: int, y: int, state: int) -> None:
         self._catch_up()
         with interrupts_deferred():
-            self._wake([near[:2] for near in self._squares((cell := Box(x, y, 1, 1)).grown(*self.plan.reach))])
+            cell = Box(x, y, 1, 1)
+            self._wake([near[:2] for near in self._squares(cell.grown(*self.plan.reach))])
             stored = self._stored(next(self._squares(cell)), cell)
             self._copy(states.write_states, stored, np.full((1, 1), state, np.uint8))
 

@@ -1,16 +1,16 @@
 """Making a world of an image, and laying out its grids: their memory, tiles and walls."""
 
+from rulec.ir import MAX_CELLS
 from rulec.kernels.runtime.memory import allocate, release
 from rulec.kernels.runtime.particles import give_starts
-from rulec.kernels.runtime.walls import build_walls
-from rulec.ir import MAX_CELLS
 from rulec.kernels.runtime.records import NO_MEMORY, ROOT, TOO_LARGE, TOO_SMALL, Header, World
 from rulec.kernels.runtime.waking import wake_tile
+from rulec.kernels.runtime.walls import build_walls
 from rulec.kernels.tiles.layout import WALL, Grid, Room
 from rulec.native.language import (
-    call,
     Words,
     address,
+    call,
     copy_bytes,
     export,
     fill_bytes,

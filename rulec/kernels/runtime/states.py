@@ -46,7 +46,11 @@ def write_states(grid: Grid, at: int, width: int, height: int, cells: Bytes, pit
         if not slices:
             copy_bytes(Bytes(planes[0]) + first, line, width)
         for column in range(0, width if slices else 0, lanes()):
-            source, count, skipped = line + column, min(width - column, lanes()), first + column & 63
+            source, count, skipped = (
+                line + column,
+                min(width - column, lanes()),
+                first + column & 63,
+            )
             if count < lanes():
                 copy_bytes(spare, source, count)
                 source = spare

@@ -10,6 +10,7 @@ from rulec.kernels.tiles.lanes import first_lanes
 from rulec.kernels.tiles.layout import (
     ASKED,
     AWAKE,
+    DIRTY,
     DUE,
     HOT,
     HOT_AT_BOTTOM,
@@ -18,7 +19,6 @@ from rulec.kernels.tiles.layout import (
     PUSHING,
     RESTLESS,
     RESTLESS_SHIFT,
-    DIRTY,
     UNEVEN,
     Grid,
     Job,
@@ -69,11 +69,7 @@ def list_due(job: Job, run: Run) -> int:
             _enlist(grid, index)
         elif flags[index]:
             _leave_idle(grid, index, run)
-            if (
-                flags[index] & DIRTY
-                and run.last_step > run.first_step
-                and _beside_due(grid, index)
-            ):
+            if flags[index] & DIRTY and run.last_step > run.first_step and _beside_due(grid, index):
                 _clear(job, index)
     grid.due_count = due
     return awake
@@ -114,7 +110,12 @@ def _enlist(grid: Grid, index: int) -> None:
     if grid.strip_count == 0 or tile.at != strip.at + strip.width:
         strip = grid.strips[grid.strip_count]
         strip.at, strip.x, strip.y, strip.height = tile.at, tile.x, tile.y, tile.height
-        strip.activity, strip.tile, strip.tiles, strip.width = grid.activity + tile.activity, index, 0, 0
+        strip.activity, strip.tile, strip.tiles, strip.width = (
+            grid.activity + tile.activity,
+            index,
+            0,
+            0,
+        )
         grid.strip_count += 1
     strip.width += tile.width
     strip.tiles += 1

@@ -10,10 +10,9 @@ from rulec import ir
 from rulec.analysis import effects, reach
 from rulec.kernels import slices
 from rulec.kernels.tiles import lanes
-from rulec.kir.operations import Op
 from rulec.kir.build import STRIDE, any_lane, call, joined, load
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression, Operand, Plane, Variable, is_vector
+from rulec.kir.expressions import Expression, Operand, Plane, Variable, cast, is_vector
+from rulec.kir.operations import Op
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function
 from rulec.lower.bits.circuit import Circuit, Wire
@@ -52,8 +51,7 @@ _NOTHING = _all(0)
 def plan_bits(program: ir.Program, room: float = inf) -> Plan:
     """Gives up with TooManyGates once the circuits, drafts included, have more than `room`."""
     planes = [
-        Plane(2 * bit, f"cells_{bit}", "slices", "state")
-        for bit in range(state_bits(program))
+        Plane(2 * bit, f"cells_{bit}", "slices", "state") for bit in range(state_bits(program))
     ]
     timed = ir.TIME in effects.nodes(program.rules)
     # With one flip a generation, the buffer about to be overwritten holds the generation before
@@ -66,14 +64,14 @@ def plan_bits(program: ir.Program, room: float = inf) -> Plan:
         room -= len(circuit.gates)
         lowering.begin(number)
         step = _Step(lowering, number, planes, circuit, outputs)
-        passes.append(
-            PassPlan((Stage(step.function(rest, sight[1])),), numbers=lowering.numbers)
-        )
+        passes.append(PassPlan((Stage(step.function(rest, sight[1])),), numbers=lowering.numbers))
         gates += len(step.gates) * sum(run.number == number for run in program.runs)
     title = f"{program.path}, bit-sliced."
     # The tiles of the infinite plane are one vector wide.
     lanes = (32, 32) if program.edges.infinite else (16, language.MOST_LANES)
-    plan = Plan("bits", title, tuple(planes), tuple(passes), sight, blinks=blinks, gates=gates, lanes=lanes)
+    plan = Plan(
+        "bits", title, tuple(planes), tuple(passes), sight, blinks=blinks, gates=gates, lanes=lanes
+    )
     return replace(plan, wires_params=any(map(ir.givens, effects.nodes(program.rules))))
 
 
@@ -222,7 +220,9 @@ class _Step:
     def _write_gates(self, gates: list[int]) -> None:
         place = self._body.new("place", ROW * STRIDE + COLUMN)
         for plane in self._buffers:
-            self._body.set(plane.pointer, Variable(f"{plane.name}_plane", plane.pointer.type) + place)
+            self._body.set(
+                plane.pointer, Variable(f"{plane.name}_plane", plane.pointer.type) + place
+            )
         for gate in gates:
             self._body.new(f"g{gate}", self._expressions[gate])
 

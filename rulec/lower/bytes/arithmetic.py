@@ -10,11 +10,9 @@ from math import isfinite
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.kernels import numbers
-from rulec.kir.operations import Op
 from rulec.kir.build import call, where
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import BITS, Expression, Number, is_vector, operand, operation
-from rulec.kir.operations import Type
+from rulec.kir.expressions import BITS, Expression, Number, cast, is_vector, operand, operation
+from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Body
 from rulec.native import language
 
@@ -201,7 +199,9 @@ class Arithmetic(ABC):
             result = call(numbers.quotient, number, divisor)
         else:
             real = "f64" if type == "i32" else "f32"
-            exact = operation(Op.DIVIDE, cast(real, number), cast(real, where(divisor.eq(0), 1, divisor)))
+            exact = operation(
+                Op.DIVIDE, cast(real, number), cast(real, where(divisor.eq(0), 1, divisor))
+            )
             result = cast(type, cast("i32", call(language.floor, exact)))
         return where(
             divisor.eq(0), 0, number - result * divisor if node.operator == "%" else result

@@ -14,19 +14,17 @@ from rulec.analysis.uniform import is_uniform, uniform_reals
 from rulec.kernels import draws
 from rulec.kernels.noise import noise
 from rulec.kernels.tiles import lanes
-from rulec.kir.operations import Op
 from rulec.kir.build import call, load, where
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression, Number, Plane, Variable, operand
-from rulec.kir.operations import Type
+from rulec.kir.expressions import Expression, Number, Plane, Variable, cast, operand
+from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Body
 from rulec.lower.bytes import sets
 from rulec.lower.bytes.arithmetic import Arithmetic, real_constant
 from rulec.lower.bytes.lookups import look_up, tabulated
 from rulec.lower.bytes.lowering import Lowering
-from rulec.lower.loops import HEIGHT, INSIDE, JOB, KEY, MARKED, X, Y
 from rulec.lower.bytes.weighing import weighed_sum
 from rulec.lower.data import entry
+from rulec.lower.loops import HEIGHT, INSIDE, JOB, KEY, MARKED, X, Y
 from rulec.native import language
 from rulec.world.draws import CHANCE
 
@@ -209,8 +207,7 @@ class Expressions(Arithmetic):
             return call(draws.below, *draw, threshold, POSSIBLE)
         probability = cast("f32", self.value(node.probability))
         if self._shifted:
-            return call(
-                draws.within_chance, self.value(ir.Roll(node.slot)), probability)
+            return call(draws.within_chance, self.value(ir.Roll(node.slot)), probability)
         draw = self._lowering.draw(self.body, CHANCE + node.slot)
         return call(draws.below_each, *draw, probability, POSSIBLE)
 
@@ -234,8 +231,7 @@ class Expressions(Arithmetic):
         # What depends only on the offset is worked out beforehand, as is what the asker gives.
         columns = list(dict.fromkeys(uniform_reals(node.body)))
         table = [
-            (dx, dy, *(entry(each, {ir.DX: dx, ir.DY: dy}) for each in columns))
-            for dx, dy in area
+            (dx, dy, *(entry(each, {ir.DX: dx, ir.DY: dy}) for each in columns)) for dx, dy in area
         ]
         for part in _asked(node.body):
             self.value(part)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from rulec import ir
 from rulec.ir.functions import ELEMENTARY
 from rulec.kir.build import call, where
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import BITS, Expression, Number
+from rulec.kir.expressions import BITS, Expression, cast
 from rulec.kir.operations import Type
 from rulec.lower.bytes.arithmetic import Arithmetic
 from rulec.lower.bytes.lowering import Lowering
@@ -33,7 +32,9 @@ def byte_tables(
     def look_up_all(index: Expression) -> Expression:
         parts = [look_up_byte(first + byte * length // 8, index) for byte in range(size)]
         while len(parts) > 1:
-            parts = [call(language.paired, *pair) for pair in zip(parts[::2], parts[1::2], strict=True)]
+            parts = [
+                call(language.paired, *pair) for pair in zip(parts[::2], parts[1::2], strict=True)
+            ]
         return parts[0]
 
     return look_up_all
@@ -55,7 +56,9 @@ def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expressi
             return _by_stretches(values, node, type, stretches)
     table = lowering.shared(
         (node.name, node.values, node.formulas, node.first, low, high, type),
-        lambda: byte_tables(lowering, [ir.entry(node, at) for at in range(low, high + 1)], BITS[type] // 8),
+        lambda: byte_tables(
+            lowering, [ir.entry(node, at) for at in range(low, high + 1)], BITS[type] // 8
+        ),
     )
     found = table(_counted_from(values, index, low))
     return lowering.unpacked(found, True) if type == "f32" else cast(type, found)

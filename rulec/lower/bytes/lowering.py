@@ -10,15 +10,14 @@ from rulec.analysis.reach import Reach, extent
 from rulec.analysis.watches import Event
 from rulec.kernels.draws import below_by_state, top_bytes
 from rulec.kir.build import call, load
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression, Number, Plane, Variable, operand
+from rulec.kir.expressions import Expression, Number, Plane, Variable, cast, operand
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function
 from rulec.lower.bytes import void
 from rulec.lower.bytes.shape import MOST_UNROLLED, Action, PassShape
-from rulec.lower.loops import KEY, NUMBERS, X, Y
 from rulec.lower.bytes.storage import Storage
 from rulec.lower.data import Item, Table
+from rulec.lower.loops import KEY, NUMBERS, X, Y
 from rulec.native.language import as_real
 
 _T = TypeVar("_T")

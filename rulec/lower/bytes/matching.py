@@ -11,10 +11,9 @@ from rulec.analysis.matches import proved, within_walls
 from rulec.analysis.watches import Watch, watches
 from rulec.analysis.writes import Writes, leaves_its_cell, other_writes, own_writes, read
 from rulec.kernels import draws
-from rulec.kir.operations import Op
 from rulec.kir.build import any_lane, call, where
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import BITS, Expression, Number, Plane, Variable, operation
+from rulec.kir.expressions import BITS, Expression, Number, Plane, Variable, cast, operation
+from rulec.kir.operations import Op
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function, Jump
 from rulec.lower.bytes.expressions import POSSIBLE, Expressions
@@ -103,7 +102,9 @@ def _drawn(below: list[Expression]) -> list[list[Expression]]:
 
 
 def _top_byte(threshold: ir.Node) -> ir.Uniform:
-    return ir.settled(ir.apply("min", ir.apply("/", threshold, ir.Constant(2**24)), ir.Constant(255)))
+    return ir.settled(
+        ir.apply("min", ir.apply("/", threshold, ir.Constant(2**24)), ir.Constant(255))
+    )
 
 
 class _Match:
@@ -198,10 +199,7 @@ class _Match:
                 self._below_by_state(*each, matched) for each in enumerate(rule.thresholds[:count])
             ]
         limits = map(self._lowering.datum, ir.change_limits(rule)[:count])
-        return [
-            self.body.let(call(draws.below, *self._draw(), n, matched))
-            for n in limits
-        ]
+        return [self.body.let(call(draws.below, *self._draw(), n, matched)) for n in limits]
 
     def _draw(self) -> tuple[Expression, ...]:
         return self._lowering.draw(self.body, CHANGE)
@@ -247,7 +245,9 @@ class _Match:
                     written[self._lowering.storage.code] = Number(code)
                 else:  # it is cheaper to propose nothing than to test
                     asked = ir.apply("if", leaves, ir.Constant(code), ir.ZERO)
-                    written[self._lowering.storage.code] = self.body.let(self._lowering.datum(asked))
+                    written[self._lowering.storage.code] = self.body.let(
+                        self._lowering.datum(asked)
+                    )
             for update in written.items():
                 taken = values.joined(Op.AND, [*masks, *map(values.value, tests)])
                 updates.setdefault(update, []).append(taken)
@@ -255,7 +255,9 @@ class _Match:
                 holds = map(values.value, (*tests, watch.condition))
                 self._watch(rule, watch, values.joined(Op.AND, [*masks, *holds]))
         for (plane, value), cases in updates.items():
-            self._update(proposed(plane), where(values.joined(Op.OR, cases), value, proposed(plane)))
+            self._update(
+                proposed(plane), where(values.joined(Op.OR, cases), value, proposed(plane))
+            )
 
     def _watch(self, rule: ir.Rule, watch: Watch, cells: Expression) -> None:
         self._lowering.logs = True

@@ -4,13 +4,14 @@ from contextlib import nullcontext
 
 from rulec.kernels import draws
 from rulec.kernels.tiles import chains, lanes, layout, longest
-from rulec.kir.operations import Op
 from rulec.kir.build import any_lane, call, joined, load, where
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import BITS, Expression, Number, Variable
+from rulec.kir.expressions import BITS, Expression, Number, Variable, cast
+from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.bytes.lowering import Aim, Lowering
 from rulec.lower.bytes.shape import PassShape
+from rulec.lower.bytes.transport import Cargo, cargo_of, cargoes
+from rulec.lower.data import Table
 from rulec.lower.loops import (
     COLUMN,
     HOT,
@@ -18,13 +19,11 @@ from rulec.lower.loops import (
     KEY,
     LENGTH,
     STRIP,
+    CellWork,
     X,
     Y,
     report,
-    CellWork,
 )
-from rulec.lower.bytes.transport import Cargo, cargo_of, cargoes
-from rulec.lower.data import Table
 from rulec.lower.plan import Stage
 from rulec.native import language
 from rulec.world.draws import ADMIT
@@ -137,7 +136,8 @@ def _sweep(lowering: Lowering, shape: PassShape) -> Stage:
     summary = "A mover whose target is settled is settled too."
     # A load that overlaps the store just made has to wait for it.
     interlaced = any(move.offset[0] and not move.offset[1] for move in shape.moves)
-    work = CellWork(shape.named("sweep"), summary, body, upwards=upwards, interlaced=interlaced, counts=unknown
+    work = CellWork(
+        shape.named("sweep"), summary, body, upwards=upwards, interlaced=interlaced, counts=unknown
     )
     return Stage(work, layout.SWEEP, Table((upwards, not shape.pulls)))
 

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rulec import ir
 from rulec.kernels.tiles import lanes
-from rulec.kir.operations import Op
 from rulec.kir.build import STRIDE, call, joined, load
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression, Variable
+from rulec.kir.expressions import Expression, Variable, cast
+from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.bytes.lookups import byte_tables
 from rulec.lower.bytes.lowering import Lowering

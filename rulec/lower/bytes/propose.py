@@ -10,10 +10,9 @@ from rulec.analysis.matches import movers
 from rulec.analysis.watches import anything_at
 from rulec.kernels import decision
 from rulec.kernels.tiles.layout import RESTLESS_SHIFT
-from rulec.kir.operations import Op
 from rulec.kir.build import call, joined, load, where
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression, Number, Operand, is_vector
+from rulec.kir.expressions import Expression, Number, Operand, cast, is_vector
+from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.bytes import sets, weighing
 from rulec.lower.bytes.expressions import Expressions
@@ -22,6 +21,8 @@ from rulec.lower.bytes.matching import RESTLESS, UNDECIDED, cost, match_function
 from rulec.lower.bytes.moves import OPEN, PUSHING, STAYS, UNKNOWN, is_move, write_standing
 from rulec.lower.bytes.presence import PRESENT, Nearby, gates
 from rulec.lower.bytes.shape import PassShape
+from rulec.lower.bytes.transport import Cargo, cargoes
+from rulec.lower.data import Table
 from rulec.lower.loops import (
     COLUMN,
     HOT,
@@ -29,13 +30,11 @@ from rulec.lower.loops import (
     LANES,
     LENGTH,
     SPARE,
+    CellWork,
     X,
     Y,
     report,
-    CellWork,
 )
-from rulec.lower.bytes.transport import Cargo, cargoes
-from rulec.lower.data import Table
 from rulec.lower.plan import Stage
 from rulec.lower.tables.tree import decision_table
 from rulec.native import language

@@ -10,8 +10,8 @@ from rulec.kir.statements import Body
 from rulec.lower.bytes.expressions import Expressions, plain_value
 from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.shape import PassShape
-from rulec.lower.loops import CellWork
 from rulec.lower.data import Table
+from rulec.lower.loops import CellWork
 from rulec.lower.plan import Stage
 
 _OPERATORS = {"+": regions.ADD, "min": regions.LEAST, "max": regions.MOST}

@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 from rulec import ir
 from rulec.analysis.reach import Reach, extent
 from rulec.kernels.tiles import lanes
-from rulec.kir.operations import Op
 from rulec.kir.build import STRIDE, call, load
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import BITS, POINTERS, Expression, Number, Variable, operation
-from rulec.kir.operations import Type
+from rulec.kir.expressions import BITS, POINTERS, Expression, Number, Variable, cast, operation
+from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Body, Function
-from rulec.lower.data import byte_words
 from rulec.lower.bytes.lowering import Lowering
+from rulec.lower.data import byte_words
 from rulec.lower.loops import COLUMN, NUMBERS, ROW, SUMS
 from rulec.native import language
 
@@ -128,9 +126,7 @@ def _summed(terms: Iterable[Expression]) -> Expression:
 
 
 def count_of(lowering: Lowering, area: ir.Area, tests: list[Test]) -> Expression:
-    counts = [
-        call(_counter(lowering, area, t), *t.operands) for t in tests
-    ]
+    counts = [call(_counter(lowering, area, t), *t.operands) for t in tests]
     return counts[0] + counts[1] if len(counts) > 1 else counts[0]
 
 

@@ -1,8 +1,5 @@
 """The stage that adds up the totals of a program's measures."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 from rulec import ir
 from rulec.kernels.tiles import lanes, totals
 from rulec.kir.build import call
@@ -10,10 +7,10 @@ from rulec.kir.expressions import cast
 from rulec.kir.statements import Body
 from rulec.lower.bytes.expressions import Expressions
 from rulec.lower.bytes.lowering import Lowering
-from rulec.lower.loops import INSIDE, JOB, SPARE, X, CellWork
-from rulec.lower.plan import PassPlan, Plan, Stage
-from rulec.lower.data import Table
 from rulec.lower.bytes.regions import region_stages
+from rulec.lower.data import Table
+from rulec.lower.loops import INSIDE, JOB, SPARE, CellWork, X
+from rulec.lower.plan import PassPlan, Plan, Stage
 
 
 def summed(program: ir.Program) -> tuple[list[ir.Total], list[ir.Total]]:

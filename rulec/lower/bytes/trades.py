@@ -1,16 +1,15 @@
 """Stage 3: each cell elects the best swap or set that involves it. One that both elect happens."""
 
 from rulec.kernels.tiles import lanes
-from rulec.kir.operations import Op
 from rulec.kir.build import any_lane, call, joined, load, where
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression, Operand
+from rulec.kir.expressions import Expression, Operand, cast
+from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.bytes.lowering import Aim, Lowering
 from rulec.lower.bytes.moves import TOUCHED
 from rulec.lower.bytes.shape import PassShape
-from rulec.lower.loops import HOT, JOB, X, Y, report, CellWork
 from rulec.lower.bytes.transport import Cargo, cargoes
+from rulec.lower.loops import HOT, JOB, CellWork, X, Y, report
 from rulec.lower.plan import Stage
 
 

@@ -7,8 +7,7 @@ from typing import TypeAlias
 from rulec import ir
 from rulec.analysis.writes import in_empty_space
 from rulec.kir.build import load, where
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression, Number, Plane
+from rulec.kir.expressions import Expression, Number, Plane, cast
 from rulec.lower.bytes.lowering import Lowering
 from rulec.lower.bytes.shape import PassShape
 from rulec.lower.loops import MARKED

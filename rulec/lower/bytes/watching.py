@@ -3,10 +3,9 @@
 from rulec import ir
 from rulec.analysis.watches import SIDES, Watch, sees_anything
 from rulec.kernels.tiles import lanes, log
-from rulec.kir.operations import Op
 from rulec.kir.build import any_lane, call, load
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression
+from rulec.kir.expressions import Expression, cast
+from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.bytes.expressions import Expressions
 from rulec.lower.bytes.lowering import Lowering

@@ -11,8 +11,7 @@ from rulec.analysis.reach import extent
 from rulec.analysis.uniform import is_uniform
 from rulec.kernels.tiles import lanes
 from rulec.kir.build import STRIDE, call, load
-from rulec.kir.expressions import cast
-from rulec.kir.expressions import Expression
+from rulec.kir.expressions import Expression, cast
 from rulec.kir.statements import Body
 from rulec.lower.bytes.arithmetic import real_constant
 from rulec.lower.bytes.lowering import Lowering

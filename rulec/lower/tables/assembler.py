@@ -158,7 +158,11 @@ def inside_by_position(program: ir.Program, offset: ir.Offset) -> ir.Node:
     edges = program.edges
     axes = (ir.Variable("x"), edges.left_right), (ir.Variable("y"), edges.top_bottom)
     tests = (
-        ir.apply("<", position, ir.datum((position, distance), ir.added((length, ir.Constant(-distance)))))
+        ir.apply(
+            "<",
+            position,
+            ir.datum((position, distance), ir.added((length, ir.Constant(-distance)))),
+        )
         if distance > 0
         else ir.apply(">=", position, ir.Constant(-distance))
         for (position, wall), distance, length in zip(axes, offset, ir.sides(program), strict=True)

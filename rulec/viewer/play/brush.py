@@ -1,18 +1,12 @@
 """The cells under a stroke of the brush."""
 
-from collections.abc import Iterator
-from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rulec.render.brushes import SPRAYED
+from rulec.runtime.shapes import Shape, line
 from rulec.world.grid import Box
-
-Mask = NDArray[np.bool_]
-
-_PIECE = 64  # cells of a line at a time, so that a long diagonal never needs a large square
 
 
 class Ink(NamedTuple):
@@ -36,38 +30,19 @@ class Dab(NamedTuple):
     def corners(self) -> Box:
         return Box(*self.start, 1, 1).union(Box(*self.end, 1, 1))
 
-    def masks(self, within: Box | None) -> Iterator[tuple[Box, Mask]]:
-        """They may overlap."""
+    def masks(self, within: Box | None) -> Shape:
         if self.shape == "rectangle":
             shared = self.corners.overlap(within or self.corners)
             for band in shared.bands() if shared else ():
                 yield band, np.ones((band.height, band.width), np.bool_)
             return
-        (x, y), tip = self.start, _disc(self.size)
-        across, down = self.end[0] - x, self.end[1] - y
-        line = np.rint(np.linspace(0, (across, down), max(abs(across), abs(down)) + 1)).astype(int)
-        for first in range(0, len(line), _PIECE):
-            points = line[first : first + _PIECE]
-            corner = points.min(axis=0)
-            width, height = (points.max(axis=0) - corner + self.size).tolist()
-            left, top, _, _ = under((x + int(corner[0]), y + int(corner[1])), self.size)
-            box = Box(left, top, width, height)
-            if shared := box.overlap(within or box):
-                mask = np.zeros((height, width), np.bool_)
-                for column, row in (points - corner).tolist():
-                    mask[row : row + self.size, column : column + self.size] |= tip
-                if self.shape == "spray":
-                    share = max(SPRAYED, 0.5 / tip.sum())  # a small spray must still give some
-                    mask &= np.random.default_rng([self.puff, first]).random(mask.shape) < share
-                yield shared, mask[shared.within(box)]
+        for number, (box, mask) in enumerate(line(self.start, self.end, self.size / 2, within)):
+            if self.shape == "spray":
+                share = max(SPRAYED, 0.5 / self.size**2)  # a small spray must still give some
+                mask &= np.random.default_rng([self.puff, number]).random(mask.shape) < share
+            yield box, mask
 
 
 def under(cell: tuple[int, int], size: int) -> Box:
     """The square that a brush held over this cell covers."""
     return Box(cell[0] - (size - 1) // 2, cell[1] - (size - 1) // 2, size, size)
-
-
-@cache
-def _disc(size: int) -> Mask:
-    offsets = np.arange(size) - (size - 1) / 2
-    return offsets[:, None] ** 2 + offsets**2 <= (size / 2) ** 2

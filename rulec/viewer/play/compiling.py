@@ -8,18 +8,18 @@ import tempfile
 from contextlib import suppress
 from dataclasses import replace
 
-from rulec.engines.hashlife import limits
-from rulec.engines.hashlife.switching import beyond_tiles
 from rulec.engines.choice import make_plan, tiled_engine
+from rulec.engines.hashlife import limits
 from rulec.engines.hashlife.base_case import base_case_units
+from rulec.engines.hashlife.switching import beyond_tiles
 from rulec.engines.tiled.binding import world_units
 from rulec.engines.tiled.engine import target_of
 from rulec.engines.tuning import TUNING
+from rulec.formats.launch import Launch
 from rulec.image.blueprint import Blueprint
 from rulec.kernels import colours
 from rulec.kernels.hashlife import advance, table
 from rulec.kernels.runtime import counting, drawing, edits, shapes
-from rulec.formats.launch import Launch
 from rulec.native import cache
 from rulec.runtime.start import Start
 

@@ -1,15 +1,15 @@
 """Putting ink on a world."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
 from rulec import ir
-from rulec.engines.reference.regions import over_regions
 from rulec.formats.fields import named_quantities
 from rulec.ir.materials import materials
+from rulec.runtime.shapes import Mask, Shape, flood
 from rulec.runtime.simulation import Simulation
-from rulec.viewer.play.brush import Ink, Mask
+from rulec.viewer.play.brush import Ink
 from rulec.world.grid import Block, Box
 
 
@@ -51,21 +51,11 @@ def put(simulation: Simulation, block: Block, mask: Mask) -> None:
     simulation.write(there if block.values else there._replace(values=()))
 
 
-def flooded(simulation: Simulation, cell: tuple[int, int], box: Box) -> Iterator[tuple[Box, Mask]]:
+def flooded(simulation: Simulation, cell: tuple[int, int], box: Box) -> Shape:
     """The cells of the box that are joined to this one through edges by its own material."""
-    if not (origin := Box(*cell, 1, 1).overlap(box)):
-        return
-    cells, here = simulation.read(box), origin.within(box)
-    state = cells[here].item()
-    numbers = next(each.numbers for each in materials(simulation.program) if state in each.numbers)
-    alike = (cells >= numbers[0]) & (cells <= numbers[-1])
-    if ir.EMPTY in numbers:  # which is unlike the rest of its family
-        alike &= (cells == ir.EMPTY) == (state == ir.EMPTY)
-    source = np.zeros(cells.shape, np.uint8)
-    source[here] = 1
-    edges = simulation.program.edges
-    wraps = edges.wraps if box == simulation.window else (False, False)
-    reached = over_regions("max", source, alike, wraps) == 1
-    for band in box.bands():
-        if (mask := reached[band.within(box)]).any():
-            yield band, mask
+    if not Box(*cell, 1, 1).overlap(box):
+        return iter(())
+    state = simulation.state_at(*cell)
+    alike = next(each.states for each in materials(simulation.program) if state in each.numbers)
+    # The empty state is unlike the rest of its family.
+    return flood(simulation, cell, alike & ~(1 << ir.EMPTY) if state else 1 << ir.EMPTY, box)
