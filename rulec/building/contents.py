@@ -10,7 +10,7 @@ from rulec.base.errors import RulecError
 from rulec.engines.choice import fresh_plan
 from rulec.engines.tuning import TUNING, Tuning
 from rulec.formats.launch import Launch
-from rulec.image.blueprint import WORK_OUT, WORK_OUT_MEASURES, Blueprint
+from rulec.image.blueprint import WORK_OUT, WORK_OUT_MEASURES, Blueprint, Fields
 from rulec.image.scenes import Line, Scene, file_name, placed, scene_of
 from rulec.image.words import Address, Image, Kernel
 from rulec.kernels.runtime import drawing, edits, host, painting, params, scenes, setup, shapes
@@ -65,18 +65,16 @@ class Contents:
             image.room(len(program.states) + totals),
             image.room(len(program.measures)),
         )
-        census = {
+        census: Fields = {
             "own_row": self._row,
             "results": self._results,
             "measure_count": len(program.measures),
         }
-        for part in (
-            self.blueprint.core(image),
-            self.blueprint.scenes(image, [*self.scenes, Scene("", [])]),  # the last empties it
-            self.blueprint.drawing(image),
-            self.blueprint.totals(image, work_out=WORK_OUT_MEASURES, **census),
-        ):
-            image.fill(Address(0), World, part)
+        fields = self.blueprint.core(image)
+        fields |= self.blueprint.scenes(image, [*self.scenes, Scene("", [])])  # the last empties it
+        fields |= self.blueprint.drawing(image)
+        fields |= self.blueprint.totals(image, work_out=WORK_OUT_MEASURES, **census)
+        image.fill(Address(0), World, fields)
 
     @cached_property
     def kernels(self) -> list[Kernel]:
@@ -123,7 +121,7 @@ class Contents:
         yield ir.TIME, WORLD.dot("generation")
         yield from (
             (ir.Variable(side), WORLD.dot("grid").dot(side)) for side in ("width", "height")
-        )  # type: ignore[arg-type]
+        )
         wholes, reals = summed(program)
         for place, total in enumerate([*wholes, *reals], len(program.states)):
             yield total, row[place] if total in wholes else cast("f32", cast(Doubles, row)[place])
