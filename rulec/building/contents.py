@@ -1,4 +1,4 @@
-"""All that a built world holds, for any host: one image, and the kernels that it names."""
+"""All that a built world holds, for any host: one segment, and the kernels that it names."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from rulec.engines.tuning import TUNING, Tuning
 from rulec.formats.launch import Launch
 from rulec.image.blueprint import WORK_OUT, WORK_OUT_MEASURES, Blueprint, Fields
 from rulec.image.scenes import Line, Scene, file_name, placed, scene_of
-from rulec.image.words import Address, Image, Kernel
+from rulec.image.words import Address, Segment, Kernel
 from rulec.kernels.runtime import drawing, edits, host, painting, params, scenes, setup, shapes
 from rulec.kernels.runtime.records import DRAWING, VALUES, World
 from rulec.kir.expressions import Expression, cast, operation
@@ -59,27 +59,27 @@ class Contents:
         self.scenes = self._scenes()
         plan, _ = fresh_plan("auto", self.program, tuning.most_inline)
         self.blueprint = Blueprint(self.program, plan, lanes, tuning)
-        self.image = image = Image()
+        self.segment = segment = Segment()
         program, totals = self.program, sum(map(len, summed(self.program)))
         self._row, self._results = (
-            image.room(len(program.states) + totals),
-            image.room(len(program.measures)),
+            segment.room(len(program.states) + totals),
+            segment.room(len(program.measures)),
         )
         census: Fields = {
             "own_row": self._row,
             "results": self._results,
             "measure_count": len(program.measures),
         }
-        fields = self.blueprint.core(image)
-        fields |= self.blueprint.scenes(image, [*self.scenes, Scene("", [])])  # the last empties it
-        fields |= self.blueprint.drawing(image)
-        fields |= self.blueprint.totals(image, work_out=WORK_OUT_MEASURES, **census)
-        image.fill(Address(0), World, fields)
+        fields = self.blueprint.core(segment)
+        fields |= self.blueprint.scenes(segment, [*self.scenes, Scene("", [])])  # the last empties it
+        fields |= self.blueprint.drawing(segment)
+        fields |= self.blueprint.totals(segment, work_out=WORK_OUT_MEASURES, **census)
+        segment.fill(Address(0), World, fields)
 
     @cached_property
     def kernels(self) -> list[Kernel]:
-        """Those that the image names, after the host's two. This completes the image."""
-        program, image = self.program, self.image
+        """Those that the segment names, after the host's two. This completes the segment."""
+        program, segment = self.program, self.segment
         places = {
             8 * (self._results.word + n): each.value for n, each in enumerate(program.measures)
         }
@@ -89,15 +89,15 @@ class Contents:
                 ir.apply("if", value, ir.ONE, ir.ZERO) if ir.kind_of(value) == "truth" else value
             )
             measured.setdefault(Formula(ir.converted(number, "double"), ()), []).append((place,))
-        made = {WORK_OUT: image.formulas, WORK_OUT_MEASURES: measured}
+        made = {WORK_OUT: segment.formulas, WORK_OUT_MEASURES: measured}
         return [
             self._lowered(each, made[each]) if each in made else each
-            for each in list(image.kernels)[2:]
+            for each in list(segment.kernels)[2:]
         ]
 
     def _lowered(self, kernel: Kernel, formulas: Formulas) -> Kernel:
         def add_table(words: Any) -> int:
-            return 8 * self.image.table(words).word
+            return 8 * self.segment.table(words).word
 
         inputs = dict(self._inputs(formulas))
         function: Function = work_out_function(

@@ -44,14 +44,14 @@ def _compiled(contents: Contents) -> tuple[bytes, dict[str, Any]]:
     """The WebAssembly, and what its host has to know of it."""
     functions: list[Any] = [each.function for each in contents.kernels]
     table = [exported(each) if isinstance(each, FunctionType) else each for each in functions]
-    image, (across, down) = contents.image.words().tobytes(), contents.program.edges.wraps
-    data = image + np.arange(1, 3 + len(table), dtype="<i8").tobytes()  # the kernels' addresses
+    segment, (across, down) = contents.segment.words().tobytes(), contents.program.edges.wraps
+    data = segment + np.arange(1, 3 + len(table), dtype="<i8").tobytes()  # the kernels' addresses
     exports = {each.__name__: exported(each) for each in EXPORTS}
     return compile_module({"allocate": 1, "release": 1}, table, exports, data), {
-        "image": PAGE,
-        "kernels": PAGE + len(image),
+        "segment": PAGE,
+        "kernels": PAGE + len(segment),
         "end": PAGE + len(data) + -len(data) % 16,
-        "errors": contents.image.errors,
+        "errors": contents.segment.errors,
         "noMemory": NO_MEMORY,
         "wraps": across | down << 1,
     }

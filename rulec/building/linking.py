@@ -1,4 +1,4 @@
-"""Joining a world's kernels, its image and its functions in C into a library, with zig's tools."""
+"""Joining a world's kernels, its segment and its functions in C into a library, with zig's tools."""
 
 import os
 import subprocess
@@ -77,10 +77,10 @@ def _contents_text(contents: Contents, targets: Sequence[Target]) -> tuple[str, 
     ]
     rows = ("{" + ", ".join(f"(Kernel){name}" for name in each) + "}" for each in versions)
     lines[f"static const Kernel kernels[][{len(versions[0])}] = {{{', '.join(rows)}}};"] = None
-    words = ",".join(f"{word}u" for word in contents.image.words().view("<u8").tolist())
-    lines[f"static const uint64_t image[] = {{{words}}};"] = None
+    words = ",".join(f"{word}u" for word in contents.segment.words().view("<u8").tolist())
+    lines[f"static const uint64_t segment[] = {{{words}}};"] = None
     lines[
-        f"static const char *const errors[] = {{0, {', '.join(map(_literal, contents.image.errors[1:]))}}};"
+        f"static const char *const errors[] = {{0, {', '.join(map(_literal, contents.segment.errors[1:]))}}};"
     ] = None
     for name in ("states", "scenes", "quantities", "params", "measures"):
         named = getattr(contents if name == "scenes" else program, name)

@@ -37,7 +37,7 @@ class _Weight(NamedTuple):
     @property
     def value(self) -> Fraction | None:
         """If it is exact."""
-        return self.amount and max(self.amount.value, Fraction(0))
+        return max(Fraction(self.amount.value), Fraction(0)) if self.amount else None
 
     @property
     def bare(self) -> ir.Param | None:
@@ -65,7 +65,7 @@ def check_weights(checker: Expressions, changes: Sequence[tree.Change]) -> Weigh
         return Weights((Fraction(1),) * len(weights), False, odds) if odds else None
     formulas, tuning = _formulas(weights), checker.scope.tuning
     if shares:
-        totals = pairwise(min(total, Fraction(1)) for total in accumulate(values, initial=0))
+        totals = pairwise(min(total, Fraction(1)) for total in accumulate(values, initial=Fraction(0)))
         values = tuple(after - before for before, after in totals)
     elif any(values):
         tuning.demand(ir.apply(">", ir.added(formulas), ir.ZERO), "every weight of a rule is 0")

@@ -1,4 +1,4 @@
-"""The parts of a world's image. A built world has them all, and Python adds each when it is used.
+"""The parts of a world's segment. A built world has them all, and Python adds each when it is used.
 
 Each part gives the fields of the World record that it fills.
 """
@@ -16,7 +16,7 @@ from rulec.engines.tuning import Tuning
 from rulec.image.colours import gradient_table, palette_fields
 from rulec.image.grids import Layout, add_grid, layout_of
 from rulec.image.scenes import Line, Scene
-from rulec.image.words import ALLOCATE, RELEASE, Address, Image, Kernel, Word
+from rulec.image.words import ALLOCATE, RELEASE, Address, Segment, Kernel, Word
 from rulec.kernels import colours
 from rulec.kernels.runtime import measures, records, setup
 from rulec.kernels.tiles import scheduler
@@ -58,28 +58,28 @@ class Blueprint:
     def layout(self) -> Layout:
         return layout_of(self.program, self.plan, self.lanes, self.halo, self.tuning)
 
-    def core(self, image: Image, threads: int = 1) -> Fields:
+    def core(self, segment: Segment, threads: int = 1) -> Fields:
         program = self.program
         demands: list[Fields] = [
-            {"holds": ir.datum("", each.condition), "error": image.error(each.complaint)}
+            {"holds": ir.datum("", each.condition), "error": segment.error(each.complaint)}
             for each in program.demands
         ]
         values = [ir.real(float(each.value), "double") for each in program.params]
         return {
-            "grid": add_grid(image, program, self.plan, self.layout, threads=threads),
+            "grid": add_grid(segment, program, self.plan, self.layout, threads=threads),
             "state_count": len(program.states),
-            "quantities": image.records(
-                records.Quantity, *(self._quantity(image, q) for q in program.quantities)
+            "quantities": segment.records(
+                records.Quantity, *(self._quantity(segment, q) for q in program.quantities)
             ),
             "quantity_count": len(program.quantities),
-            "params": image.records(
-                records.Param, *(self._param(image, p) for p in program.params)
+            "params": segment.records(
+                records.Param, *(self._param(segment, p) for p in program.params)
             ),
             "param_count": len(program.params),
-            "values": image.table(values * 2),
-            "demands": image.records(records.Demand, *demands),
+            "values": segment.table(values * 2),
+            "demands": segment.records(records.Demand, *demands),
             "demand_count": len(demands),
-            "census": image.records(records.Census, {}),
+            "census": segment.records(records.Census, {}),
             "allocate": ALLOCATE,
             "release": RELEASE,
             "work_out": WORK_OUT,
@@ -87,18 +87,18 @@ class Blueprint:
             "advance": Kernel(scheduler.advance, is_hot=True),
         }
 
-    def _quantity(self, image: Image, quantity: ir.Quantity) -> Fields:
+    def _quantity(self, segment: Segment, quantity: ir.Quantity) -> Fields:
         starts = ir.start_of(quantity, ir.Read(ir.HERE))
         return {
             "kind": _KINDS[quantity.kind],
             "plane": self.plan.contents[1 + quantity.number].number,
             "is_real": quantity.is_real,
             "is_signed": quantity.type.startswith("i"),
-            "bounds": image.table(ir.converted(end, "double") for end in ir.bounds_of(quantity)),
-            "starts": image.table(ir.entry(starts, state) for state in range(len(starts.values))),
+            "bounds": segment.table(ir.converted(end, "double") for end in ir.bounds_of(quantity)),
+            "starts": segment.table(ir.entry(starts, state) for state in range(len(starts.values))),
         }
 
-    def _param(self, image: Image, param: ir.Param) -> Fields:
+    def _param(self, segment: Segment, param: ir.Param) -> Fields:
         name, (low, high) = f"the param `{param.name}`", param.range
         if param.name not in self.program.settable:
             complaint = (
@@ -114,25 +114,25 @@ class Blueprint:
             for quantity in self.program.quantities
         )
         return {
-            "bounds": image.table(ir.real(end, "double") for end in (low, high)),
-            "error": image.error(complaint),
+            "bounds": segment.table(ir.real(end, "double") for end in (low, high)),
+            "error": segment.error(complaint),
             "passes": ir.wrapped(
                 sum((param.name in each.params) << n for n, each in enumerate(self.plan.passes))
             ),
             "quantities": sum((param.name in names) << n for n, names in enumerate(of_quantities)),
         }
 
-    def _aside(self, image: Image, program: ir.Program, plan: Plan, **options: Any) -> Address:
+    def _aside(self, segment: Segment, program: ir.Program, plan: Plan, **options: Any) -> Address:
         """A grid that has the rules' cells, and so their layout, unless those are sliced."""
         layout = layout_of(program, plan, self.lanes, self.halo, self.tuning)
         layout = layout._replace(tile_width=_ONE_TILE, tile_height=_ONE_TILE)
         shared = [
             p for p in self.plan.planes if p.role in ("state", "quantity") and p in plan.planes
         ]
-        return add_grid(image, program, plan, layout, borrowed=shared, **options)
+        return add_grid(segment, program, plan, layout, borrowed=shared, **options)
 
     def scenes(
-        self, image: Image, scenes: Sequence[Scene], events: tuple[Event, ...] = ()
+        self, segment: Segment, scenes: Sequence[Scene], events: tuple[Event, ...] = ()
     ) -> Fields:
         fills = [line for scene in scenes for line in scene.lines if line.fill]
         program = fills_as_passes(self.program, [line.fill for line in fills if line.fill])
@@ -144,50 +144,50 @@ class Blueprint:
                 return {"kind": line.kind, "number": next(runs)}
             (x, y), (height, width) = line.corner, line.cells.shape
             box: Fields = {"x": x, "y": y, "width": width, "height": height}
-            rest: Fields = {"cells": image.array(line.cells), "error": image.error(line.misfit)}
+            rest: Fields = {"cells": segment.array(line.cells), "error": segment.error(line.misfit)}
             return {"kind": line.kind, "number": line.number, **box, **rest}
 
         described: list[Fields] = [
             {
                 "generation": scene.generation,
-                "lines": image.records(records.Line, *map(line_fields, scene.lines)),
+                "lines": segment.records(records.Line, *map(line_fields, scene.lines)),
                 "line_count": len(scene.lines),
             }
             for scene in scenes
         ]
         grid = self._aside(
-            image, program, plan, occasions=[line.number for line in fills], is_hot=False
+            segment, program, plan, occasions=[line.number for line in fills], is_hot=False
         )
         return {
             "fills": grid,
-            "scenes": image.records(records.Scene, *described),
+            "scenes": segment.records(records.Scene, *described),
             "scene_count": len(scenes),
         }
 
-    def drawing(self, image: Image) -> Fields:
+    def drawing(self, segment: Segment) -> Fields:
         given = palette_fields(self.program.states) | {
             "gradients": gradient_table(self.program.shades)
         }
-        picture: Fields = {k: v if isinstance(v, int) else image.array(v) for k, v in given.items()}
-        picture["spare"], found = image.room(colours.SPARE // 8), {}
+        picture: Fields = {k: v if isinstance(v, int) else segment.array(v) for k, v in given.items()}
+        picture["spare"], found = segment.room(colours.SPARE // 8), {}
         if self.program.shades:
             plan = plan_bytes(program := shades_as_a_pass(self.program), ir.HIGHEST)
             picture["steps_plane"], found["shades"] = (
                 plan.contents[-1].number,
-                self._aside(image, program, plan),
+                self._aside(segment, program, plan),
             )
         return {
             **found,
-            "picture": image.records(colours.Picture, picture),
+            "picture": segment.records(colours.Picture, picture),
             "draw": Kernel(colours.draw, is_hot=True),
         }
 
-    def totals(self, image: Image, **more: Word) -> Fields:
+    def totals(self, segment: Segment, **more: Word) -> Fields:
         """With `more` fields of the Census."""
         (wholes, reals), found = summed(self.program), {}
         census: Fields = {"wholes": len(wholes), "reals": len(reals), **more}
         if wholes or reals:
             program = with_passes(self.program, [[]])
-            found["totals"] = self._aside(image, program, plan_totals(program))
+            found["totals"] = self._aside(segment, program, plan_totals(program))
             census["add_totals"] = Kernel(measures.add_totals)
-        return {**found, "census": image.records(records.Census, census)}
+        return {**found, "census": segment.records(records.Census, census)}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rulec import ir
 from rulec.analysis.effects import lookbacks, marks_in_force
 from rulec.analysis.reach import Reach, extent
 from rulec.engines.tuning import Tuning
-from rulec.image.words import Address, Image, Kernel, Word
+from rulec.image.words import Address, Segment, Kernel, Word
 from rulec.kernels import decision
 from rulec.kernels.tiles import finite_halo, infinite_halo, log, ragged_halo
 from rulec.kernels.tiles.layout import SIDES, Grid, Job, Room, Run, Share, Step, Strip, Tile
@@ -54,7 +54,7 @@ def layout_of(program: ir.Program, plan: Plan, lanes: int, halo: Reach, tuning: 
 
 
 def add_grid(
-    image: Image,
+    segment: Segment,
     program: ir.Program,
     plan: Plan,
     layout: Layout,
@@ -67,13 +67,13 @@ def add_grid(
     """With `occasions`, each run has that one for its draws."""
     planes = {plane.number: plane for plane in plan.planes}
     numbers = range(max(planes) + 2 & -2)
-    grid, slices = image.room(len(fields(Grid))), len(plan.contents) * (plan.engine == "bits")
-    addresses = [image.room(len(numbers)) for _ in range(threads)]
-    jobs = image.records(
-        Job, *(_job(image, program, plan, grid, *each) for each in enumerate(addresses))
+    grid, slices = segment.room(len(fields(Grid))), len(plan.contents) * (plan.engine == "bits")
+    addresses = [segment.room(len(numbers)) for _ in range(threads)]
+    jobs = segment.records(
+        Job, *(_job(segment, program, plan, grid, *each) for each in enumerate(addresses))
     )
     own = (plane for plane in plan.planes if plane not in borrowed)
-    rooms = [
+    rooms: list[dict[str, Word]] = [
         *_rooms(plan, grid, jobs, threads),
         *(
             {"place": Address(addresses[0].word + p.number), "bits_a_cell": BITS[p.type]}
@@ -81,42 +81,43 @@ def add_grid(
         ),
     ]
     sides, ends = (
-        image.table(
+        segment.table(
             _wall(program, plan, planes[n], wall or 0) if n in planes else 0 for n in numbers
         )
         for wall in (program.edges.left_right, program.edges.top_bottom)
     )
-    halos: Any = infinite_halo.fill_halo if program.edges.infinite else finite_halo.fill_halo
-    image.fill(grid, Grid, {
+    may_be_ragged = slices and not program.edges.infinite
+    halos = infinite_halo.fill_halo if program.edges.infinite else finite_halo.fill_halo
+    segment.fill(grid, Grid, {
         **layout._asdict(),
-        **_schedule(image, program, plan, layout, occasions, is_hot),
+        **_schedule(segment, program, plan, layout, occasions, is_hot),
         "width": program.size[0], "height": program.size[1], "infinite": program.edges.infinite,
         "wraps_across": program.edges.wraps[0], "wraps_down": program.edges.wraps[1],
         "reach_across": plan.reach[0], "reach_down": plan.reach[1],
         "coarse": plan.coarse, "undivided": plan.undivided, "blinks": plan.blinks,
         "plane_count": len(numbers), "slices": slices, "stamp_count": plan.stamp_count,
-        "depths": image.table(BITS[planes[n].type] if n in planes else 0 for n in numbers),
+        "depths": segment.table(BITS[planes[n].type] if n in planes else 0 for n in numbers),
         "walls": sides, "end_walls": ends,
-        "cleared": image.table([*(n for n in planes if planes[n].role == "cleared"), -1]),
-        "borrowed": image.table([*(plane.number for plane in borrowed), -1]),
+        "cleared": segment.table([*(n for n in planes if planes[n].role == "cleared"), -1]),
+        "borrowed": segment.table([*(plane.number for plane in borrowed), -1]),
         "marks_bit": sum({1 << n // 2 for n in planes if planes[n].role == "marks"}),
         "flipped": sum(1 << n // 2 for n in planes if n % 2),
-        "rooms": image.records(Room, *rooms, {}),
+        "rooms": segment.records(Room, *rooms, {}),
         "fill_halo": Kernel(halos, is_hot=True),
-        "fill_ragged_halo": Kernel(ragged_halo.fill_halo, is_hot=True) if slices and not program.edges.infinite else 0,
+        "fill_ragged_halo": Kernel(ragged_halo.fill_halo, is_hot=True) if may_be_ragged else 0,
         "count_at": -1, "threads": 1, "jobs": jobs, "job_count": threads,
-        "shares": image.records(Share, *[{}] * threads), "arrivals": image.room(16),
+        "shares": segment.records(Share, *[{}] * threads), "arrivals": segment.room(16),
     })  # fmt: skip
     return grid
 
 
 def _job(
-    image: Image, program: ir.Program, plan: Plan, grid: Address, thread: int, planes: Address
+    segment: Segment, program: ir.Program, plan: Plan, grid: Address, thread: int, planes: Address
 ) -> dict[str, Word]:
-    notes = image.room(log.HELD + 2 * len(program.quantities))
-    image.put(Address(notes.word + log.CLOCK), ir.HIGHEST)
+    notes = segment.room(log.HELD + 2 * len(program.quantities))
+    segment.put(Address(notes.word + log.CLOCK), ir.HIGHEST)
     decide = Kernel(decision.decide, is_hot=True) if plan.table_room else 0
-    band = image.records(Strip, {})
+    band = segment.records(Strip, {})
     return {
         "grid": grid,
         "planes": planes,
@@ -161,7 +162,7 @@ def _wall(program: ir.Program, plan: Plan, plane: Plane, state: int) -> ir.Node 
 
 
 def _schedule(
-    image: Image,
+    segment: Segment,
     program: ir.Program,
     plan: Plan,
     layout: Layout,
@@ -177,11 +178,11 @@ def _schedule(
             steps.append({
                 "function": Kernel(stage.function, part if stage.is_generated else None, is_hot),
                 "kind": stage.kind, "across": across, "down": down,
-                "halos": image.table(halos), "halo_count": len(stage.halos),
-                "table": image.table(stage.table), "flips": image.table([*stage.flips, -1]),
+                "halos": segment.table(halos), "halo_count": len(stage.halos),
+                "table": segment.table(stage.table), "flips": segment.table([*stage.flips, -1]),
             })  # fmt: skip
-    numbers = [image.table(planned.numbers) for planned in plan.passes]
-    watches = [image.table([*plan.watches(number), -1]) for number in range(len(plan.passes))]
+    numbers = [segment.table(planned.numbers) for planned in plan.passes]
+    watches = [segment.table([*plan.watches(number), -1]) for number in range(len(plan.passes))]
     ends = [0, *accumulate(len(planned.stages) for planned in plan.passes)]
     occasions = occasions or [draws.pass_occasion(run.number, run.repeat) for run in program.runs]
     runs: list[dict[str, Word]] = []
@@ -198,8 +199,8 @@ def _schedule(
             "flipped": sum(1 << n // 2 for n in planned.flips), "upstream": _upstream(planned),
         })  # fmt: skip
     return {
-        "steps": image.records(Step, *steps),
-        "runs": image.records(Run, *runs),
+        "steps": segment.records(Step, *steps),
+        "runs": segment.records(Run, *runs),
         "run_count": len(runs),
     }
 

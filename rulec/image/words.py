@@ -1,7 +1,6 @@
 """Words of memory that refer to each other and to kernels. `runtime.setup` loads them."""
 
-from collections.abc import Iterable, Mapping
-from types import FunctionType
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,7 +25,7 @@ class Address(NamedTuple):
 class Kernel(NamedTuple):
     """An export, or the name of a function that the host supplies."""
 
-    function: Function | FunctionType | str
+    function: Function | Callable[..., object] | str
     part: Part | None = None  # that a generated one is compiled with
     is_hot: bool = False  # it is worth a version for each kind of processor
 
@@ -41,7 +40,7 @@ Word: TypeAlias = Item | Address | Kernel
 ALLOCATE, RELEASE = Kernel("allocate"), Kernel("release")
 
 
-class Image:
+class Segment:
     """Its first record is a World."""
 
     def __init__(self) -> None:

@@ -134,7 +134,7 @@ def uniform_whole(slot: int, low: Node, high: Node) -> Node:
     return added((low, apply("/", added((upper, apply("/", lower, half))), half)))
 
 
-def start_of(quantity: Quantity, state: Node) -> Node:
+def start_of(quantity: Quantity, state: Node) -> Lookup:
     """Its starting value, for a state that is worked out."""
     return Lookup(
         quantity.name, quantity.starts, state, is_data=True, formulas=quantity.formulas[2:]

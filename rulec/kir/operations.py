@@ -92,7 +92,8 @@ def result_type(op: Op, types: Sequence[Type]) -> Type:
         case Op.LOAD:
             return LOADED[types[0]]
         case Op.ITEM:
-            assert isinstance(pointer := types[0], type)
+            pointer = types[0]
+            assert isinstance(pointer, type)
             return pointer if issubclass(pointer, Record) else "float" if pointer.real else "int"
         case Op.LOOKUP | Op.LOOKUP_32 | Op.LOOKUP_64 | Op.LOOKUP_128 | Op.LOOKUP_256:
             return "u8"

@@ -51,7 +51,8 @@ def called(function: Any, operands: Sequence[Any]) -> Expression:
 def exported(kernel: Any) -> Function:
     """An entry point, whose annotations give the types of its arguments."""
     hints = get_type_hints(kernel)
-    return _read(kernel, tuple(annotated(hint) for name, hint in hints.items() if name != "return"))
+    types: Any = tuple(annotated(hint) for name, hint in hints.items() if name != "return")
+    return _read(kernel, types)
 
 
 @cache
@@ -158,7 +159,8 @@ class _Reader:
             case ast.Subscript(pointer, index):
                 self.body.do(operation(Op.SET_ITEM, *map(self._value, (pointer, index)), value))
             case _:
-                assert isinstance(field := self._value(place), Operation)
+                field = self._value(place)
+                assert isinstance(field, Operation)
                 self.body.do(operation(Op.SET_FIELD, *field.operands, cast(field.type, value)))
 
     def _value(self, node: ast.expr) -> Any:

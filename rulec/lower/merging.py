@@ -88,8 +88,8 @@ class _Merger:
         images = tuple(map(self._image, zip(*(rule.images for rule in rules), strict=True)))
         thresholds = tuple(map(self._by_state, zip(*map(ir.change_limits, rules), strict=True)))
         spans = first.condition_spans, first.change_spans
-        weights = first.weights, first.percentages
-        return Merged(first.name, first.span, images, *weights, *spans, tuple(rules), thresholds)
+        parts = first.name, first.span, images, first.weights, first.percentages, *spans
+        return Merged(*parts, members=tuple(rules), thresholds=thresholds)
 
     def _image(self, images: Sequence[ir.Image]) -> ir.Image:
         demands = map(self._node, zip(*(image.demands[1:] for image in images), strict=True))

@@ -117,11 +117,11 @@ fields: Callable[[type], dict[str, type]] = cache(get_type_hints)
 
 
 @cache
-def layout(record: type[Record]) -> np.dtype[Any]:
+def layout(record: Any) -> np.dtype[Any]:
     return np.dtype([(name, np.int64) for name in fields(record)])
 
 
-def records(record: type[Record], count: int) -> NDArray[Any]:
+def records(record: Any, count: int) -> NDArray[Any]:
     """Zeroed records. A pointer field takes `array.ctypes.data`; keep that array alive."""
     size = count * layout(record).itemsize
     memory = np.zeros(size + _CACHE_LINE, np.uint8)
@@ -129,11 +129,11 @@ def records(record: type[Record], count: int) -> NDArray[Any]:
 
 
 @cache
-def _structure(record: type[Record]) -> Any:
+def _structure(record: Any) -> Any:
     return np.ctypeslib.as_ctypes_type(layout(record))
 
 
-def record_at(record: type[Record], address: int) -> Any:
+def record_at(record: Any, address: int) -> Any:
     """With its fields as attributes. It does not keep its memory alive."""
     return _structure(record).from_address(address)
 

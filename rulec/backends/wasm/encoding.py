@@ -59,6 +59,12 @@ class Instruction(NamedTuple):
 
 
 @cache
+def of_words(count: int) -> Signature:
+    """Of an export, an import, or any other function that is called through the table."""
+    word: tuple[ValueType] = ("i64",)
+    return word * count, word
+
+
 def unsigned(number: int) -> bytes:
     """As LEB128."""
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + unsigned(number >> 7)

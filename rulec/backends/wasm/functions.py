@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias, assert_never
 
-from rulec.backends.wasm.encoding import Signature, ValueType, module_bytes, unsigned
+from rulec.backends.wasm.encoding import Signature, ValueType, module_bytes, of_words, unsigned
 from rulec.backends.wasm.graph import Block, Edge, Graph, Label, Node
 from rulec.backends.wasm.operations import Operations
 from rulec.backends.wasm.vectors import Value, registers
@@ -28,7 +28,7 @@ def compile_module(
     A kernel's `call` reaches the imports as 1, 2 and so on, and after them the `table`.
     """
     module = _Module(len(imports))
-    kinds = (module.signature_number((("i64",) * count, ("i64",))) for count in imports.values())
+    kinds = (module.signature_number(of_words(count)) for count in imports.values())
     imported = list(zip(imports, kinds, strict=True))
     slots = [*range(len(imports)), *map(module.number_of, table)]
     named = {name: module.number_of(function) for name, function in exports.items()}
@@ -37,10 +37,10 @@ def compile_module(
 
 
 def _value_types(*types: Type) -> tuple[ValueType, ...]:
-    parts = ((t, registers(t)) if t in LANE_BITS else (t, 0) for t in types)
-    return tuple(
-        each for t, count in parts for each in ["v128"] * count or [_SCALARS.get(t, "i32")]
-    )  # type: ignore[misc]
+    found: list[ValueType] = []
+    for type in types:
+        found += ["v128"] * registers(type) if type in LANE_BITS else [_SCALARS.get(type, "i32")]
+    return tuple(found)
 
 
 class _Module:

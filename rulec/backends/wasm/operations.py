@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any, assert_never
 
-from rulec.backends.wasm.encoding import Signature, unsigned
+from rulec.backends.wasm.encoding import Signature, of_words, unsigned
 from rulec.backends.wasm.graph import Graph, Node
 from rulec.backends.wasm.numbers import Numbers
 from rulec.backends.wasm.vectors import LANES, Value, Vectors, registers
@@ -119,7 +119,7 @@ class Operations:
                 return before
             case Op.CALL:
                 index, *arguments = map(self._number, values)
-                kind = unsigned(self._signature_number((("i64",) * len(arguments), ("i64",))))
+                kind = unsigned(self._signature_number(of_words(len(arguments))))
                 arguments.append(numbers.low_half(index))
                 return graph.effect(
                     "call_indirect", *arguments, immediate=kind + b"\0", gives=["i64"]

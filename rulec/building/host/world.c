@@ -1,6 +1,6 @@
 /* The functions of `world.h`, which only hand their arguments to the runtime.
  *
- * `contents.h` has the world's image, its kernels, its texts, and the runtime's exports.
+ * `contents.h` has the world's segment, its kernels, its texts, and the runtime's exports.
  */
 
 #ifdef _WIN32
@@ -69,7 +69,7 @@ NAME_error NAME_create(NAME_world **world, int width, int height, uint64_t seed)
     *world = 0;
     const int version = processor_version();
     if (version < 0) return "this processor is too old: it lacks SSE4.2";
-    return errors[rt_create((Word)image, (Word)kernels[version], width, height, seed, WORLD)];
+    return errors[rt_create((Word)segment, (Word)kernels[version], width, height, seed, WORLD)];
 }
 
 NAME_world *NAME_new(int width, int height, uint64_t seed) {

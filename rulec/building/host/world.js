@@ -154,7 +154,7 @@ export function define(description, runtime, packed) {
       if (key !== token) throw new TypeError("make a world with `await World.create()`");
       this.#exports = exports;
       this.#world = this.#borrow(BigInt64Array, 1, (place, view) => {
-        this.#check(this.#run("create", runtime.image, runtime.kernels, ...size, seed, place));
+        this.#check(this.#run("create", runtime.segment, runtime.kernels, ...size, seed, place));
         return view()[0];
       });
       // Vue and the like wrap a world in a proxy, through which private members cannot be reached.

@@ -12,7 +12,7 @@ from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
 from rulec.base.signals import interrupts_deferred
 from rulec.image.blueprint import Blueprint, Fields
-from rulec.image.words import Address, Image, Kernel
+from rulec.image.words import Address, Segment, Kernel
 from rulec.kernels.runtime import setup
 from rulec.kernels.runtime.records import NO_MEMORY, World
 from rulec.kernels.tiles.layout import Grid
@@ -36,18 +36,18 @@ def unit_of(kernel: Kernel, path: str, target: Target) -> cache.Unit:
 
 
 def world_units(
-    blueprint: Blueprint, target: Target, needs: Sequence[Any], *parts: Callable[[Image], Fields]
+    blueprint: Blueprint, target: Target, needs: Sequence[Any], *parts: Callable[[Segment], Fields]
 ) -> list[cache.Unit]:
     """What a Binding would load, with these parts attached."""
-    image = Image()
+    segment = Segment()
     for part in (blueprint.core, *parts):
-        image.fill(Address(0), World, part(image))
-    kernels = [*_compiled(image), *map(Kernel, needs)]
+        segment.fill(Address(0), World, part(segment))
+    kernels = [*_compiled(segment), *map(Kernel, needs)]
     return list(dict.fromkeys(unit_of(each, blueprint.program.path, target) for each in kernels))
 
 
-def _compiled(image: Image) -> list[Kernel]:
-    return [each for each in image.kernels if not isinstance(each.function, str)]
+def _compiled(segment: Segment) -> list[Kernel]:
+    return [each for each in segment.kernels if not isinstance(each.function, str)]
 
 
 class _Heap:
@@ -89,10 +89,10 @@ class _Formulas:
         self._written = [float(each.value) for each in params]
         # For each param: the formulas that read it, and the bytes that they write to.
         self._readers: list[list[tuple[Formula, Any, NDArray[np.uint8]]]] = [[] for _ in params]
-        self._leaves: dict[ir.Node, int] = {}
+        self._leaves: dict[ir.Given, int] = {}
 
-    def add(self, image: Image, memory: NDArray[np.uint8]) -> None:
-        for formula, rows in image.formulas.items():
+    def add(self, segment: Segment, memory: NDArray[np.uint8]) -> None:
+        for formula, rows in segment.formulas.items():
             places: dict[tuple[int, ...], list[int]] = {}
             for place, *inputs in rows:
                 places.setdefault(tuple(inputs), []).append(place)
@@ -110,7 +110,7 @@ class _Formulas:
     def work_out(self, _: int = 0, since: Sequence[float] | None = None) -> int:
         """Those that read a param whose value is not as it was."""
         before, self._written = since or self._written, [*self.values]
-        given = {leaf: self._written[number] for leaf, number in self._leaves.items()}
+        given: dict[ir.Node, float] = {leaf: self._written[number] for leaf, number in self._leaves.items()}
         found: dict[ir.Node, Any] = {}
         for readers, old, new in zip(self._readers, before, self._written, strict=False):
             for formula, targets, memory in readers if old != new else ():
@@ -134,27 +134,27 @@ class Binding:
     ) -> None:
         """It `needs` these exports at once, so they are compiled along with the rules."""
         self.blueprint, self._target, self._in_parallel = blueprint, target, threads > 1
-        program, image = blueprint.program, Image()
+        program, segment = blueprint.program, Segment()
         self.heap = heap = _Heap("a {}x{} world".format(*program.size))
-        self._formulas, self._errors = _Formulas(program.params), image.errors
+        self._formulas, self._errors = _Formulas(program.params), segment.errors
         host = heap.allocate, heap.release, self._formulas.work_out
         self._host = {function.__name__: _Callback(function) for function in host}
         self._functions: dict[Any, Callable[..., int]] = {}
         self._libraries: set[Library] = set()
-        image.fill(Address(0), World, blueprint.core(image, threads))
-        kernels, result = self._linked(image, [setup.create, *needs]), np.zeros(1, np.int64)
+        segment.fill(Address(0), World, blueprint.core(segment, threads))
+        kernels, result = self._linked(segment, [setup.create, *needs]), np.zeros(1, np.int64)
         # A finite world's start is painted at a byte a cell before it is copied in.
         heap.besides = 0 if program.edges.infinite else program.size[0] * program.size[1]
-        self.require(setup.create, image.words(), kernels, *program.size, ir.wrapped(seed), result)
+        self.require(setup.create, segment.words(), kernels, *program.size, ir.wrapped(seed), result)
         self.address, heap.besides = int(result[0]), 0
         self.world = record_at(World, self.address)
         self.grid = record_at(Grid, self.world.grid)
         self._formulas.values = heap.array(self.world.values, np.float64, len(program.params)).data
-        self._formulas.add(image, heap.array(self.address, np.uint8, -1))
+        self._formulas.add(segment, heap.array(self.address, np.uint8, -1))
 
-    def _linked(self, image: Image, needs: Sequence[Any]) -> NDArray[np.int64]:
-        """The address of each of the image's kernels."""
-        wanted = [*_compiled(image), *map(Kernel, needs)]
+    def _linked(self, segment: Segment, needs: Sequence[Any]) -> NDArray[np.int64]:
+        """The address of each of the segment's kernels."""
+        wanted = [*_compiled(segment), *map(Kernel, needs)]
         units = [unit_of(each, self.blueprint.program.path, self._target) for each in wanted]
         libraries = dict(zip(wanted, cache.load(units, in_parallel=self._in_parallel), strict=True))
         self._libraries.update(libraries.values())
@@ -167,19 +167,19 @@ class Binding:
             libraries[each].address(each.name)
             if each in libraries
             else callback_address(self._host[each.name])
-            for each in image.kernels
+            for each in segment.kernels
         )
         return np.fromiter(found, np.int64)
 
-    def attach(self, part: Callable[[Image], Fields], *needs: Any) -> None:
+    def attach(self, part: Callable[[Segment], Fields], *needs: Any) -> None:
         """Add one of the blueprint's parts to the world."""
-        fields = part(image := Image())
-        image.fill(Address(0), World, fields)
-        kernels = self._linked(image, needs)
+        fields = part(segment := Segment())
+        segment.fill(Address(0), World, fields)
+        kernels = self._linked(segment, needs)
         with interrupts_deferred():
-            if not (address := self.call(setup.load_image, image.words(), kernels)):
+            if not (address := self.call(setup.load_segment, segment.words(), kernels)):
                 raise self._failure(NO_MEMORY)
-            self._formulas.add(image, self.heap.array(address, np.uint8, -1))
+            self._formulas.add(segment, self.heap.array(address, np.uint8, -1))
             self._formulas.work_out(since=[float(p.value) for p in self.blueprint.program.params])
             for name in fields:
                 setattr(self.world, name, getattr(record_at(World, address), name))
@@ -187,7 +187,7 @@ class Binding:
     def __getitem__(self, export: Any) -> Callable[..., int]:
         """A kernel as a function of numbers. The first use of its module may compile it."""
         if export not in self._functions:
-            self._linked(Image(), [export])
+            self._linked(Segment(), [export])
         return self._functions[export]
 
     def call(self, export: Any, *arguments: int | NDArray[Any]) -> int:

@@ -58,7 +58,7 @@ class Crew:
         """Fewer than all for a while after other work has crowded them off their cores."""
         return self._limit if time.perf_counter() < self._limited_until else self.size
 
-    def run(self, work: Callable[[int], object], threads: int, hire: Callable[[int], None]) -> None:
+    def run(self, work: Callable[[int], object], threads: int, hire: Callable[[int], object]) -> None:
         """Call `work` with each thread's number, after telling `hire` how many the system gave.
 
         Threads last for one call, so a process that forks has none to lose.

@@ -85,7 +85,7 @@ class TiledEngine(Engine):
 
     @classmethod
     def needs(cls, blueprint: Blueprint) -> Sequence[Any]:
-        """The exports that it calls from the start, besides those of the image."""
+        """The exports that it calls from the start, besides those of the segment."""
         return scheduler.advance, stepping.begin_steps, states.read_states
 
     def _values(self, plane: Plane) -> Values:

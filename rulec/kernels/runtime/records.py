@@ -26,13 +26,13 @@ ERRORS = (
     BAD_RADIUS, TOO_FAR, BACKWARDS, BAD_GENERATION, TOO_MANY_REALS,
 ) = range(1, len(ERRORS))  # fmt: skip
 
-ROOT = 8  # the word at which the first record of an image starts
+ROOT = 8  # the word at which the first record of a segment starts
 FIELD, LAYER, GRAIN = range(3)
 FILL, DRAWING, VALUES = range(3)
 
 
 class Header(Record):
-    """The start of an image. The words to relocate are listed after its `size`."""
+    """The start of a segment. The words to relocate are listed after its `size`."""
 
     size: int  # in words
     pointers: int  # how many words hold a distance from its start, in bytes

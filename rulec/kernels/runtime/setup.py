@@ -1,4 +1,4 @@
-"""Making a world of an image, and laying out its grids: their memory, tiles and walls."""
+"""Making a world of a segment, and laying out its grids: their memory, tiles and walls."""
 
 from rulec.ir import MAX_CELLS
 from rulec.kernels.runtime.memory import allocate, release
@@ -25,13 +25,13 @@ _NEVER = -1 << 62
 
 
 @export
-def create(image: Header, kernels: Words, width: int, height: int, seed: int, result: Words) -> int:
+def create(segment: Header, kernels: Words, width: int, height: int, seed: int, result: Words) -> int:
     """An empty world. The infinite plane is left for its host to lay out."""
     if min(width, height) < 1:
         return TOO_SMALL
     if width * height > MAX_CELLS:
         return TOO_LARGE
-    world = World(load_image(image, kernels))
+    world = World(load_segment(segment, kernels))
     if not address(world):
         return NO_MEMORY
     grid = world.grid
@@ -47,19 +47,19 @@ def create(image: Header, kernels: Words, width: int, height: int, seed: int, re
 
 
 @export
-def load_image(image: Header, kernels: Words) -> int:
+def load_segment(segment: Header, kernels: Words) -> int:
     """The address of the first record of a copy that is ready for use, or 0.
 
-    `kernels` has the address of each that the image names. The first is the host's `allocate`.
+    `kernels` has the address of each that the segment names. The first is the host's `allocate`.
     """
-    start = allocate(kernels[0], 8 * image.size)
+    start = allocate(kernels[0], 8 * segment.size)
     if not start:
         return 0
-    words, places = Words(start), Words(image) + image.size
-    copy_bytes(words, Words(image), 8 * image.size)
-    for n in range(image.pointers + image.kernels):
+    words, places = Words(start), Words(segment) + segment.size
+    copy_bytes(words, Words(segment), 8 * segment.size)
+    for n in range(segment.pointers + segment.kernels):
         word = words[places[n]]
-        words[places[n]] = word + start if n < image.pointers else kernels[word]
+        words[places[n]] = word + start if n < segment.pointers else kernels[word]
     return start + 8 * ROOT
 
 

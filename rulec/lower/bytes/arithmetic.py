@@ -16,7 +16,7 @@ from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Body
 from rulec.native import language
 
-_FLOATS = {"real": "f32", "double": "f64"}
+_FLOATS: dict[str, Type] = {"real": "f32", "double": "f64"}
 _RING = ("+", "-", "*")  # the low bits of their results need only the low bits of their operands
 _FUNCTIONS = {"abs": abs, "min": min, "max": max, "sqrt": language.sqrt, "down": language.floor}
 _DEEPEST = 25  # operators inside each other, each of which takes several of Python's frames
@@ -198,7 +198,7 @@ class Arithmetic(ABC):
         if type == "i64" or not is_vector(number):
             result = call(numbers.quotient, number, divisor)
         else:
-            real = "f64" if type == "i32" else "f32"
+            real: Type = "f64" if type == "i32" else "f32"
             exact = operation(
                 Op.DIVIDE, cast(real, number), cast(real, where(divisor.eq(0), 1, divisor))
             )

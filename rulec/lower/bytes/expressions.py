@@ -235,7 +235,7 @@ class Expressions(Arithmetic):
         ]
         for part in _asked(node.body):
             self.value(part)
-        low, high = (-inf, inf) if type == "f32" else ir.RANGES[type]
+        low, high = next((ends for t, ends in ir.RANGES.items() if t == type), (-inf, inf))
         neutral = {"+": -0.0, "min": high, "max": low}[node.operator]
         start = real_constant(ir.real(neutral)) if type == "f32" else int(neutral)
         total = body.new(name := body.fresh_name("total"), cast(type, start))

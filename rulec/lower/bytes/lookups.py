@@ -55,7 +55,7 @@ def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expressi
         if len(stretches) <= (1 if few_bytes else _MOST_STRETCHES) or high - low > 255:
             return _by_stretches(values, node, type, stretches)
     table = lowering.shared(
-        (node.name, node.values, node.formulas, node.first, low, high, type),
+        (node.name, node.values, node.formulas, node.first, low, high, str(type)),
         lambda: byte_tables(
             lowering, [ir.entry(node, at) for at in range(low, high + 1)], BITS[type] // 8
         ),
