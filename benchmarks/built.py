@@ -20,7 +20,7 @@ from benchmarks.harness import (
     speed,
 )
 from benchmarks.worlds import Stepping
-from rulec.formats.launch import Launch
+from rulec.api.launch import Launch
 
 GENERATIONS, SEED = 300, 1
 WORLDS = {"busy-sand": HERE / "rules" / "busy-sand.rules", "sandbox": "sandbox"}

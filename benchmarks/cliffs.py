@@ -6,8 +6,8 @@ from random import Random
 
 from benchmarks.harness import Result, cost, in_turns, rates
 from benchmarks.worlds import Stepping
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
 
 SIZE = "size 256 x 256"
 

@@ -31,8 +31,8 @@ from rulec.formats.patterns import read_pattern
 from rulec.formats.rules import rules_for
 from rulec.formats.saving import save_world
 from rulec.formats.starts import start_from
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Quadtree
 
 GENERATIONS = 12

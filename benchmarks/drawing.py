@@ -7,8 +7,8 @@ import numpy as np
 import rulec
 from benchmarks.harness import Result, cost, in_turns, require_same, seconds, speed
 from benchmarks.sand import scan_sand
-from rulec.formats.launch import Launch
-from rulec.runtime.scenes import paint
+from rulec.api.launch import Launch
+from rulec.session.scenes import paint
 
 FRAMES, SIDE = 20, 2048
 WARM_UPS = 6  # kernels are compiled once they would have paid for themselves

@@ -26,7 +26,7 @@ from benchmarks.worlds import program, saved
 from rulec.formats.patterns import read_pattern
 from rulec.render.outputs import Stream
 from rulec.render.painter import Painter
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 
 SIDE, FRAMES = 1024, 20
 

@@ -6,8 +6,8 @@ from functools import partial
 from benchmarks.harness import Result, in_turns, rates, require_same, speed
 from benchmarks.worlds import Golly, Stepping, population, saved, soup
 from rulec.formats.rules import imported
-from rulec.pipeline import compile_source, override
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source, override
+from rulec.session.simulation import Simulation
 
 BOSCO = "R5,C0,M1,S34..58,B34..45,NM"
 # Name, rule, edges, side and density of the soup, generations, Golly's algorithm, target.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.harness import PeerMissing, Result, in_turns, require_same, seconds, speed
 from benchmarks.worlds import Golly, population
-from rulec.formats.launch import Launch
+from rulec.api.launch import Launch
 
 GOLLY = Path("/usr/share/golly")
 GOLLY_MEMORY = 4096  # MiB: enough that it never collects garbage

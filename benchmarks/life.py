@@ -20,7 +20,7 @@ from benchmarks.harness import (
     speed,
 )
 from benchmarks.worlds import Golly, Stepping, population, program, saved, soup, threads_text
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 
 GENERATIONS = 1000
 # By the side of the soup: edges, engine, threads, and the target against each peer.

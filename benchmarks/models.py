@@ -9,9 +9,9 @@ from benchmarks import stencils
 from benchmarks.harness import Result, in_turns, rates, require_close, seconds, speed
 from benchmarks.worlds import Stepping
 from rulec.base.files import locate
-from rulec.pipeline import compile_source, override
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.front.pipeline import compile_source, override
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Block
 
 

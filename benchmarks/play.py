@@ -4,7 +4,7 @@ import os
 import time
 
 from benchmarks.harness import Result, in_turns, require_same, span
-from rulec.formats.launch import Launch
+from rulec.api.launch import Launch
 
 _PANELS = (248, 72)  # what the window needs besides two pixels a cell
 _WARM_UP, _FRAMES = 200, 600  # by then the volcano has set things alight
@@ -12,7 +12,7 @@ _WARM_UP, _FRAMES = 200, 600  # by then the volcano has set things alight
 
 def time_a_frame(name: str, size: tuple[int, int]) -> float:
     os.environ["SDL_VIDEODRIVER"] = "dummy"
-    from rulec.viewer.play.window import Options, Window
+    from rulec.tools.window.screen.window import Options, Window
 
     launch = Launch.open(name, size=size, seed=1)
     expected = launch.simulation()  # which also compiles the kernels

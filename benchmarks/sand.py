@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.harness import HERE, Result, in_turns, rates, require, require_same, run, speed
 from benchmarks.worlds import Stepping, program
-from rulec.runtime.scenes import find_scene
-from rulec.runtime.simulation import Simulation
+from rulec.session.scenes import find_scene
+from rulec.session.simulation import Simulation
 
 GENERATIONS = 300
 AGAINST_C = {

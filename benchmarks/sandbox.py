@@ -10,7 +10,7 @@ from benchmarks.play import frame_rate
 from benchmarks.sand import GENERATIONS, scan_sand
 from benchmarks.startup import first_run, import_numba
 from benchmarks.worlds import Stepping
-from rulec.formats.launch import Launch
+from rulec.api.launch import Launch
 
 SIZE = WIDTH, HEIGHT = 640, 360
 

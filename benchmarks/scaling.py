@@ -7,7 +7,7 @@ from functools import partial
 from benchmarks.harness import HERE, Result, Runs, cost, in_turns, rates, run, span
 from benchmarks.worlds import Stepping, program
 from rulec.base.files import locate
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 
 # Rules, the side of the smaller world, generations.
 GROWN = [("life", 2048, 200), ("pour", 1024, 50), ("crowd", 1024, 50)]

@@ -5,7 +5,7 @@ from math import ceil
 
 import rulec
 from benchmarks.harness import PeerMissing, Result, in_turns, require_same, run, seconds, speed
-from rulec.engines.tiled.crew import usable_cores
+from rulec.engines.tiled.threads import usable_cores
 
 SECONDS = 60
 

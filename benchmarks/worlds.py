@@ -11,10 +11,10 @@ import numpy as np
 
 from benchmarks.harness import HERE, require, require_same, run, seconds
 from rulec.formats.saving import save_world
+from rulec.front.pipeline import compile_source, override
 from rulec.ir import Program
-from rulec.pipeline import compile_source, override
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Block
 
 

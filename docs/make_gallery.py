@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rulec import ir
 from rulec.base.files import bundled_rulesets, replacing
-from rulec.page.setup import description
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
+from rulec.tools.page.setup import description
 
 DOCS = Path(__file__).parent
 PICTURES = DOCS / "gallery"

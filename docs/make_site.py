@@ -9,7 +9,7 @@ from pathlib import Path
 from make_gallery import PICTURES, SECTIONS
 
 from rulec.base.files import bundled_rulesets, replacing
-from rulec.page.setup import description
+from rulec.tools.page.setup import description
 
 INDEX = """\
 <!doctype html>

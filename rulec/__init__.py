@@ -12,20 +12,20 @@ if TYPE_CHECKING:
     from rulec.api.ruleset import Ruleset, load, loads
     from rulec.api.world import World
     from rulec.base.errors import RulecError
-    from rulec.diagnostics.text import RulesError
-    from rulec.sweeps.api import sweep
+    from rulec.front.diagnostics.text import RulesError
+    from rulec.tools.sweeps.api import sweep
 
 __all__ = ["RulecError", "RulesError", "Ruleset", "World", "__version__", "load", "loads", "sweep"]
 
 # Imported on first use, so that `rulec check` does not wait for NumPy.
 _HOMES = {
     "RulecError": "rulec.base.errors",
-    "RulesError": "rulec.diagnostics.text",
+    "RulesError": "rulec.front.diagnostics.text",
     "Ruleset": "rulec.api.ruleset",
     "World": "rulec.api.world",
     "load": "rulec.api.ruleset",
     "loads": "rulec.api.ruleset",
-    "sweep": "rulec.sweeps.api",
+    "sweep": "rulec.tools.sweeps.api",
 }
 
 

@@ -1,3 +1,3 @@
-from rulec.cli.main import main
+from rulec.tools.cli.main import main
 
 main()

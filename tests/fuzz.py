@@ -13,8 +13,8 @@ import click
 
 import rulec
 from rulec.base.files import replacing
+from rulec.base.tuning import TUNING
 from rulec.engines.protocol import Unsupported
-from rulec.engines.tuning import TUNING
 from tests import boundaries, programs, quantity_programs, ties
 from tests.engines.agreement import SMALL_TILES, assert_agrees
 from tests.expressions import ENDS

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from rulec.pipeline import compile_source
-from rulec.runtime.testing import run_test
-from rulec.runtime.testing_report import describe
+from rulec.front.pipeline import compile_source
+from rulec.session.testing.report import describe
+from rulec.session.testing.running import run_test
 
 FOLDER = Path(__file__).parent / "conformance"
 FILES = sorted(FOLDER.rglob("*.rules"))

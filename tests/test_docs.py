@@ -34,9 +34,9 @@ import pygame
 import pytest
 
 from rulec.base.files import bundled_rulesets
-from rulec.pipeline import analyse
-from rulec.runtime.testing import run_test
-from rulec.runtime.testing_report import describe
+from rulec.front.pipeline import analyse
+from rulec.session.testing.report import describe
+from rulec.session.testing.running import run_test
 from tests.building.hosts import MARKS
 from tests.commands import ROOT, needs
 from tests.sampling import sampled
@@ -47,7 +47,7 @@ FENCED = re.compile(r"^ *(`{3,})([^`\n]*)\n(.*?)^ *\1 *$", re.MULTILINE | re.DOT
 CLOSED_PIPE = 141
 SAVE_AND_CLOSE = """
 import pygame
-from rulec.cli.main import main
+from rulec.tools.cli.main import main
 save = pygame.Event(pygame.KEYDOWN, key=pygame.K_s, mod=0, unicode="s")
 pygame.event.get = lambda: [save, pygame.Event(pygame.QUIT)]
 main()

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from rulec.base.files import bundled
-from rulec.syntax.tokens import RESERVED
+from rulec.front.syntax.tokens import RESERVED
 
 FOLDER = bundled("grammars")
 GRAMMAR = json.loads((FOLDER / "rules.tmLanguage.json").read_text())

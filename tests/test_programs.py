@@ -8,8 +8,8 @@ import pytest
 
 from rulec import ir
 from rulec.analysis import effects, reach
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
 from tests import quantity_programs
 from tests.programs import program
 

@@ -39,8 +39,8 @@ class Knowledge:
     """For each cell around a rule's own, the states that it may hold.
 
     Code must not depend on data: on real params, and on the values of properties. So only with
-    `sees_data` are those looked at, and with `any_params` as well, a param may then have any value in
-    its range. With `pristine`, every quantity has its starting value.
+    `sees_data` are those looked at, and with `any_params` as well, a param may then have any value
+    in its range. With `pristine`, every quantity has its starting value.
     """
 
     def __init__(

@@ -12,12 +12,17 @@ from rulec import ir
 from rulec.analysis import reach
 from rulec.analysis.intervals import ANY_REAL, Knowledge
 from rulec.analysis.writes import ends, in_empty_space
+from rulec.base.tuning import Tuning
 
 Event: TypeAlias = Literal["nan", "low", "high"]
 SIDES: tuple[Event, ...] = ("low", "high")
 
 # These give a number for a first operand that is NaN, so the NaN never reaches the assignment.
 _HIDING = ("min", "max", "clamp", "floor", "round", "sign")
+
+
+def events_for(tuning: Tuning) -> tuple[Event, ...]:
+    return ("nan", *SIDES) if tuning.counts_held else ("nan",)
 
 
 class Watch(NamedTuple):

@@ -5,9 +5,9 @@ from typing import Any
 
 from rulec import ir
 from rulec.api.arguments import state_of
-from rulec.pipeline import compile_set
+from rulec.front.pipeline import compile_set
 from rulec.render.painter import Painter
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 
 
 class Aids:

@@ -36,8 +36,9 @@ def array_of(value: Any, what: str) -> NDArray[Any]:
     except ValueError:
         raise RulecError(f"the rows of {what} must all have one length") from None
     if array.dtype.names is None and np.ma.is_masked(array):
+        masked = np.count_nonzero(np.ma.getmask(array))
         raise RulecError(
-            f"{what} cannot have masked values, and this has {np.count_nonzero(np.ma.getmask(array)):,}; "
+            f"{what} cannot have masked values, and this has {masked:,}; "
             "say what they stand for, as in `array.filled(0)`"
         )
     return np.asarray(array)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from rulec.api.arguments import array_of, real, shown, states_of
 from rulec.base.errors import RulecError
 from rulec.kernels.runtime.shapes import FARTHEST
-from rulec.runtime.shapes import Cell, Mask, write_changes
-from rulec.runtime.simulation import Simulation
+from rulec.session.shapes import Cell, Mask, write_changes
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Block
 
 

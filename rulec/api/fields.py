@@ -8,7 +8,7 @@ import numpy as np
 from rulec.api.arguments import NoSuchKey, array_of, shown
 from rulec.base.errors import RulecError
 from rulec.formats.fields import checked, named_quantities, quantity_named
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Values
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from rulec.api.launch import Launch
+from rulec.backends.numba import cache
 from rulec.engines.tiled.engine import TiledEngine
-from rulec.formats.launch import Launch
-from rulec.native import cache
 
 _LONG_ENOUGH = 0.6  # seconds
 # Most worlds come to rest, and then take no time at all: a longer run would time that.

@@ -10,7 +10,7 @@ from rulec.base.errors import RulecError
 from rulec.render.animations import Gif
 from rulec.render.painter import Painter
 from rulec.render.pictures import Png, scale_for
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 
 _LONGEST_STILL = 2048  # pixels; a larger world is shrunk, or showing it would bloat the notebook
 

@@ -6,12 +6,12 @@ from typing import Any
 from unicodedata import normalize
 
 from rulec.api.arguments import NoSuchKey, defines_of
+from rulec.api.launch import Launch
 from rulec.base.errors import RulecError, unknown
 from rulec.base.signals import interrupts_deferred
-from rulec.check.defines import Defines, overridden
 from rulec.formats.carrying import continued
-from rulec.formats.launch import Launch
-from rulec.runtime.simulation import Simulation
+from rulec.front.check.names.defines import Defines, overridden
+from rulec.session.simulation import Simulation
 
 
 class Params(Mapping[str, int | float]):

@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from rulec import ir
 from rulec.api.arguments import defines_of, path_of, shown, states_of, whole
+from rulec.api.launch import Launch
 from rulec.api.rule import Rule
 from rulec.api.world import World
 from rulec.base.errors import RulecError
-from rulec.formats.launch import Launch
-from rulec.pipeline import run_warnings
-from rulec.runtime.start import Start
+from rulec.front.pipeline import run_warnings
+from rulec.session.start import Start
 from rulec.world.grid import Block
 
 

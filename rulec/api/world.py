@@ -14,17 +14,17 @@ from rulec.api import brush
 from rulec.api.aids import Aids
 from rulec.api.arguments import path_of, shown, states_of, whole
 from rulec.api.fields import Fields
+from rulec.api.launch import Launch
 from rulec.api.params import Params
 from rulec.api.pixels import pixels_in
 from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
-from rulec.formats.launch import Launch
 from rulec.render.pixels import Rgb
-from rulec.runtime import shapes
-from rulec.runtime.measures import measures
-from rulec.runtime.nans import FirstNan
-from rulec.runtime.queue import Proposal, queue
-from rulec.runtime.recording import record, table
+from rulec.session import shapes
+from rulec.session.measures import measures
+from rulec.session.nans import FirstNan
+from rulec.session.queue import Proposal, queue
+from rulec.session.recording import record, table
 from rulec.world.grid import Block, Box, Cells, Values
 
 if TYPE_CHECKING:

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 from rulec import ir
 from rulec.analysis import effects, reach
-from rulec.analysis.watches import Event
+from rulec.analysis.watches import Event, events_for
 from rulec.base.errors import RulecError, unknown
+from rulec.base.tuning import TUNING, Tuning
 from rulec.engines.protocol import Engine, Unsupported
 from rulec.engines.reference.engine import ReferenceEngine
-from rulec.engines.tiled.crew import MOST_THREADS
-from rulec.engines.tuning import TUNING, Tuning
+from rulec.engines.tiled.threads import MOST_THREADS
 from rulec.lower.bits.circuit import TooManyGates
 from rulec.lower.bits.module import plan_bits
 from rulec.lower.bits.translate import TooManyCases
-from rulec.lower.bytes.matching import cost
-from rulec.lower.bytes.module import plan_bytes
+from rulec.lower.cells.matching import cost
+from rulec.lower.cells.module import plan_bytes
 from rulec.lower.plan import Plan
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def make_plan(name: str, program: ir.Program, tuning: Tuning = TUNING) -> tuple[
         name,
         replace(program, params=(), scenes=(), tests=(), measures=(), shades=()),
         tuning.most_inline,
-        tuning.events,
+        events_for(tuning),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.formats.doubts import Warn, ignore
+from rulec.formats.file_warnings import Warn, ignore
 from rulec.formats.text import excerpt
 
 _LONGEST = 2000

@@ -9,8 +9,8 @@ from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.engines import quadtrees
 from rulec.formats.fields import label, nearest, spelt
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world import draws
 from rulec.world.grid import Block, Cells, Quadtree
 from rulec.world.values import emptied, empty_space, repainted

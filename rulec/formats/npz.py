@@ -27,8 +27,8 @@ from rulec.formats.readers.arrays import array_in
 from rulec.formats.readers.canvas import MOST_BLOCKS
 from rulec.formats.record import Pattern
 from rulec.formats.text import excerpt, generation_number
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import squares
+from rulec.session.simulation import Simulation
+from rulec.session.start import squares
 from rulec.world.grid import DTYPES, Block, Quadtree
 
 VERSION = 1

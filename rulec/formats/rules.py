@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets
 from rulec.formats.bounded import Grid, split_rule
-from rulec.formats.doubts import Warn, ignore, placed
+from rulec.formats.file_warnings import Warn, ignore, placed
 from rulec.formats.golly import rulefiles, rulestrings
 from rulec.formats.golly.larger import Larger
 from rulec.formats.golly.rulefiles import GOLLY_SUFFIXES
@@ -18,7 +18,7 @@ from rulec.formats.golly.source import WINDOW, settings, source
 from rulec.formats.patterns import looks_like_pattern, parse_pattern
 from rulec.formats.readers.arrays import smallest_world
 from rulec.formats.record import Pattern
-from rulec.formats.shelf import LIFE_HISTORY, Shelf, file_stem, find
+from rulec.formats.search_path import LIFE_HISTORY, Shelf, file_stem, find
 from rulec.formats.text import decoded, excerpt, normalised, read_file, unpacked
 from rulec.world.grid import Quadtree
 
@@ -174,7 +174,7 @@ def _window(pattern: Pattern | None, grid: Grid) -> tuple[int, int]:
 
 def _rules_text(path: Path) -> str:
     """Checked here, so that its errors name it and not the pattern."""
-    from rulec.pipeline import compile_source
+    from rulec.front.pipeline import compile_source
 
     return compile_source(decoded(normalised(read_file(path))), str(path)).text
 

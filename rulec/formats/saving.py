@@ -15,7 +15,6 @@ import numpy as np
 from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets, replacing
-from rulec.check.defines import spelt
 from rulec.engines.canvas import bounding_box
 from rulec.formats import npz, saved
 from rulec.formats.bounded import Grid
@@ -27,8 +26,9 @@ from rulec.formats.golly.naming import Naming, grid_of, naming
 from rulec.formats.golly.source import TUBE_STATE, fileless_name
 from rulec.formats.readers.canvas import MOST_BLOCKS
 from rulec.formats.writers import macrocell, rle
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.check.names.defines import spelt
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box
 
 _Writer: TypeAlias = Callable[[Simulation], Iterator[bytes]]

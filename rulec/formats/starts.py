@@ -10,7 +10,6 @@ import numpy as np
 
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.check.defines import overridden, spelt
 from rulec.formats.bounded import Grid
 from rulec.formats.carrying import carried, losses
 from rulec.formats.golly import rulestrings
@@ -21,7 +20,8 @@ from rulec.formats.golly.source import HEADING
 from rulec.formats.readers.arrays import dense_pattern, shrunk
 from rulec.formats.record import Pattern
 from rulec.formats.saved import Saved
-from rulec.runtime.start import Start
+from rulec.front.check.names.defines import overridden, spelt
+from rulec.session.start import Start
 from rulec.world.grid import Block, Box, Cells, Quadtree
 
 

@@ -51,7 +51,7 @@ class StreamWriter:
             lines[:, :-1] = entries
             self._file.write(self._words.take(lines).tobytes().translate(None, b"\0"))
             return
-        from rulec.native.cache import load_module
+        from rulec.backends.numba.cache import load_module
 
         if len(self._text) < (room := height * (9 * width + 1)):
             self._text = np.empty(room, np.uint8)

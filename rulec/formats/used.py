@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from rulec.base.errors import RulecError
 from rulec.base.files import read_used
-from rulec.syntax.limits import IMPORTED_BYTES
+from rulec.front.syntax.limits import IMPORTED_BYTES
 
 
 class UsedFiles:

@@ -1,1 +1,1 @@
-"""Hand-written numba kernels. They are compiled by rulec.native, never run as Python."""
+"""Hand-written numba kernels. They are compiled by rulec.backends.numba, never run as Python."""

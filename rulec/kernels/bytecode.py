@@ -5,7 +5,7 @@ An instruction is four words of `job.table`: an operation, and its arguments a, 
 
 from rulec.kernels.draws import one_draw
 from rulec.kernels.tiles.layout import Job
-from rulec.native.language import Bytes, Record, Words, outline
+from rulec.kir.language import Bytes, Record, Words, outline
 
 # These push a value.
 CONSTANT, X, Y, TIME = range(4)

@@ -1,7 +1,7 @@
 """Cells to pixels, as `render.pixels` and `render.shades` define them."""
 
 from rulec.kernels.draws import fork, ranks
-from rulec.native.language import (
+from rulec.kir.language import (
     MOST_LANES,
     Bytes,
     Ints32,

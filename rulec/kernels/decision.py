@@ -9,7 +9,7 @@ Images, rules and changes are the records below, found by their index in the tab
 from rulec.kernels.bytecode import STACK_WORDS, Site, evaluate
 from rulec.kernels.draws import one_draw
 from rulec.kernels.tiles.layout import Job
-from rulec.native.language import (
+from rulec.kir.language import (
     MOST_LANES,
     Bytes,
     Record,

@@ -3,7 +3,7 @@
 Most functions take the draws' `top_bytes`, which nearly always settle the matter.
 """
 
-from rulec.native.language import (
+from rulec.kir.language import (
     Bytes,
     Vector,
     Words,

@@ -1,7 +1,7 @@
 """Drawing large frames: choosing colours, and spelling them for the frame stream."""
 
 from rulec.kernels.draws import fork
-from rulec.native.language import Bytes, Ints32, Shorts, Words, export, shift_right, where
+from rulec.kir.language import Bytes, Ints32, Shorts, Words, export, shift_right, where
 from rulec.world.draws import COLUMN_STEP, SCRAMBLE
 
 SCRAMBLE_A, SCRAMBLE_B = SCRAMBLE

@@ -2,7 +2,7 @@
 
 from rulec.kernels.draws import fork, mixed
 from rulec.kernels.tiles.layout import Job
-from rulec.native.language import (
+from rulec.kir.language import (
     Vector,
     f32,
     f64,

@@ -1,6 +1,6 @@
 """Arithmetic that takes more than one instruction, and never traps, whatever a lane holds."""
 
-from rulec.native.language import Bytes, Vector, i32, outline, where
+from rulec.kir.language import Bytes, Vector, i32, outline, where
 
 _MOST = 2**31 - 1
 

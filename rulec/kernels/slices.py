@@ -1,7 +1,7 @@
 """Small helpers that bit-sliced stages call, each for a vector of words."""
 
 from rulec.kernels.tiles.layout import HOT, HOT_AT_BOTTOM, HOT_AT_TOP, Job
-from rulec.native.language import Vector, Words, as_bytes, lane_bits, lanes, where
+from rulec.kir.language import Vector, Words, as_bytes, lane_bits, lanes, where
 
 
 def from_right(word: Vector, next_word: Vector, cells: int) -> Vector:

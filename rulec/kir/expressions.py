@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
+from rulec.kir import language
 from rulec.kir.operations import LANE_BITS, LOADED, Op, Type, annotated, result_type
-from rulec.native import language
 
 BITS = LANE_BITS | {"slices": 1}  # that a cell takes in a plane of each type
 POINTERS: dict[Type, Type] = {type: pointer for pointer, type in LOADED.items()}

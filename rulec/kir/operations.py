@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal, TypeAlias, assert_never
 
-from rulec.native import language
-from rulec.native.language import Pointer, Record
+from rulec.kir import language
+from rulec.kir.language import Pointer, Record
 
 Scalar: TypeAlias = Literal["none", "bool", "int", "float"]
 # These have a lane for each of the cells that the target works on at once.

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, assert_never
 
 from rulec.base.errors import printable
+from rulec.kir import language
 from rulec.kir.expressions import Call, Expression, Load, Number, Operation, Variable
 from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Assign, For, Function, If, Jump, Statement, Store, While
-from rulec.native import language
 
 _CASTS: dict[Type, Any] = {"mask": language.every, "bool": bool, "int": int, "float": float}
 

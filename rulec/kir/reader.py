@@ -17,9 +17,9 @@ from rulec.kir.expressions import (
     operand,
     operation,
 )
+from rulec.kir.language import Pointer, Primitive, Record
 from rulec.kir.operations import Op, Type, annotated
 from rulec.kir.statements import Assign, Body, Function, Jump, While
-from rulec.native.language import Pointer, Primitive, Record
 
 _OPERATORS: dict[type, Op] = {
     ast.Add: Op.ADD, ast.Sub: Op.SUBTRACT, ast.Mult: Op.MULTIPLY, ast.Div: Op.DIVIDE,

@@ -81,7 +81,7 @@ class Table:
         return first
 
     def add_bytes(self, items: Sequence[Item], length: int, size: int) -> int:
-        """`size` tables of `length` bytes: the lowest byte of each item, then the next, and so on."""
+        """`size` tables of `length` bytes: the lowest byte of each item, then the next one."""
         entries, first = [*map(entry, items)], len(self.words)
         for place, each in enumerate(entries, 8 * first):
             self._note(each, place, size, length)

@@ -12,11 +12,11 @@ from itertools import groupby
 from rulec import ir
 from rulec.kir.build import call
 from rulec.kir.expressions import Expression, Number, Variable, cast, operand
+from rulec.kir.language import Words, load, shuffle, store
 from rulec.kir.printer import identifier, module_text
 from rulec.kir.statements import Body, Function
 from rulec.lower.bits.circuit import Circuit, Wire
 from rulec.lower.bits.translate import state_bits, translate
-from rulec.native.language import Words, load, shuffle, store
 
 SIDE = 16
 _VECTORS = range(4)

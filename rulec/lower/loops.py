@@ -7,11 +7,11 @@ from functools import cached_property
 
 from rulec.kernels.tiles import lanes
 from rulec.kernels.tiles.layout import Job, Strip
+from rulec.kir import language
 from rulec.kir.build import STRIDE, call, joined, where
 from rulec.kir.expressions import Expression, Load, Number, Operand, Plane, Variable
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body, Function, Statement, Store, accesses, free_variables
-from rulec.native import language
 
 JOB, STRIP = Variable("job", Job), Variable("strip", Strip)
 ROW, COLUMN, X, Y, HOT = map(Variable, ("row", "column", "x", "y", "hot"))
@@ -60,7 +60,7 @@ def origin(plane: Plane, start: Expression) -> Expression:
 
 @dataclass(frozen=True, eq=False)
 class CellWork:
-    """Statements for a vector of neighbouring cells. They say nothing of which, or in what order."""
+    """Statements for a vector of neighbouring cells. A loop chooses which, and in what order."""
 
     name: str
     summary: str

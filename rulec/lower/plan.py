@@ -10,11 +10,11 @@ from rulec import ir
 from rulec.analysis.reach import Reach, extent
 from rulec.kernels.tiles.layout import CHANGED, MAP, RESTLESS
 from rulec.kir.expressions import Load, Plane
+from rulec.kir.language import MOST_LANES
 from rulec.kir.printer import module_text
 from rulec.kir.statements import Function, Store, accesses
 from rulec.lower.data import Table
 from rulec.lower.loops import CellWork, row_by_row
-from rulec.native.language import MOST_LANES
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The function by which a built world works its formulas out. It is lowered as any other code is."""
+"""The function by which a built world works its formulas out. It is lowered like other code."""
 
 from collections.abc import Callable, Iterable, Mapping
 
@@ -6,13 +6,13 @@ from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.kernels.numbers import put_bytes
 from rulec.kernels.runtime.records import World
+from rulec.kir import language
 from rulec.kir.build import call, where
 from rulec.kir.expressions import Expression, Variable, cast, operand
+from rulec.kir.language import Bytes, Doubles, Floats, Ints32, Longs, Words
 from rulec.kir.statements import Body, Function
-from rulec.lower.bytes.arithmetic import Arithmetic, real_constant
+from rulec.lower.cells.arithmetic import Arithmetic, real_constant
 from rulec.lower.data import Formula, Formulas
-from rulec.native import language
-from rulec.native.language import Bytes, Doubles, Floats, Ints32, Longs, Words
 
 WORLD = Variable("world", World)
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rulec import ir
-from rulec.engines.tuning import TUNING, Tuning
+from rulec.base.tuning import TUNING, Tuning
 from rulec.ir.materials import Material, materials
 from rulec.render.plots import MOST_MARKERS, MOST_PANELS, against_time, panels
-from rulec.runtime.recording import Series, joined
+from rulec.session.recording import Series, joined
 from rulec.world.grid import Values
 
 _MOST_LINES = 12

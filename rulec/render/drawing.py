@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulec import ir
-from rulec.image.colours import palette_fields
+from rulec.backends.numba import cache
+from rulec.blueprint.colours import palette_fields
 from rulec.kernels import colours as kernel
-from rulec.native import cache
-from rulec.native.language import records
+from rulec.kir.language import records
 from rulec.world.grid import Block, Cells
 
 

@@ -7,12 +7,12 @@ from typing import IO
 import numpy as np
 
 from rulec import ir
-from rulec.engines.tuning import TUNING, Effort, Tuning
+from rulec.base.tuning import TUNING, Effort, Tuning
 from rulec.formats.stream import StreamWriter
 from rulec.render.painter import Painter
-from rulec.runtime.glyphs import glyphs
-from rulec.runtime.measures import measures
-from rulec.runtime.simulation import Simulation
+from rulec.session.glyphs import glyphs
+from rulec.session.measures import measures
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box
 
 _BAND = 1 << 16

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rulec import ir
+from rulec.base.tuning import TUNING, Effort, Tuning
 from rulec.engines.reference.view import View
-from rulec.engines.tuning import TUNING, Effort, Tuning
 from rulec.formats.fields import quantity_named
 from rulec.render.pixels import Packed, Palette, Rgb, channels_of
 from rulec.render.shades import HEAT_MAP, shade
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box, Cells
 
 _SHADED_BAND = 1 << 18  # cells

@@ -84,7 +84,7 @@ class Palette:
         return (layout >> 16) + ((hashes >> 8) * (layout >> 1 & 511) >> 24)
 
     def _choose_compiled(self, block: Block, generation: int, entries: Entries) -> None:
-        from rulec.native.cache import load_module
+        from rulec.backends.numba.cache import load_module
 
         x, y, width, height = block.box
         keys = [(fork(self._dice(g).key, 4 * RANK) + y * GOLDEN) % 2**64 for g in (0, generation)]

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulec import ir
+from rulec.blueprint.colours import GREEN, RED_BLUE, gradient_steps
 from rulec.engines.reference.view import View
-from rulec.image.colours import GREEN, RED_BLUE, gradient_steps
 from rulec.render.pixels import Packed
 from rulec.world.grid import Block
 

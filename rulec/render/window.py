@@ -1,6 +1,6 @@
 """Keeping a pattern in view on the infinite plane."""
 
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import rulec
 from rulec.engines.tiled.engine import TiledEngine
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 

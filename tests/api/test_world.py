@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import rulec
-from rulec.formats.launch import Launch
+from rulec.api.launch import Launch
 from tests.worlds import DRIFT, LIFE, write_samples
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rulec.base.memory import memory_limit
-from rulec.engines.tiled import crew
+from rulec.engines.tiled import threads as crew
 
 MOUNTS = Path("/sys/fs/cgroup")
 V1, V2 = "4:memory:/docker/a\n3:cpu,cpuacct:/docker/a\n", "0::/jobs/a\n"

@@ -9,14 +9,14 @@ from random import Random
 
 import numpy as np
 import pytest
+from rulec.tools.building.scenes import Scenes
+from rulec.tools.building.subject import Subject, input_of, param_range
 
 from rulec.base.errors import RulecError
-from rulec.building import javascript, library, platforms
-from rulec.building.scenes import Scenes
-from rulec.building.subject import Subject, input_of, param_range
 from rulec.formats.carrying import continued
 from rulec.formats.fields import nearest
 from rulec.render.painter import Painter
+from rulec.tools.building import javascript, library, platforms
 from rulec.world.grid import Block, Box
 from tests.commands import needs
 

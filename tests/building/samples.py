@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
+from rulec.api.launch import Launch
 from rulec.base.files import bundled_rulesets
-from rulec.formats.launch import Launch
 from tests import programs, quantity_programs
 from tests.looks import LOOKS
 

@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rulec.building import tables
-from rulec.engines.tuning import TUNING
+from rulec.base.tuning import TUNING
 from rulec.formats.fields import FieldFile
 from rulec.formats.saving import save_world
+from rulec.tools.building import tables
 from tests.building.hosts import MARKS, Script, built, workout
 from tests.building.samples import SAMPLES, TUNED, bundled
 from tests.commands import needs
@@ -51,7 +51,7 @@ def test_the_same_frames(name, host, tmp_path):
 
 @needs("node")
 def test_a_pass_that_is_a_decision_tree(monkeypatch, tmp_path):
-    monkeypatch.setattr("rulec.building.subject.TUNING", replace(TUNING, most_inline=0))
+    monkeypatch.setattr("rulec.tools.building.subject.TUNING", replace(TUNING, most_inline=0))
     launch = bundled("forest-fire")
     assert tables.Subject.of(launch).plan.table_room
     workout(launch, [(1, 1), (131, 70)]).check(built(launch, "node", tmp_path))

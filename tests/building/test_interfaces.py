@@ -12,8 +12,8 @@ from functools import partial
 
 import pytest
 
-from rulec.building import javascript, library, platforms
-from rulec.building.linking import host_file
+from rulec.tools.building import javascript, library, platforms
+from rulec.tools.building.linking import host_file
 from tests.building.hosts import HERE, built, c_program, on_x86_linux, write
 from tests.building.samples import TUNED, bundled
 from tests.commands import needs, rulec
@@ -134,7 +134,8 @@ def test_a_failed_write_is_said_in_a_few_lines(kilobytes, tmp_path):
 
 def test_a_build_that_is_told_to_end_leaves_nothing(tmp_path):
     code = (
-        "import os, signal; from rulec.building import linking; from rulec.cli.main import main\n"
+        "import os, signal; from rulec.tools.building import linking\n"
+        "from rulec.tools.cli.main import main\n"
         "linking._zig = lambda *_: os.kill(os.getpid(), signal.SIGTERM)\nmain()"
     )
     command = [sys.executable, "-c", code, "build", "life", "-o", "x.dll", "--arch", "arm64"]
@@ -143,7 +144,9 @@ def test_a_build_that_is_told_to_end_leaves_nothing(tmp_path):
 
 
 def test_without_the_linker_it_says_what_to_install(tmp_path):
-    code = "import sys; sys.modules['ziglang'] = None; from rulec.cli.main import main; main()"
+    code = (
+        "import sys; sys.modules['ziglang'] = None; from rulec.tools.cli.main import main; main()"
+    )
     command = [sys.executable, "-c", code, "build", "sand", "-o", "sand.mjs"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1 and 'pip install ".[build]"' in done.stderr

@@ -4,7 +4,7 @@ import pytest
 
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.pipeline import analyse, compile_source
+from rulec.front.pipeline import analyse, compile_source
 
 STATES = "state air '.' black\nstate sand 's' gold\n"
 USE = 'use "lib.rules"\n'

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from rulec.pipeline import analyse, compile_source
+from rulec.front.pipeline import analyse, compile_source
 
 STATES = "state air '.' black\nstate sand 's' gold\n"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rulec.pipeline import analyse
+from rulec.front.pipeline import analyse
 from tests.commands import ROOT
 
 STATES = """state air '.' black

@@ -4,7 +4,7 @@ import pytest
 
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.pipeline import compile_source, override
+from rulec.front.pipeline import compile_source, override
 
 STATES = "state air '.' black\nstate sand 's' gold\nstate heat[3..5] red blue\nparam n = 2\n"
 X = ir.Variable("x")

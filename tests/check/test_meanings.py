@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rulec
-from rulec.pipeline import analyse
+from rulec.front.pipeline import analyse
 
 ENGINES = ["reference", "bytes"]
 TREES = "size 200 x 200\nparam p = 0.7\nstate a black\nstate b red\ninit {}\n"

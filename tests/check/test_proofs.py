@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulec import ir
-from rulec.check.conservation import broken_by_changes, broken_by_policy
-from rulec.check.empty_space import leaks
-from rulec.check.shadows import shadowed
-from rulec.pipeline import analyse, compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.check.lints.shadows import shadowed
+from rulec.front.check.proofs.conservation import broken_by_changes, broken_by_policy
+from rulec.front.check.proofs.empty_space import leaks
+from rulec.front.pipeline import analyse, compile_source
+from rulec.session.simulation import Simulation
 from tests.programs import programs
 
 STATES = "state air black\nstate a red\nstate b blue\nstate heat[0..3] red yellow\n"

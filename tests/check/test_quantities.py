@@ -6,7 +6,7 @@ import pytest
 
 import rulec
 from rulec import ir
-from rulec.pipeline import analyse, compile_source
+from rulec.front.pipeline import analyse, compile_source
 
 HEAD = """
 param p = 0.25

@@ -11,11 +11,11 @@ import pytest
 import rulec
 from rulec import ir
 from rulec.analysis.intervals import ANY_REAL, Knowledge
-from rulec.check.conservation import broken_by_changes, broken_by_policy
-from rulec.check.empty_space import leaks
-from rulec.check.shadows import shadowed
-from rulec.pipeline import analyse, compile_source, override
-from rulec.runtime.simulation import Simulation
+from rulec.front.check.lints.shadows import shadowed
+from rulec.front.check.proofs.conservation import broken_by_changes, broken_by_policy
+from rulec.front.check.proofs.empty_space import leaks
+from rulec.front.pipeline import analyse, compile_source, override
+from rulec.session.simulation import Simulation
 from rulec.world.values import occupied
 from tests.quantity_programs import program
 

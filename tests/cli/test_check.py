@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from rulec.base.errors import RulecError
-from rulec.cli.check import command
-from rulec.grammar import tables
+from rulec.front.grammar import tables
+from rulec.tools.cli.check import command
 from tests.commands import rulec
 
 GOOD = "state air black\nstate sand gold\nrule fall { [sand] -> move (0, 1) }\n"
@@ -123,5 +123,5 @@ def test_checking_imports_nothing_heavy():
     line = [sys.executable, "-X", "importtime", "-m", "rulec", "check", "good.rules"]
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     imported = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
-    assert "rulec.pipeline" in imported
+    assert "rulec.front.pipeline" in imported
     assert not imported & {"numpy", "numba", "rich", "lark"}

@@ -1,4 +1,4 @@
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 from tests.commands import rulec
 
 

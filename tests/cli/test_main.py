@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from rulec.cli.main import _arguments, group
+from rulec.tools.cli.main import _arguments, group
 from tests.commands import rulec
 
 MINE = "state mine red\n"

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets
-from rulec.cli.main import group
+from rulec.tools.cli.main import group
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ import pygame
 import pytest
 from click.testing import CliRunner
 
-from rulec.cli.play import command
-from rulec.viewer.play.window import Window
+from rulec.tools.cli.play import command
+from rulec.tools.window.screen.window import Window
 from tests.commands import rulec
 
 

@@ -10,13 +10,13 @@ from PIL import Image
 import rulec
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.cli import options, values
-from rulec.cli.run import command
+from rulec.base.tuning import Tuning
 from rulec.engines.choice import ENGINES
-from rulec.engines.tuning import Tuning
 from rulec.formats.stream import read_frames
 from rulec.render.outputs import Stream
 from rulec.render.pixels import unpack
+from rulec.tools.cli import options, values
+from rulec.tools.cli.run import command
 from tests.worlds import DRIFT, write_samples
 
 
@@ -60,7 +60,7 @@ def test_the_stream_has_the_colours_of_the_api(size):
 def test_the_kernel_takes_over_a_long_stream_unnoticed(monkeypatch):
     expected = run("d.rules -s 5")
     hasty = partial(Stream, tuning=Tuning(long_stream=200))
-    monkeypatch.setattr("rulec.cli.running.Stream", hasty)
+    monkeypatch.setattr("rulec.tools.cli.running.Stream", hasty)
     assert run("d.rules -s 5") == expected
 
 

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import rulec
-from rulec.cli.main import group
-from rulec.cli.run import command
-from rulec.engines.tuning import Tuning
+from rulec.base.tuning import Tuning
 from rulec.render.chart import Chart
-from rulec.runtime.simulation import Simulation
+from rulec.session.simulation import Simulation
+from rulec.tools.cli.main import group
+from rulec.tools.cli.run import command
 
 EMBERS = """
 size 9 x 1
@@ -71,7 +71,9 @@ def test_each_measure_has_a_panel(drawn):
 
 
 def test_a_long_run_is_thinned_evenly(drawn, monkeypatch):
-    monkeypatch.setattr("rulec.cli.running.Chart", partial(Chart, tuning=Tuning(chart_points=10)))
+    monkeypatch.setattr(
+        "rulec.tools.cli.running.Chart", partial(Chart, tuning=Tuning(chart_points=10))
+    )
     invoke("e.rules -m 50 --plot p.png")
     assert drawn[0][0] == [list(range(0, 51, 8)), history(50)["air"][::8]]
 

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
-from rulec.cli.test import command
-from rulec.native import cache
-from rulec.runtime.time_limit import OutOfTime, time_limit
+from rulec.backends.numba import cache
+from rulec.session.testing.time_limit import OutOfTime, time_limit
+from rulec.tools.cli.test import command
 from tests.commands import rulec
 
 FALL = """\

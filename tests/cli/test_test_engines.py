@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from rulec.cli.test import command
-from rulec.engines.tuning import Tuning
-from rulec.runtime import testing
-from rulec.runtime.simulation import Simulation
+from rulec.base.tuning import Tuning
+from rulec.session.simulation import Simulation
+from rulec.session.testing import running as testing
+from rulec.tools.cli.test import command
 
 LIFE = """
 state dead '.' black

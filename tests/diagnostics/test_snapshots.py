@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from rulec.diagnostics.codes import SUMMARIES
-from rulec.diagnostics.text import render
-from rulec.pipeline import analyse
+from rulec.front.diagnostics.codes import SUMMARIES
+from rulec.front.diagnostics.text import render
+from rulec.front.pipeline import analyse
 from tests.commands import ROOT
 
 CASE = re.compile(r"^=== ([^\n]*)\n(.*?)^--- says\n(.*?)(?=^=== |\Z)", re.M | re.S)

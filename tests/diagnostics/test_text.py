@@ -2,8 +2,8 @@ import pickle
 
 import pytest
 
-from rulec.diagnostics.text import RulesError
-from rulec.pipeline import compile_source
+from rulec.front.diagnostics.text import RulesError
+from rulec.front.pipeline import compile_source
 
 
 def failure(source, path="w.rules"):

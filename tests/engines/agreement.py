@@ -7,10 +7,10 @@ from random import Random
 
 import numpy as np
 
+from rulec.base.tuning import TUNING, Tuning
 from rulec.engines.canvas import occupied_boxes
-from rulec.engines.tuning import TUNING, Tuning
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
 from rulec.world.grid import DTYPES, Block, Box
 
 # So that even a small world has many tiles, sleeps in parts, and is shared among threads.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
 from tests.engines.agreement import SMALL_TILES, assert_agrees
 
 STATES = """

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from rulec.base.files import bundled_rulesets
 from rulec.engines.choice import make_plan
+from rulec.front.pipeline import compile_source
 from rulec.ir import POLICIES
-from rulec.pipeline import compile_source
 from tests.engines.agreement import SMALL_TILES, assert_agrees
 from tests.programs import program
 from tests.sampling import either

@@ -13,11 +13,11 @@ from rulec import ir
 from rulec.engines.reference.view import View
 from rulec.engines.tiled.engine import TiledEngine
 from rulec.engines.tiled.finite import _cuts, _near, _touched
-from rulec.pipeline import compile_source
-from rulec.runtime.measures import ORIGIN
-from rulec.runtime.recording import record
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.front.pipeline import compile_source
+from rulec.session.measures import ORIGIN
+from rulec.session.recording import record
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Block
 from tests.engines.agreement import ALWAYS_THIN, SMALL_TILES, assert_same_world
 from tests.worlds import LIFE

@@ -1,11 +1,11 @@
 import pytest
 
 from rulec.base.errors import RulecError
+from rulec.base.tuning import TUNING
 from rulec.engines.choice import make_engine, make_plan
 from rulec.engines.protocol import Unsupported
-from rulec.engines.tuning import TUNING
 from rulec.formats.rules import imported
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 
 STATES = "state air black\nstate sand yellow\n"
 

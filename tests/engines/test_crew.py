@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rulec.engines.tiled import crew
+from rulec.engines.tiled import threads as crew
 
 WINDOWS, LINUX = 1 / 64, 1e-6  # seconds in a tick of a thread's clock
 

@@ -5,8 +5,8 @@ from click.testing import CliRunner
 
 import rulec
 from rulec.base import memory
-from rulec.cli.run import command
 from rulec.engines.tiled.infinite import InfiniteSpace
+from rulec.tools.cli.run import command
 
 PLANE = "edges infinite\nsize 1 x 1\nstate air black\nstate a red\ninit { fill a }\n"
 SPREAD = "rule r rotate { [air] if at(32, 0) is a -> a }"

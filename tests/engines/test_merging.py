@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
+from rulec.front.pipeline import compile_source
 from rulec.ir import POLICIES
 from rulec.lower.merging import Merged, merged
-from rulec.pipeline import compile_source
 from tests.engines.agreement import SMALL_TILES, assert_agrees
 
 # In a shape, S is any state, P a percentage, W a weight and N a small number.

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 from rulec.analysis import effects
+from rulec.front.pipeline import compile_source
 from rulec.ir import POLICIES
-from rulec.pipeline import compile_source
 from tests.engines.agreement import SMALL_TILES, assert_agrees
 from tests.quantity_programs import program
 

@@ -10,9 +10,9 @@ import pytest
 
 from rulec.base.errors import RulecError
 from rulec.engines.tiled.engine import TiledEngine
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Block, Box
 from tests.engines.agreement import SMALL_TILES, assert_same_world
 

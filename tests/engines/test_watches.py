@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from rulec.base.tuning import TUNING
 from rulec.engines.choice import make_plan
-from rulec.engines.tuning import TUNING
-from rulec.pipeline import compile_source
-from rulec.runtime import scenes
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source
+from rulec.session import scenes
+from rulec.session.simulation import Simulation
 from tests.engines.agreement import ALWAYS_THIN, SMALL_TILES, assert_agrees
 
 HEAD = """size 70 x 9

@@ -9,8 +9,8 @@ from benchmarks.slips import SLIPS
 from rulec.formats.patterns import read_pattern
 from rulec.formats.rules import imported
 from rulec.formats.saving import save_world
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
 from tests.commands import ROOT, needs
 from tests.formats.worlds import LIFE, live
 

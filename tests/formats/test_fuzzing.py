@@ -18,7 +18,7 @@ from rulec.formats.golly.source import source
 from rulec.formats.patterns import looks_like_pattern, parse_pattern
 from rulec.formats.rules import rules_for
 from rulec.formats.starts import saved_settings, start_from
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 from tests.formats.worlds import LIFE, live, parsed
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from rulec import load
+from rulec.api.launch import Launch
 from rulec.base.errors import RulecError
 from rulec.formats.golly import rulestrings
-from rulec.formats.launch import Launch
 from rulec.formats.patterns import read_pattern
 from rulec.formats.rules import imported
 from rulec.formats.saving import save_world

@@ -9,7 +9,7 @@ from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets
 from rulec.engines import quadtrees
 from rulec.formats.patterns import looks_like_pattern, read_pattern
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 from rulec.world.grid import Box
 from tests.formats.worlds import GLIDER, LIFE, cells_of, live, parsed, shifted
 

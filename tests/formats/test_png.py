@@ -9,7 +9,7 @@ import pytest
 from rulec import RulecError
 from rulec.formats.patterns import parse_pattern
 from rulec.formats.readers.pictures import read_greys
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 
 LAND = "state bare tan\nstate grass green\nstate lake blue"
 HEIGHTS = np.array([[0, 1, 255, 256], [257, 40000, 65534, 65535]])

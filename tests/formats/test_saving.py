@@ -14,9 +14,9 @@ from rulec.formats.saved import Saved
 from rulec.formats.saving import save_world
 from rulec.formats.starts import saved_settings, start_from
 from rulec.formats.writers import rle
-from rulec.pipeline import compile_source, override
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.front.pipeline import compile_source, override
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Block
 from tests.formats.worlds import GLIDER, LIFE, live, parsed, running, shifted
 

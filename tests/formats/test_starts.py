@@ -7,7 +7,7 @@ from PIL import Image
 
 from rulec.base.errors import RulecError
 from rulec.formats.starts import start_from, window_origin
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 from tests.formats.worlds import GLIDER, LIFE, live, parsed, running, shifted
 
 

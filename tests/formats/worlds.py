@@ -8,8 +8,8 @@ from rulec.engines import quadtrees
 from rulec.formats.patterns import parse_pattern, read_pattern
 from rulec.formats.rules import rules_for
 from rulec.formats.starts import start_from
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Quadtree
 
 GLIDER = {(1, 0): 1, (2, 1): 1, (0, 2): 1, (1, 2): 1, (2, 2): 1}

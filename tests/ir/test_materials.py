@@ -1,5 +1,5 @@
+from rulec.front.pipeline import compile_source
 from rulec.ir.materials import groups, materials
-from rulec.pipeline import compile_source
 
 KITCHEN = compile_source("""
 class powder

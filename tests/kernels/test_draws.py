@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
+from rulec.backends.numba import cache
 from rulec.ir import wrapped
-from rulec.native import cache
 from rulec.world import draws
 from rulec.world.grid import Box
 
 SOURCE = """
 from rulec.kernels.draws import below, choose, top_bytes
-from rulec.native.language import Bytes, every, export, lanes, store, u8
+from rulec.kir.language import Bytes, every, export, lanes, store, u8
 
 @export
 def chances(key: int, left: int, y: int, length: int, threshold: int, out: Bytes):

@@ -4,10 +4,10 @@ import operator
 
 import pytest
 
+from rulec.backends.numba.cache import execute
 from rulec.kir.expressions import Variable
 from rulec.kir.printer import module_text
 from rulec.kir.statements import Body, Function
-from rulec.native.cache import execute
 
 OPERATORS = [operator.add, operator.sub, operator.mul, operator.mod, operator.xor, operator.and_]
 

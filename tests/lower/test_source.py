@@ -3,14 +3,14 @@
 import re
 
 import pytest
-
-from rulec.base.files import locate
-from rulec.engines.choice import make_plan
 from rulec.engines.tiled.schedule import plan_target
-from rulec.engines.tuning import TUNING
-from rulec.native import cache, compiler
-from rulec.native.machine import Target, lanes_for, target_machine
-from rulec.pipeline import compile_source
+
+from rulec.backends.numba import cache, compiler
+from rulec.backends.numba.machine import Target, lanes_for, target_machine
+from rulec.base.files import locate
+from rulec.base.tuning import TUNING
+from rulec.engines.choice import make_plan
+from rulec.front.pipeline import compile_source
 from tests.commands import rulec
 from tests.engines.agreement import assert_agrees
 

@@ -1,6 +1,6 @@
 from lsprotocol import types
 
-from rulec.lsp.document import Document
+from rulec.tools.lsp.document import Document
 
 DECLARATIONS = """\
 param density = 35%

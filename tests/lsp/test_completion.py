@@ -1,11 +1,11 @@
 import pytest
 
 from rulec.base.files import bundled_rulesets
-from rulec.check import built_ins
-from rulec.grammar import tables
-from rulec.lsp import glossary
-from rulec.lsp.completion import complete
-from rulec.syntax.tokens import RESERVED, STATEMENTS
+from rulec.front.check.names import built_ins
+from rulec.front.grammar import tables
+from rulec.front.syntax.tokens import RESERVED, STATEMENTS
+from rulec.tools.lsp import glossary
+from rulec.tools.lsp.completion import complete
 from tests.lsp.cursor import DECLARATIONS, at_cursor
 
 SETS = "air sand heat loose"

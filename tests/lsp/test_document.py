@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
 
-from rulec.lsp import colours, completion, edits, names
-from rulec.lsp.document import Document
-from rulec.pipeline import format_source
+from rulec.front.pipeline import format_source
+from rulec.tools.lsp import colours, completion, edits, names
+from rulec.tools.lsp.document import Document
 from tests.lsp.cursor import DECLARATIONS
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rulec.lsp.names import hover, symbol_at
+from rulec.tools.lsp.names import hover, symbol_at
 from tests.lsp.cursor import DECLARATIONS, at_cursor
 
 

@@ -9,7 +9,7 @@ import pytest
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from rulec.lsp.colours import STYLES
+from rulec.tools.lsp.colours import STYLES
 from tests.commands import RULEC, rulec
 
 URI = "untitled:drop.rules"
@@ -160,6 +160,6 @@ def test_the_server_ends_when_its_editor_vanishes():
 
 
 def test_a_missing_extra_gives_the_install_command():
-    code = "import sys; sys.modules['pygls'] = None; from rulec.cli.main import main; main()"
+    code = "import sys; sys.modules['pygls'] = None; from rulec.tools.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", code, "lsp"], capture_output=True, text=True)
     assert done.returncode == 1 and done.stderr.endswith('pip install ".[lsp]"\n')

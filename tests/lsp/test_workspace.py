@@ -2,9 +2,9 @@ import pytest
 from lsprotocol import types
 
 from rulec.base.errors import RulecError
-from rulec.lsp import colours, names, references
-from rulec.lsp.outline import outline
-from rulec.lsp.workspace import Workspace
+from rulec.tools.lsp import colours, names, references
+from rulec.tools.lsp.outline import outline
+from rulec.tools.lsp.workspace import Workspace
 
 LIBRARY = """\
 property density = 0

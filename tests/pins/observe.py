@@ -57,7 +57,7 @@ def interface():
 
 
 def _commands():
-    group = import_module("rulec.cli.main").group  # what the `rulec` script runs
+    group = import_module("rulec.tools.cli.main").group  # what the `rulec` script runs
     context = click.Context(group)
     yield from _command("rulec", group)
     for name in group.list_commands(context):

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
+from rulec.backends.numba import cache, ledger
 from rulec.base.errors import RulecError
+from rulec.base.tuning import Tuning
 from rulec.engines.tiled import planes
-from rulec.engines.tuning import Tuning
-from rulec.native import cache, ledger
-from rulec.pipeline import compile_source, override
+from rulec.front.pipeline import compile_source, override
 from rulec.render import painter
 from rulec.render.painter import Painter
 from rulec.render.pixels import Palette, unpack
-from rulec.runtime import scenes
-from rulec.runtime.simulation import Simulation
+from rulec.session import scenes
+from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box
 from tests.looks import LOOKS
 

@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from rulec.base.files import bundled_rulesets
-from rulec.cli.main import group
-from rulec.pipeline import compile_source
-from rulec.runtime.scenes import paint
+from rulec.front.pipeline import compile_source
+from rulec.session.scenes import paint
+from rulec.tools.cli.main import group
 from tests.commands import ROOT
 
 PAGE = ROOT / "docs/gallery.md"

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from rulec.cli.main import group
+from rulec.tools.cli.main import group
 from tests.rulesets.bundled import pieces, where, world
 
 

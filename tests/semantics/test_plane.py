@@ -6,9 +6,9 @@ import numpy as np
 from hypothesis import given, settings
 
 from rulec import ir
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.front.pipeline import compile_source
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Block
 from tests.programs import programs
 

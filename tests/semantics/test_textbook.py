@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from rulec.base.files import bundled_rulesets
-from rulec.pipeline import compile_source
-from rulec.runtime.measures import measures
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.front.pipeline import compile_source
+from rulec.session.measures import measures
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Block
 from tests.engines.agreement import assert_same_world
 

@@ -2,9 +2,9 @@
 
 import pickle
 
-from rulec.formats.launch import Launch
-from rulec.sweeps.study import design
-from rulec.sweeps.worker import run_batch
+from rulec.api.launch import Launch
+from rulec.tools.sweeps.study import design
+from rulec.tools.sweeps.worker import run_batch
 from rulec.version import __version__
 
 

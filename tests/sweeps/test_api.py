@@ -7,7 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import rulec
-from rulec.sweeps import cluster, dispatch
+from rulec.tools.sweeps import cluster, dispatch
 from tests.sweeps.studies import serial, study
 
 COIN = "size 2 x 2\nparam p = 0.5\nstate tails black\nstate heads white\ninit { fill p heads }\n"

@@ -3,7 +3,7 @@ from statistics import fmean
 import pytest
 
 from rulec import RulecError
-from rulec.sweeps.settings import settings_of
+from rulec.tools.sweeps.settings import settings_of
 from tests.sweeps.studies import records, study
 
 DECAY = """

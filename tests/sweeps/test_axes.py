@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from rulec import RulecError, ir
-from rulec.check.defines import overridden
-from rulec.sweeps.axes import numeral, read_axis
+from rulec.front.check.names.defines import overridden
+from rulec.tools.sweeps.axes import numeral, read_axis
 
 
 def param(kind):

@@ -13,9 +13,9 @@ import pytest
 from distributed import Client
 
 from rulec import RulecError
-from rulec.sweeps.cluster import check_versions
-from rulec.sweeps.journal import Journal
-from rulec.sweeps.settings import settings_of
+from rulec.tools.sweeps.cluster import check_versions
+from rulec.tools.sweeps.journal import Journal
+from rulec.tools.sweeps.settings import settings_of
 from tests.commands import RULEC, rulec
 from tests.sweeps.studies import serial, study
 
@@ -30,7 +30,7 @@ SWEEP = shlex.split(
 # Holds a worker inside the batch that has run 20, for as long as the file `hold` exists.
 HOLD = """
 import os, pathlib, time
-from rulec.sweeps import worker
+from rulec.tools.sweeps import worker
 
 def held(packed, run, lines=worker._lines):
     while run == 20 and os.path.exists("hold"):

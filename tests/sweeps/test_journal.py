@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from rulec import RulecError
-from rulec.sweeps.journal import Journal, opened
-from rulec.sweeps.settings import settings_of
+from rulec.tools.sweeps.journal import Journal, opened
+from rulec.tools.sweeps.settings import settings_of
 from tests.sweeps.studies import lines_of, serial, study
 
 # The sweep that journal-1.resume is part of. Neither may ever change.

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rulec.sweeps.plot import draw, follow, summarise
+from rulec.tools.sweeps.plot import draw, follow, summarise
 from tests.sweeps.studies import study
 
 RULES = "param p = 0.5\nparam n = 1\nstate cold black\nstate heat[0..1] red\n"

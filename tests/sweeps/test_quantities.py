@@ -9,9 +9,9 @@ import pytest
 import rulec
 from rulec import RulecError
 from rulec.formats.fields import FieldFile
-from rulec.sweeps.journal import Journal
-from rulec.sweeps.plot import summarise
-from rulec.sweeps.settings import settings_of
+from rulec.tools.sweeps.journal import Journal
+from rulec.tools.sweeps.plot import summarise
+from rulec.tools.sweeps.settings import settings_of
 from tests.sweeps.studies import records, serial, study
 
 COOLING = """\

@@ -4,9 +4,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from rulec.formats.launch import Launch
-from rulec.sweeps.extinction import stays_extinct
-from rulec.sweeps.stillness import cannot_change
+from rulec.api.launch import Launch
+from rulec.tools.sweeps.extinction import stays_extinct
+from rulec.tools.sweeps.stillness import cannot_change
 from tests import quantity_programs
 from tests.programs import program
 from tests.sweeps.studies import records, study

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from rulec.base.errors import RulecError
 from rulec.base.span import Source, Span
-from rulec.diagnostics.codes import WARNINGS
-from rulec.diagnostics.report import Report
-from rulec.diagnostics.text import RulesError
-from rulec.grammar import tables
-from rulec.pipeline import analyse, format_source
-from rulec.syntax import formatter, tree
-from rulec.syntax.parser import parse
+from rulec.front.diagnostics.codes import WARNINGS
+from rulec.front.diagnostics.report import Report
+from rulec.front.diagnostics.text import RulesError
+from rulec.front.grammar import tables
+from rulec.front.pipeline import analyse, format_source
+from rulec.front.syntax import formatter, tree
+from rulec.front.syntax.parser import parse
 from tests.commands import ROOT
 from tests.programs import programs
 

@@ -5,11 +5,11 @@ import pytest
 
 from rulec.base.files import read_used
 from rulec.base.span import Source
-from rulec.diagnostics.report import Report
-from rulec.diagnostics.text import render
-from rulec.grammar import tables
-from rulec.syntax import limits
-from rulec.syntax.loading import load
+from rulec.front.diagnostics.report import Report
+from rulec.front.diagnostics.text import render
+from rulec.front.grammar import tables
+from rulec.front.syntax import limits
+from rulec.front.syntax.loading import load
 
 
 @pytest.fixture(autouse=True)

@@ -5,14 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lark import Lark
 
-from rulec import grammar as tables_module
 from rulec.base.span import Source
-from rulec.diagnostics.report import Report
-from rulec.diagnostics.text import render
-from rulec.grammar import tables
-from rulec.pipeline import analyse
-from rulec.syntax.parser import parse
-from rulec.syntax.tokens import RESERVED
+from rulec.front import grammar as tables_module
+from rulec.front.diagnostics.report import Report
+from rulec.front.diagnostics.text import render
+from rulec.front.grammar import tables
+from rulec.front.pipeline import analyse
+from rulec.front.syntax.parser import parse
+from rulec.front.syntax.tokens import RESERVED
 from tests.commands import ROOT
 
 SAMPLES = [path.read_text("utf-8") for path in sorted(ROOT.glob("tests/conformance/*.rules"))]

@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from rulec.base.span import Source, Span
-from rulec.diagnostics.report import Report
-from rulec.grammar import tables
-from rulec.syntax import tree
-from rulec.syntax.parser import parse
-from rulec.syntax.tokens import RESERVED
+from rulec.front.diagnostics.report import Report
+from rulec.front.grammar import tables
+from rulec.front.syntax import tree
+from rulec.front.syntax.parser import parse
+from rulec.front.syntax.tokens import RESERVED
 
 KEYWORDS = sorted({word for word in tables().literals if word.isalpha()} - RESERVED)
 BUILT_IN = ["sum", "own", "run", "dx", "random", "span", "region", "disc", "e2", "noise"]

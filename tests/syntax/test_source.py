@@ -2,8 +2,8 @@ import codecs
 
 import pytest
 
-from rulec.pipeline import analyse, compile_source
-from rulec.syntax.colours import COLOUR_NAMES, colour_value
+from rulec.front.pipeline import analyse, compile_source
+from rulec.front.syntax.colours import COLOUR_NAMES, colour_value
 
 CLEAN = """state air '.' black
 state été 'é' #fa0 // a comment

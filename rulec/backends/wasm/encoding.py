@@ -82,10 +82,8 @@ def _instructions() -> Iterator[tuple[str, Instruction]]:
                 gives = "v128" if shape in _SHAPES else shape
                 if name == "extract_lane":
                     gives = shape[:3]
-                elif (
-                    name in ("any_true", "all_true", "bitmask")
-                    or 0x45 <= number <= 0x66
-                    and not prefix
+                elif name in ("any_true", "all_true", "bitmask") or (
+                    0x45 <= number <= 0x66 and not prefix
                 ):
                     gives = "i32"
                 code = prefix + unsigned(number) if prefix else bytes([number])

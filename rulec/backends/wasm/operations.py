@@ -8,8 +8,8 @@ from rulec.backends.wasm.encoding import Signature, of_words, unsigned
 from rulec.backends.wasm.graph import Graph, Node
 from rulec.backends.wasm.numbers import Numbers
 from rulec.backends.wasm.vectors import LANES, Value, Vectors, registers
+from rulec.kir.language import Record, fields
 from rulec.kir.operations import LANE_BITS, LOADED, Op, Type, shared_type
-from rulec.native.language import Record, fields
 
 
 def _item_size(pointer: Any) -> int:

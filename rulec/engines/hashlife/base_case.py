@@ -6,6 +6,10 @@ from functools import partial
 import numpy as np
 
 from rulec import ir
+from rulec.backends.numba import cache
+from rulec.backends.numba.machine import host
+from rulec.base.tuning import TUNING, Tuning
+from rulec.blueprint.blueprint import Blueprint
 from rulec.engines.canvas import InfiniteCanvas
 from rulec.engines.choice import make_plan
 from rulec.engines.hashlife import limits
@@ -13,16 +17,12 @@ from rulec.engines.hashlife.leaves import BitLeaves, ByteLeaves, Leaves
 from rulec.engines.reference.moment import Moment
 from rulec.engines.reference.view import View
 from rulec.engines.tiled.binding import Binding, callback_address, world_units
-from rulec.engines.tuning import TUNING, Tuning
-from rulec.image.blueprint import Blueprint
 from rulec.kernels.hashlife import byte_case
 from rulec.kernels.tiles.layout import Job, Strip
+from rulec.kir.language import MOST_LANES, record_at
 from rulec.lower import hashlife
 from rulec.lower.bits.translate import state_bits
 from rulec.lower.plan import Plan
-from rulec.native import cache
-from rulec.native.language import MOST_LANES, record_at
-from rulec.native.machine import host
 from rulec.world.grid import Box
 
 # A cell of bytes costs far more than a look-up, so the smallest leaves are the quickest.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rulec.base.errors import RulecError
 from rulec.base.memory import memory_limit
+from rulec.base.tuning import TUNING, Tuning
 from rulec.engines import quadtrees
 from rulec.engines.hashlife import limits
 from rulec.engines.hashlife.jump import Jumper
@@ -14,7 +15,6 @@ from rulec.engines.hashlife.store import SquareStore
 from rulec.engines.hashlife.trees import Forest, Tree
 from rulec.engines.protocol import Engine
 from rulec.engines.quadtrees import BLOCK_SIDE
-from rulec.engines.tuning import TUNING, Tuning
 from rulec.ir import Program
 from rulec.kernels.hashlife.advance import HELD
 from rulec.world.grid import Block, Box, Cells, Quadtree

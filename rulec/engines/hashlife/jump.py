@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rulec.backends.numba import cache
 from rulec.engines.hashlife.store import SquareStore
 from rulec.engines.hashlife.trees import Tree
 from rulec.kernels.hashlife import advance
 from rulec.kernels.hashlife.table import CENTRE, FULL, PARTIAL
-from rulec.native import cache
-from rulec.native.language import records
+from rulec.kir.language import records
 
 if TYPE_CHECKING:
     from rulec.engines.hashlife.base_case import BaseCase

@@ -10,12 +10,12 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from rulec.backends.numba import cache
 from rulec.base.errors import RulecError
 from rulec.base.memory import memory_limit
 from rulec.kernels.hashlife.advance import MOST_ADDED
 from rulec.kernels.hashlife.table import CENTRE, LABEL, NODE_INTS, Table
-from rulec.native import cache
-from rulec.native.language import records
+from rulec.kir.language import records
 
 Squares: TypeAlias = NDArray[np.int32]
 _Result = TypeVar("_Result")

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from rulec.analysis.watches import Event
+from rulec.analysis.watches import Event, events_for
+from rulec.base.tuning import TUNING, Tuning
 from rulec.engines.canvas import blank_canvas, count_states
 from rulec.engines.protocol import Engine, Nan
 from rulec.engines.reference.generation import Run, Stepper, require_room
 from rulec.engines.reference.watch import watched
-from rulec.engines.tuning import TUNING, Tuning
 from rulec.ir import Program, Quantity
 from rulec.world.grid import Block, Box, Cells
 
@@ -21,7 +21,7 @@ class ReferenceEngine(Engine):
             require_room(program, Box(0, 0, *program.size))
         self.generation = 0
         self.observer: Callable[[Run], None] | None = None  # sees every run of a pass
-        self._program, self._events = program, tuning.events if program.quantities else ()
+        self._program, self._events = program, events_for(tuning) if program.quantities else ()
         self._held: Counter[tuple[int, Event]] = Counter()
         self._stepper = Stepper(program, seed)
         self._canvas = blank_canvas(program)

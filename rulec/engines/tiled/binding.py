@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from rulec import ir
+from rulec.backends.numba import cache
+from rulec.backends.numba.machine import Library, Target
 from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
 from rulec.base.signals import interrupts_deferred
-from rulec.image.blueprint import Blueprint, Fields
-from rulec.image.words import Address, Segment, Kernel
+from rulec.blueprint.blueprint import Blueprint, Fields
+from rulec.blueprint.segment import Address, Kernel, Segment
 from rulec.kernels.runtime import setup
 from rulec.kernels.runtime.records import NO_MEMORY, World
 from rulec.kernels.tiles.layout import Grid
+from rulec.kir.language import record_at
 from rulec.lower.data import Formula, packed
-from rulec.native import cache
-from rulec.native.language import record_at
-from rulec.native.machine import Library, Target
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
@@ -110,7 +110,9 @@ class _Formulas:
     def work_out(self, _: int = 0, since: Sequence[float] | None = None) -> int:
         """Those that read a param whose value is not as it was."""
         before, self._written = since or self._written, [*self.values]
-        given: dict[ir.Node, float] = {leaf: self._written[number] for leaf, number in self._leaves.items()}
+        given: dict[ir.Node, float] = {
+            leaf: self._written[number] for leaf, number in self._leaves.items()
+        }
         found: dict[ir.Node, Any] = {}
         for readers, old, new in zip(self._readers, before, self._written, strict=False):
             for formula, targets, memory in readers if old != new else ():
@@ -145,7 +147,9 @@ class Binding:
         kernels, result = self._linked(segment, [setup.create, *needs]), np.zeros(1, np.int64)
         # A finite world's start is painted at a byte a cell before it is copied in.
         heap.besides = 0 if program.edges.infinite else program.size[0] * program.size[1]
-        self.require(setup.create, segment.words(), kernels, *program.size, ir.wrapped(seed), result)
+        self.require(
+            setup.create, segment.words(), kernels, *program.size, ir.wrapped(seed), result
+        )
         self.address, heap.besides = int(result[0]), 0
         self.world = record_at(World, self.address)
         self.grid = record_at(Grid, self.world.grid)

@@ -10,23 +10,23 @@ from typing import Any
 
 import numpy as np
 
+from rulec.backends.numba.machine import Target, host
 from rulec.base.errors import RulecError
 from rulec.base.signals import interrupts_deferred
+from rulec.base.tuning import Tuning
+from rulec.blueprint.blueprint import Blueprint
 from rulec.engines.protocol import Engine, Nan, Tallies
-from rulec.engines.tiled import crew
 from rulec.engines.tiled.binding import Binding, callback_address
-from rulec.engines.tuning import Tuning
-from rulec.image.blueprint import Blueprint
+from rulec.engines.tiled.threads import ThreadPool, give_way_address, usable_cores
 from rulec.ir import HIGHEST, Program, Quantity, wrapped
 from rulec.kernels.runtime import counting, states, stepping
 from rulec.kernels.runtime.records import Census
 from rulec.kernels.tiles import log, scheduler
 from rulec.kernels.tiles.layout import Grid, Job, Run, Step
 from rulec.kir.expressions import Plane
-from rulec.lower.bytes.totals import summed
+from rulec.kir.language import layout, record_at
+from rulec.lower.cells.totals import summed
 from rulec.lower.plan import Plan
-from rulec.native.language import layout, record_at
-from rulec.native.machine import Target, host
 from rulec.world.grid import DTYPES, Cells, Values
 
 _BATCH_SECONDS = 0.05  # between chances for Ctrl-C
@@ -61,19 +61,19 @@ class TiledEngine(Engine):
     ) -> None:
         self.name, self.generation = plan.engine, 0
         self._program, self.plan, self._tuning = program, plan, tuning
-        self._crew = crew.Crew(threads or crew.usable_cores(), tuning.long_absence)
+        self._pool = ThreadPool(threads or usable_cores(), tuning.long_absence)
         target = target_of(plan, tuning)
         blueprint = Blueprint(program, plan, target.lanes, tuning)
         self._runtime = runtime = Binding(
-            blueprint, target, seed, self._crew.size, self.needs(blueprint)
+            blueprint, target, seed, self._pool.size, self.needs(blueprint)
         )
         self._world, self._grid, self._grid_address = (
             runtime.world,
             runtime.grid,
             runtime.world.grid,
         )
-        self._grid.give_way = crew.give_way_address()
-        self._jobs = runtime.heap.array(self._grid.jobs, layout(Job), self._crew.size)
+        self._grid.give_way = give_way_address()
+        self._jobs = runtime.heap.array(self._grid.jobs, layout(Job), self._pool.size)
         self._addresses = runtime.heap.array(
             int(self._jobs["planes"][0]), np.int64, self._grid.plane_count
         )
@@ -100,7 +100,7 @@ class TiledEngine(Engine):
         return self._views[address]
 
     def _copy_states(self, export: Any, at: int, cells: Cells) -> None:
-        """Between the array and the cells from that index on, by `read_states` or `write_states`."""
+        """Between the array and the cells from index `at`, by `read_states` or `write_states`."""
         if cells.strides[1] != 1:
             cells = np.ascontiguousarray(cells)
         height, width = cells.shape
@@ -197,7 +197,7 @@ class TiledEngine(Engine):
             runtime[scheduler.advance],
             self._jobs.itemsize,
         )
-        self._crew.run(
+        self._pool.run(
             lambda thread: advance(grid.jobs + thread * size),
             self._threads_for(wanted),
             lambda threads: begin(runtime.address, asked, self._budget, threads),
@@ -239,7 +239,7 @@ class TiledEngine(Engine):
         tuning, steps = self._tuning, generations * self._stage_count
         share = max(tuning.share_of_a_run, tuning.share_of_a_batch // steps)
         share *= 8 if self._grid.slices else 1
-        if self._area < 2 * share or (threads := self._crew.available()) == 1:
+        if self._area < 2 * share or (threads := self._pool.available()) == 1:
             return 1
         return max(1, min(threads, self.awake_cells() // share))
 

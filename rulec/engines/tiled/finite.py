@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from rulec import ir
 from rulec.analysis import reach
+from rulec.base.tuning import Tuning
+from rulec.blueprint.blueprint import Blueprint
+from rulec.blueprint.grids import round_up
+from rulec.blueprint.scenes import scene_of
 from rulec.engines.protocol import Nan
 from rulec.engines.tiled.binding import callback_address
 from rulec.engines.tiled.engine import TiledEngine
-from rulec.engines.tuning import Tuning
-from rulec.image.blueprint import Blueprint
-from rulec.image.grids import round_up
-from rulec.image.scenes import scene_of
 from rulec.kernels.runtime import drawing, edits, params, scenes, states, waking
 from rulec.kernels.tiles import log, waves
 from rulec.kir.expressions import BITS

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from rulec.base.signals import interrupts_deferred
+from rulec.base.tuning import Tuning
+from rulec.blueprint.blueprint import Blueprint
 from rulec.engines.canvas import require_in_range
 from rulec.engines.tiled.binding import callback_address
 from rulec.engines.tiled.engine import TiledEngine
-from rulec.engines.tuning import Tuning
-from rulec.image.blueprint import Blueprint
 from rulec.ir import EMPTY, Program
 from rulec.kernels.runtime import setup, states, stepping, waking
 from rulec.kernels.tiles.layout import AWAKE, DUE, MISSING, SIDES, Tile
 from rulec.kir.expressions import Plane
+from rulec.kir.language import layout
 from rulec.lower.plan import Plan
-from rulec.native.language import layout
 from rulec.world.grid import Block, Box, Cells, Values
 from rulec.world.values import empty_space
 
@@ -65,7 +65,7 @@ class InfiniteEngine(TiledEngine):
         return self._program.quantities[place - 1].starts[EMPTY]
 
     def _rebuild(self, capacity: int) -> None:
-        """Move to a pool of another size, with the tiles in reading order, if there is the memory."""
+        """Move to a pool of another size, with the tiles in reading order, if memory allows."""
         runtime, grid, inner = self._runtime, self._grid, self._inner
         places = sorted(self._numbers, key=lambda place: place[::-1])
         kept, count = [self._numbers[place] for place in places], len(places)

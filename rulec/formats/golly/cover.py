@@ -12,7 +12,7 @@ from rulec import ir
 from rulec.formats.golly import lines
 from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node, TooIntricate
 from rulec.formats.golly.lines import Line
-from rulec.syntax import limits
+from rulec.front.syntax import limits
 
 
 def tree_cover(diagrams: Diagrams, root: Node) -> list[Line]:

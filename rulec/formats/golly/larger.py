@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.formats.doubts import Warn, ignore
+from rulec.formats.file_warnings import Warn, ignore
 from rulec.formats.golly.lifelike import checked_states
 from rulec.formats.golly.lines import ranges
-from rulec.syntax import limits
+from rulec.front.syntax import limits
 
 # Golly's letter: the name here, and whether (x, y) is in it at range r.
 SHAPES: dict[str, tuple[str, Callable[[int, int, int], bool]]] = {

@@ -13,7 +13,7 @@ from functools import cache
 
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.formats.doubts import Warn, ignore
+from rulec.formats.file_warnings import Warn, ignore
 from rulec.formats.golly import lines
 from rulec.formats.golly.diagrams import LEAF, NE, NW, ORDER, SE, SW, Diagrams, E, N, Node, S, W
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from rulec.base.errors import RulecError
-from rulec.formats.doubts import Warn, ignore
+from rulec.formats.file_warnings import Warn, ignore
 from rulec.formats.golly import lines, vocabulary
 from rulec.formats.golly.cover import by_counts, tree_cover
 from rulec.formats.golly.diagrams import TooIntricate

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulec.formats.bounded import Grid, split_rule
-from rulec.formats.doubts import Warn, ignore
+from rulec.formats.file_warnings import Warn, ignore
 from rulec.formats.golly import larger, lifelike, lines, vocabulary
 from rulec.formats.golly.cover import cover
 from rulec.formats.golly.diagrams import ORDER, Diagrams

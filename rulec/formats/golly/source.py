@@ -7,7 +7,7 @@ from rulec.base.errors import RulecError, printable
 from rulec.formats.bounded import Grid
 from rulec.formats.golly.checksum import checksum_line
 from rulec.formats.golly.vocabulary import Vocabulary
-from rulec.syntax import limits
+from rulec.front.syntax import limits
 
 WINDOW = (128, 96)
 TUBE_RULES = 3  # that guard the ends of a tube, before the rule's own

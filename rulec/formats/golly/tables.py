@@ -9,12 +9,12 @@ from math import prod
 
 from rulec import ir
 from rulec.base.errors import RulecError, unknown
-from rulec.formats.doubts import Warn, ignore, placed
+from rulec.formats.file_warnings import Warn, ignore, placed
 from rulec.formats.golly import lines
 from rulec.formats.golly.diagrams import ORDER, Cube
 from rulec.formats.golly.lines import Line
 from rulec.formats.text import excerpt
-from rulec.syntax import limits
+from rulec.front.syntax import limits
 
 _MOST_SPELT_OUT = 4096  # lines for the values of bound variables; past it, conditions bind them
 _RINGS = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from rulec.base.errors import RulecError
-from rulec.formats.doubts import Warn
+from rulec.formats.file_warnings import Warn
 from rulec.formats.golly.diagrams import LEAF, ORDER, Diagrams, Node
 from rulec.formats.text import excerpt
 

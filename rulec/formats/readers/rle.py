@@ -4,7 +4,7 @@ import re
 
 from rulec.base.errors import RulecError
 from rulec.formats import saved
-from rulec.formats.doubts import Warn, placed
+from rulec.formats.file_warnings import Warn, placed
 from rulec.formats.readers.canvas import Canvas
 from rulec.formats.readers.runs import Decoder
 from rulec.formats.record import Pattern

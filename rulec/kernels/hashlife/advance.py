@@ -19,7 +19,7 @@ from rulec.kernels.hashlife.table import (
     node_hash,
     pair,
 )
-from rulec.native.language import (
+from rulec.kir.language import (
     Ints32,
     Record,
     Words,

@@ -6,7 +6,7 @@ so the next one works on less, and only the middle is left at the end.
 
 from rulec.kernels.tiles.buffers import flip
 from rulec.kernels.tiles.layout import Job, Strip
-from rulec.native.language import Ints32, call, export, inline, lanes
+from rulec.kir.language import Ints32, call, export, inline, lanes
 
 
 @inline

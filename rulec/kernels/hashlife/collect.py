@@ -5,7 +5,7 @@ count of the marks between the old one and square 0.
 """
 
 from rulec.kernels.hashlife.table import CENTRE, LABEL, UNKNOWN, Table, leaf_at, node_at
-from rulec.native.language import Ints32, Words, export, inline, popcount, trailing_zeros
+from rulec.kir.language import Ints32, Words, export, inline, popcount, trailing_zeros
 
 
 @inline

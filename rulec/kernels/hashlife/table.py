@@ -6,7 +6,7 @@ A slot of the index holds a square's number above a few bits of its hash, so a p
 to look at a square that is not the one it wants.
 """
 
-from rulec.native.language import Ints32, Record, Words, export, inline, prefetch, shift_right
+from rulec.kir.language import Ints32, Record, Words, export, inline, prefetch, shift_right
 
 # A node is eight 32-bit numbers: nw, ne, sw, se, its middle half at three times, and a label.
 NODE_INTS = 8

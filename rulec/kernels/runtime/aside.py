@@ -7,7 +7,7 @@ from rulec.kernels.runtime.states import read_states
 from rulec.kernels.tiles.buffers import flip
 from rulec.kernels.tiles.layout import SERIAL, Grid, Run
 from rulec.kernels.tiles.teamwork import map_strip
-from rulec.native.language import call
+from rulec.kir.language import call
 
 
 def share_cells(world: World, grid: Grid) -> int:

@@ -6,7 +6,7 @@ The scheduler calls `take_row` between generations, so a record of many needs no
 from rulec.kernels.runtime.records import World
 from rulec.kernels.tiles.lanes import count_lanes, first_lanes
 from rulec.kernels.tiles.layout import Job, Tile
-from rulec.native.language import (
+from rulec.kir.language import (
     Bytes,
     Words,
     any_lane,

@@ -4,7 +4,7 @@ from rulec.kernels.runtime.aside import perform, share_cells
 from rulec.kernels.runtime.memory import allocate, index_of, is_outside, place_of, release
 from rulec.kernels.runtime.records import BAD_BOX, GRAIN, NO_MEMORY, World
 from rulec.kernels.runtime.states import read_states
-from rulec.native.language import Bytes, Ints32, address, call, export
+from rulec.kir.language import Bytes, Ints32, address, call, export
 
 _BAND = 32  # rows of a sliced world that are drawn at a time
 

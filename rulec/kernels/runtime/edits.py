@@ -5,7 +5,7 @@ from rulec.kernels.runtime.particles import put_particle, put_value, value_at
 from rulec.kernels.runtime.records import BAD_BOX, BAD_QUANTITY, BAD_STATE, NOT_A_NUMBER, World
 from rulec.kernels.runtime.states import write_states
 from rulec.kernels.runtime.waking import wake_box
-from rulec.native.language import Bytes, Doubles, export
+from rulec.kir.language import Bytes, Doubles, export
 from rulec.world.draws import COLOUR_OCCASION
 
 

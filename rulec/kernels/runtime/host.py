@@ -7,7 +7,7 @@ from rulec.kernels.runtime.records import BACKWARDS, BAD_BOX, BAD_GENERATION, RO
 from rulec.kernels.runtime.states import read_states
 from rulec.kernels.runtime.stepping import begin_steps, end_steps
 from rulec.kernels.runtime.waking import wake_box
-from rulec.native.language import Bytes, Doubles, address, call, copy_bytes, export
+from rulec.kir.language import Bytes, Doubles, address, call, copy_bytes, export
 
 
 @export

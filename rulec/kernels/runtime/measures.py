@@ -3,7 +3,7 @@
 from rulec.kernels.runtime.aside import perform, share_cells
 from rulec.kernels.runtime.records import NO_MEMORY, TOO_MANY_REALS, World
 from rulec.kernels.tiles.totals import MOST_CELLS, REAL_WORDS, rounded_sum
-from rulec.native.language import Doubles, Words, copy_bytes, export, fill_bytes
+from rulec.kir.language import Doubles, Words, copy_bytes, export, fill_bytes
 
 
 @export

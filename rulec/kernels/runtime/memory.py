@@ -1,7 +1,7 @@
 """Memory from the host, and places in a grid's planes."""
 
 from rulec.kernels.tiles.layout import Grid
-from rulec.native.language import Bytes, Words, call, inline
+from rulec.kir.language import Bytes, Words, call, inline
 
 _CACHE_LINE = 64
 

@@ -5,7 +5,7 @@ from rulec.kernels.runtime.memory import allocate, index_of, is_outside, release
 from rulec.kernels.runtime.records import BAD_BOX, BAD_RADIUS, BAD_STATE, NO_MEMORY, TOO_FAR, World
 from rulec.kernels.runtime.shapes import FARTHEST, cover_flood, cover_line
 from rulec.kernels.runtime.states import read_states
-from rulec.native.language import Bytes, address, export, outline
+from rulec.kir.language import Bytes, address, export, outline
 
 
 @export

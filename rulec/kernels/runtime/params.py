@@ -6,7 +6,7 @@ from rulec.kernels.runtime.records import Quantity, World
 from rulec.kernels.runtime.waking import make_due, wake_tile
 from rulec.kernels.runtime.walls import build_walls
 from rulec.kernels.tiles.layout import RESTLESS, Grid
-from rulec.native.language import Doubles, call, copy_bytes, export, trailing_zeros
+from rulec.kir.language import Doubles, call, copy_bytes, export, trailing_zeros
 
 
 @export

@@ -5,7 +5,7 @@ from rulec.kernels.draws import fork, one_draw
 from rulec.kernels.runtime.memory import index_of, place_of
 from rulec.kernels.runtime.records import GRAIN, LAYER, Quantity, World
 from rulec.kernels.tiles.layout import Grid
-from rulec.native.language import (
+from rulec.kir.language import (
     Bytes,
     Floats,
     Ints32,

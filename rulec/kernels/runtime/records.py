@@ -1,8 +1,8 @@
-"""A world, and what the runtime knows of its program. `rulec.image` writes these records."""
+"""A world, and what the runtime knows of its program. `rulec.blueprint` writes these records."""
 
 from rulec.kernels.colours import Picture
 from rulec.kernels.tiles.layout import Grid
-from rulec.native.language import Bytes, Doubles, Record, Words
+from rulec.kir.language import Bytes, Doubles, Record, Words
 
 # A world's own errors are numbered after these.
 ERRORS = (

@@ -7,7 +7,7 @@ from rulec.kernels.runtime.records import BAD_SCENE, FILL, VALUES, Line, World
 from rulec.kernels.runtime.states import write_states
 from rulec.kernels.runtime.waking import wake_tile
 from rulec.kernels.tiles.layout import Grid
-from rulec.native.language import Shorts, copy_bytes, export, fill_bytes
+from rulec.kir.language import Shorts, copy_bytes, export, fill_bytes
 
 
 @export

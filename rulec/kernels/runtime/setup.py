@@ -7,7 +7,7 @@ from rulec.kernels.runtime.records import NO_MEMORY, ROOT, TOO_LARGE, TOO_SMALL,
 from rulec.kernels.runtime.waking import wake_tile
 from rulec.kernels.runtime.walls import build_walls
 from rulec.kernels.tiles.layout import WALL, Grid, Room
-from rulec.native.language import (
+from rulec.kir.language import (
     Words,
     address,
     call,
@@ -25,7 +25,9 @@ _NEVER = -1 << 62
 
 
 @export
-def create(segment: Header, kernels: Words, width: int, height: int, seed: int, result: Words) -> int:
+def create(
+    segment: Header, kernels: Words, width: int, height: int, seed: int, result: Words
+) -> int:
     """An empty world. The infinite plane is left for its host to lay out."""
     if min(width, height) < 1:
         return TOO_SMALL

@@ -1,7 +1,7 @@
 """The states of a rectangle of any grid, as a byte a cell. Rows are `pitch` bytes apart there."""
 
 from rulec.kernels.tiles.layout import Grid
-from rulec.native.language import (
+from rulec.kir.language import (
     Bytes,
     Words,
     bit_lanes,

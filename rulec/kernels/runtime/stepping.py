@@ -3,7 +3,7 @@
 from rulec.kernels.draws import fork
 from rulec.kernels.runtime.records import World
 from rulec.kernels.tiles.layout import AT_REST, Grid
-from rulec.native.language import copy_bytes, export
+from rulec.kir.language import copy_bytes, export
 
 _LONGEST_BATCH = 1 << 32
 

@@ -1,7 +1,7 @@
 """Waking tiles after something other than a step has changed the world."""
 
 from rulec.kernels.tiles.layout import CHANGED, UNEVEN, Grid
-from rulec.native.language import export, inline, outline
+from rulec.kir.language import export, inline, outline
 
 
 @inline

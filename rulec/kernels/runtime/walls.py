@@ -1,7 +1,7 @@
 """What a finite grid holds beyond its edges."""
 
 from rulec.kernels.tiles.layout import Grid
-from rulec.native.language import Bytes, Words, outline
+from rulec.kir.language import Bytes, Words, outline
 
 
 def build_walls(grid: Grid, plane: int) -> None:

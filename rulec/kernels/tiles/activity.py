@@ -26,7 +26,7 @@ from rulec.kernels.tiles.layout import (
     Strip,
     Tile,
 )
-from rulec.native.language import (
+from rulec.kir.language import (
     Bytes,
     fill_bytes,
     lanes,

@@ -1,7 +1,7 @@
 """The two buffers of a plane that stages rewrite."""
 
 from rulec.kernels.tiles.layout import UNEVEN, Job, Step, Tile
-from rulec.native.language import Bytes, lanes, load, store
+from rulec.kir.language import Bytes, lanes, load, store
 
 
 def flip(job: Job, step: Step) -> None:

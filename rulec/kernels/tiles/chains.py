@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from rulec.kernels.tiles.layout import CYCLING, OPEN, STAYS, UNKNOWN, VISITED, Job, Strip
 from rulec.kernels.tiles.walking import each_holding, locate, read
-from rulec.native.language import (
+from rulec.kir.language import (
     Bytes,
     Record,
     Shorts,

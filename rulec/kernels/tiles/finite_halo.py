@@ -1,10 +1,11 @@
 """Fills the halo of a finite world, as far as one strip is about to read it.
 
-Walls are written when the world is laid out. Two threads may fill the same cells, with the same values.
+Walls are written when the world is laid out. Two threads may fill the same cells, but then they
+write the same values.
 """
 
 from rulec.kernels.tiles.layout import Halo, Job, Strip
-from rulec.native.language import Bytes, Words, copy_bytes, export, lanes
+from rulec.kir.language import Bytes, Words, copy_bytes, export, lanes
 
 
 @export

@@ -1,7 +1,7 @@
 """On the infinite plane each tile has a halo of its own, which it fills from its neighbours."""
 
 from rulec.kernels.tiles.layout import Halo, Job, Strip
-from rulec.native.language import Bytes, Words, export, load, store, where, words
+from rulec.kir.language import Bytes, Words, export, load, store, where, words
 
 
 @export

@@ -2,7 +2,7 @@
 
 from rulec.kernels.draws import ranks, scattered_draws
 from rulec.kernels.tiles.layout import HOT, HOT_AT_BOTTOM, HOT_AT_TOP, TOUCHED, Job
-from rulec.native.language import (
+from rulec.kir.language import (
     Bytes,
     Vector,
     Words,

@@ -6,7 +6,7 @@ that are awake, reading some planes and writing others. Planes 2n and 2n + 1 cha
 step flips plane 2n. The first holds the states.
 """
 
-from rulec.native.language import Bytes, Ints32, Record, Words
+from rulec.kir.language import Bytes, Ints32, Record, Words
 
 # What the plane `status` holds under `flow`.
 STAYS = 0  # what a sleeping tile reads as

@@ -1,7 +1,7 @@
 """A thread's log of what a run watches for. See `analysis.watches`."""
 
 from rulec.kernels.tiles.layout import Job
-from rulec.native.language import Bytes, Words, outline, trailing_zeros
+from rulec.kir.language import Bytes, Words, outline, trailing_zeros
 
 # The words of a log: the clock and the culprit of its first NaN, then two counts for each quantity.
 CLOCK, CULPRIT, HELD = range(3)

@@ -2,7 +2,7 @@
 
 from rulec.kernels.tiles.chains import Moves, each_unknown, follow, set_status, status_at
 from rulec.kernels.tiles.layout import CYCLING, STAYS, UNKNOWN, Job
-from rulec.native.language import Ints32, Shorts, export
+from rulec.kir.language import Ints32, Shorts, export
 
 _MEASURED = 0xFFFF  # in `waiting`; no cell has this many offsets aiming at it
 

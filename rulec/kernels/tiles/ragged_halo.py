@@ -2,7 +2,7 @@
 
 from rulec.kernels.tiles.finite_halo import wrap_rows
 from rulec.kernels.tiles.layout import Halo, Job, Strip
-from rulec.native.language import Bytes, Words, export
+from rulec.kir.language import Bytes, Words, export
 
 
 def _bit(line: Words, x: int) -> int:

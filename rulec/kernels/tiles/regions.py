@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rulec.kernels.tiles.layout import Job
 from rulec.kernels.tiles.walking import each_holding, locate
-from rulec.native.language import Bytes, Longs, Record, export
+from rulec.kir.language import Bytes, Longs, Record, export
 
 ADD, LEAST, MOST = range(3)
 

@@ -19,7 +19,7 @@ from rulec.kernels.tiles.layout import (
     Step,
 )
 from rulec.kernels.tiles.teamwork import map_strip, meet
-from rulec.native.language import Words, atomic_add, call, export, outline
+from rulec.kir.language import Words, atomic_add, call, export, outline
 
 _RUN_COST = 4096  # the fixed cost of a run, in cell updates
 _WALK_COST = 128  # cells swept in the time that it takes to follow one link of a chain

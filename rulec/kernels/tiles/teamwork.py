@@ -1,7 +1,7 @@
 """What every way of scheduling needs: a barrier, and running a stage on a strip."""
 
 from rulec.kernels.tiles.layout import Job, Step, Strip
-from rulec.native.language import atomic_add, atomic_load, call, outline, pause
+from rulec.kir.language import atomic_add, atomic_load, call, outline, pause
 
 _SPINS = 4000  # before letting the system run another thread
 

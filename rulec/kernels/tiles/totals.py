@@ -4,7 +4,7 @@ A sum of reals is one long whole number, in units of 2^-150. Word n of it counts
 256^n, and takes the reals whose exponents are 8n to 8n + 7. A last word notes infinities.
 """
 
-from rulec.native.language import (
+from rulec.kir.language import (
     Bytes,
     Vector,
     Words,

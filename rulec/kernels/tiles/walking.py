@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rulec.kernels.tiles.layout import Job, Strip
-from rulec.native.language import Bytes, Shorts, inline, lane_bits, lanes, load, trailing_zeros
+from rulec.kir.language import Bytes, Shorts, inline, lane_bits, lanes, load, trailing_zeros
 
 
 @inline

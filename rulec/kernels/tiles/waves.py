@@ -13,7 +13,7 @@ from rulec.kernels.tiles.activity import absorb_activity, forget_activity
 from rulec.kernels.tiles.buffers import flip
 from rulec.kernels.tiles.layout import Grid, Job, Strip
 from rulec.kernels.tiles.teamwork import map_strip, meet
-from rulec.native.language import export, outline
+from rulec.kir.language import export, outline
 
 
 @export

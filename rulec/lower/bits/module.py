@@ -10,6 +10,7 @@ from rulec import ir
 from rulec.analysis import effects, reach
 from rulec.kernels import slices
 from rulec.kernels.tiles import lanes
+from rulec.kir import language
 from rulec.kir.build import STRIDE, any_lane, call, joined, load
 from rulec.kir.expressions import Expression, Operand, Plane, Variable, cast, is_vector
 from rulec.kir.operations import Op
@@ -17,8 +18,8 @@ from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function
 from rulec.lower.bits.circuit import Circuit, Wire
 from rulec.lower.bits.translate import state_bits, translate
-from rulec.lower.bytes.expressions import Expressions
-from rulec.lower.bytes.lowering import Lowering
+from rulec.lower.cells.expressions import Expressions
+from rulec.lower.cells.lowering import Lowering
 from rulec.lower.loops import (
     COLUMN,
     INVARIANTS,
@@ -32,7 +33,6 @@ from rulec.lower.loops import (
     origin,
 )
 from rulec.lower.plan import PassPlan, Plan, Stage, quoted_rule
-from rulec.native import language
 
 # When a tile may sleep: once it stops changing; once it repeats the generation before last; or,
 # where the time has a say, only in an empty stretch of the plane.

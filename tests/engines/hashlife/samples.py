@@ -6,7 +6,7 @@ import numpy as np
 
 from rulec.engines.hashlife.engine import HashLifeEngine
 from rulec.engines.reference.engine import ReferenceEngine
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 from rulec.world.grid import Block, Quadtree
 
 LIFE = """

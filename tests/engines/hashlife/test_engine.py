@@ -4,13 +4,13 @@ from random import Random
 import numpy as np
 import pytest
 
+from rulec.backends.numba.machine import Library
 from rulec.base.errors import RulecError
+from rulec.base.tuning import Tuning
 from rulec.engines import quadtrees
 from rulec.engines.choice import make_plan
 from rulec.engines.hashlife.engine import HashLifeEngine
 from rulec.engines.hashlife.leaves import BitLeaves, ByteLeaves
-from rulec.engines.tuning import Tuning
-from rulec.native.machine import Library
 from rulec.world.grid import Block, Box
 from tests.engines.hashlife.samples import (
     ACORN,

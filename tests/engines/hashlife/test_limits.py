@@ -2,7 +2,7 @@ import pytest
 
 from rulec.engines.hashlife import limits
 from rulec.engines.protocol import Unsupported
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 
 
 def check(rules, edges="infinite"):

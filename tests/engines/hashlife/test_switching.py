@@ -4,8 +4,8 @@ from rulec.base.errors import RulecError
 from rulec.engines.hashlife import engine as hashlife_engine
 from rulec.engines.hashlife import switching
 from rulec.engines.hashlife.engine import HashLifeEngine
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Box
 from tests.engines.hashlife.samples import (
     ACORN,

@@ -2,7 +2,7 @@ import pytest
 
 from rulec.base.errors import RulecError
 from rulec.formats.golly.export import exported
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 from tests.formats.worlds import LIFE
 
 STATES = "state a black\nstate b white\nstate c red\n"

@@ -12,10 +12,10 @@ from rulec.formats.golly.diagrams import ORDER, Diagrams, TooIntricate
 from rulec.formats.golly.evaluation import transition
 from rulec.formats.golly.export import exported
 from rulec.formats.rules import imported
-from rulec.pipeline import compile_source
-from rulec.runtime.simulation import Simulation
-from rulec.runtime.start import Start
-from rulec.syntax import limits
+from rulec.front.pipeline import compile_source
+from rulec.front.syntax import limits
+from rulec.session.simulation import Simulation
+from rulec.session.start import Start
 from rulec.world.grid import Block
 from tests.formats.worlds import LIFE
 

@@ -5,7 +5,7 @@ import pytest
 from rulec.formats.golly import larger, lifelike, rulestrings
 from rulec.formats.golly.naming import recognised
 from rulec.formats.rules import imported
-from rulec.pipeline import compile_source
+from rulec.front.pipeline import compile_source
 
 LIFE_MAP = (
     "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA"

@@ -1,0 +1,89 @@
+"""Finding the rule that a name stands for: in its pattern, beside it, or under `--rule-dir`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rulec.base.errors import RulecError
+from rulec.formats.file_warnings import Warn
+from rulec.formats.golly import rulefiles, rulestrings
+from rulec.formats.golly.export import rule_name
+from rulec.formats.golly.rulefiles import GOLLY_SUFFIXES, RuleFile
+from rulec.formats.golly.source import EMBEDDED, RENAMED, Automaton
+from rulec.formats.text import excerpt, read_file
+
+LIFE_HISTORY = ("lifehistory", "b3/s23history")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    folders: Sequence[Path]
+    embedded: list[RuleFile]
+    warn: Warn
+
+    def golly_file(self, name: str) -> RuleFile | None:
+        """A file of colours alone gives way to a later one with the rule, and lends it those."""
+        looks: RuleFile | None = None
+        for file in self._named(name):
+            if file.kind:
+                return replace(file, sections=file.sections | looks.sections) if looks else file
+            looks = looks or file
+        return looks
+
+    def automaton(self, file: RuleFile) -> Automaton:
+        found = rulefiles.automaton(file, self.golly_file, self.warn)
+        if not rulefiles.is_rule_name(file.name):
+            return replace(found, name=rule_name(file.name), note=f"{RENAMED}\n{found.note}")
+        return replace(found, note=f"{EMBEDDED}\n{found.note}") if file in self.embedded else found
+
+    def knows(self, rule: str) -> bool:
+        with suppress(RulecError):
+            name, parsed, _ = rulestrings.split(rule)
+            files = [file_stem(name) + suffix for suffix in (*GOLLY_SUFFIXES, ".rules")]
+            names = ["life", *LIFE_HISTORY, *(file.name.lower() for file in self.embedded)]
+            return bool(parsed or name.lower() in names or find(files, self.folders))
+        return False
+
+    def _named(self, name: str) -> Iterator[RuleFile]:
+        yield from (file for file in self.embedded if file.name.lower() == name.lower())
+        for folder in self.folders:
+            if path := find([name + suffix for suffix in GOLLY_SUFFIXES], [folder]):
+                yield rulefiles.parse_rule_file(read_file(path), path, self.warn)
+
+    def titled(self, name: str) -> RuleFile | None:
+        """The one file whose `@RULE` has this name, which is how some saved worlds name it."""
+        found = []
+        for path in (path for folder in self.folders for path in sorted(folder.glob("*.rule"))):
+            with suppress(RulecError):
+                file = rulefiles.parse_rule_file(read_file(path), path)
+                found += [file] * (file.title == name)
+        if len({file.name for file in found}) > 1:
+            raise RulecError(
+                f"both {found[0].path} and {found[-1].path} hold a rule called {excerpt(name)}; "
+                f"copy the right one to {excerpt(name + '.rule')}"
+            )
+        return found[0] if found else None
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"[/\\]", "_", name)  # as Golly does; nor can a name lead out of a folder
+
+
+def find(names: Sequence[str], folders: Sequence[Path]) -> Path | None:
+    """Letter case only breaks ties, since most patterns come from systems that ignore it."""
+    for folder in folders:
+        try:
+            present = sorted(os.listdir(folder))
+        except OSError:
+            continue
+        for name in names:
+            alike = [other for other in present if other.lower() == name.lower()]
+            for other in sorted(alike, key=name.__ne__):
+                if os.path.isfile(folder / other):
+                    return folder / other
+    return None

@@ -1,0 +1,1 @@
+"""Checking the statements that declare a name."""

@@ -1,0 +1,1 @@
+"""Checking expressions. `dispatch` hands each node to the module for its kind."""

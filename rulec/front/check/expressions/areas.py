@@ -1,0 +1,97 @@
+"""Checking areas: the built-in ones, neighbourhoods and regions."""
+
+from functools import cache
+from typing import NamedTuple
+
+from rulec import ir
+from rulec.analysis.reach import extent
+from rulec.front.check.expressions.cells import constant_offset, within_reach
+from rulec.front.check.expressions.checker import Checker
+from rulec.front.check.expressions.mismatches import report_arguments
+from rulec.front.check.names.built_ins import AREAS, FORMS
+from rulec.front.diagnostics.report import quoted
+from rulec.front.syntax import limits, tree
+
+
+class Region(NamedTuple):
+    states: ir.StateSet
+
+
+@cache
+def built_in_area(name: str, radius: int) -> ir.Area:
+    side = range(-radius, radius + 1)
+    return tuple(
+        (dx, dy)
+        for dx in side
+        for dy in side
+        if (dx, dy) != ir.HERE
+        and (name != "vonneumann" or abs(dx) + abs(dy) <= radius)
+        and (name != "hex" or abs(dx - dy) <= radius)
+        and (name != "disc" or dx * dx + dy * dy <= radius * radius)
+    )
+
+
+def neighbourhood(checker: Checker, node: tree.Neighbourhood) -> ir.Area | None:
+    offsets: set[ir.Offset] = set()
+    for written in node.offsets:
+        offset = constant_offset(checker, written)
+        if offset in offsets:
+            cause = f"the offset {offset} is already in this neighbourhood"
+            checker.error("duplicate", written.span, cause, "remove one of them")
+        elif offset:
+            offsets.add(offset)
+    return tuple(sorted(offsets)) if len(offsets) == len(node.offsets) else None
+
+
+def area(
+    checker: Checker, written: tree.Argument | None, call: tree.Argument
+) -> ir.Area | Region | None:
+    """The area of the call, which is `moore` unless one is written."""
+    found: ir.Area | Region | None = built_in_area("moore", 1)
+    if written:
+        node, frame = checker.resolved(written)
+        found = checker.within(frame, _area, checker, node) if node else None
+    if found is None or isinstance(found, Region) or min(checker.place.room) >= limits.REACH:
+        return found
+    return (
+        found if within_reach(checker, extent(found), (written or call).span, "this area") else None
+    )
+
+
+def _area(checker: Checker, node: tree.Argument) -> ir.Area | Region | None:
+    written = node.function if isinstance(node, tree.Call) else node
+    name, frame = checker.resolved(written)
+    if name is None:
+        return None
+    if not isinstance(name, tree.Name) or name.text in frame.names:
+        cause = f"{quoted(name.span.text)} is not an area"
+        fix = "write one such as `moore(2)`, `vonneumann` or `disc(5)`"
+        checker.within(frame, checker.error, "type-mismatch", name.span, cause, fix)
+        return None
+    given = node.arguments if isinstance(node, tree.Call) else None
+    if name.text in AREAS and not checker.scope.declared(name):
+        form = FORMS.get(name.text)
+        if (given is None and form) or (given is not None and len(given) != 1):
+            assert isinstance(node, tree.Name | tree.Call)
+            report_arguments(checker, node, 1, form or f"{name.text}(r)")
+            return None
+        if given and name.text == "region":
+            states = checker.states(given[0])
+            return None if states is None else Region(states)
+        radius = checker.constant(given[0], "a radius") if given else 1
+        if radius is not None and not 0 <= radius <= limits.REACH:
+            cause = f"this radius is {radius:,}, and the limit is 0 to {limits.REACH}"
+            checker.error("limit", node.span, cause)
+            return None
+        return None if radius is None else built_in_area(name.text, radius)
+    fix = "to count several states, join them with `|`"
+    if name.text in AREAS:
+        fix = f"it hides the built-in {quoted(name.text)}, so give it another name"
+    symbol = checker.scope.find(name, ("neighbourhood",), "neighbourhood", fix)
+    if symbol and given is not None:
+        cause = f"{quoted(symbol.name)} is a list of offsets, and takes no radius"
+        checker.error(
+            "wrong-kind", node.span, cause, "only `moore`, `vonneumann`, `hex` and `disc` do"
+        )
+        return None
+    return symbol.value if symbol and isinstance(symbol.value, tuple) else None

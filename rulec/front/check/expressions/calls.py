@@ -1,0 +1,155 @@
+"""Checking a name in an expression, with or without arguments, by what it turns out to be."""
+
+from collections.abc import Callable
+
+from rulec import ir
+from rulec.front.check.expressions import arithmetic, cells, chances, lets, sums
+from rulec.front.check.expressions.checker import Checker
+from rulec.front.check.expressions.mismatches import report_arguments
+from rulec.front.check.names import built_ins, values
+from rulec.front.check.names.bindings import Argument, Let
+from rulec.front.check.names.places import Need
+from rulec.front.check.names.scope import Property, Symbol, line_of
+from rulec.front.check.names.values import OWN_CELL, Other, Value, Wanted
+from rulec.front.diagnostics.report import quoted, with_article
+from rulec.front.syntax import tree
+
+# What is not here is a function of numbers.
+_SPECIAL: dict[str, tuple[Need, Callable[[Checker, tree.Call, str], Value | None]]] = {
+    "sum": ("cell", sums.over),
+    "least": ("cell", sums.over),
+    "most": ("cell", sums.over),
+    "own": ("asker", sums.own),
+    "span": ("cell", cells.span),
+    "random": ("draw", chances.random),
+    "noise": ("noise", chances.noise),
+}
+
+
+def named(checker: Checker, node: tree.Name | tree.Call, wanted: Wanted) -> Value | None:
+    name = node.function if isinstance(node, tree.Call) else node
+    local = checker.frame.names.get(name.text)
+    if isinstance(local, Argument):
+        if isinstance(node, tree.Name):
+            return lets.argument(checker, node, local, wanted)
+        passed, frame = checker.resolved(name)
+        if not isinstance(passed, tree.Name):
+            if passed:
+                cause = f"{quoted(passed.span.text)} takes no arguments"
+                fix = "only a property, a field or a layer is read at an offset"
+                checker.error("bad-call", node.span, cause, fix)
+            return None
+        name, local = passed, frame.names.get(passed.text)
+    if isinstance(local, Let):
+        local.uses.append(name.span)
+        return lets.use(checker, local, node)
+    if symbol := checker.scope.declared(name):
+        checker.scope.note_use(symbol, name)
+        return _declared(checker, symbol, node)
+    if name.text not in built_ins.NAMES:
+        checker.scope.note_unknown(name, wanted, isinstance(node, tree.Call), checker.frame.names)
+        return None
+    if name.text in built_ins.AREAS:
+        return Other("neighbourhood")
+    if name.text in built_ins.VARIABLES:
+        if isinstance(node, tree.Name):
+            return cells.variable(checker, name.text, node.span)
+        report_arguments(checker, node, "no", name.text)
+        return None
+    if not isinstance(node, tree.Call) or not _has_its_arguments(name.text, node):
+        _report_form(checker, name.text, node)
+        return None
+    need, check = _SPECIAL.get(name.text, (None, arithmetic.function))
+    return (
+        check(checker, node, name.text)
+        if not need or checker.may_use(need, name.text, node.span)
+        else None
+    )
+
+
+def _has_its_arguments(name: str, node: tree.Call) -> bool:
+    form = built_ins.FORMS[name]
+    return 0 <= form.count(",") + 1 - len(node.arguments) <= form.count("[")
+
+
+def _report_form(checker: Checker, name: str, node: tree.Name | tree.Call) -> None:
+    form = built_ins.FORMS[name]
+    most, whole_form = form.count(",") + 1, form.replace("[", "").replace("]", "")
+    if isinstance(node, tree.Name):
+        fix = f"the function is written {quoted('random()' if name == 'random' else whole_form)}"
+        if name not in checker.scope.unknown.excused:
+            checker.scope.unknown.note(node, "", "number", (), fix)
+    else:
+        report_arguments(
+            checker, node, f"{most - 1} or {most}" if "[" in form else most, whole_form
+        )
+
+
+def _declared(checker: Checker, symbol: Symbol, node: tree.Name | tree.Call) -> Value | None:
+    value, kind = symbol.value, symbol.kind
+    given = len(node.arguments) if isinstance(node, tree.Call) else None
+    # What cannot be called so is taken for a call of the function that it hides.
+    hides = given is not None and symbol.name in built_ins.FORMS
+    if isinstance(value, Let) and (value.parameters or not hides):
+        may_use = kind == "let" or checker.may_use("world", symbol.name, node.span)
+        return lets.use(checker, value, node) if may_use else None
+    if kind in ("property", "field", "layer") and (given == 2 or not hides):
+        return _read(checker, symbol, node)
+    if isinstance(node, tree.Call):
+        _report_not_a_function(checker, symbol, node)
+        return None
+    if symbol.name in checker.scope.unknown.excused and kind != "param":
+        return None
+    if kind == "state":
+        # One that is in error, or still to come, is a state all the same.
+        return values.state(value.bit_length() - 1 if isinstance(value, int) else ir.EMPTY)
+    if kind != "param":
+        return Other(kind)
+    return param(checker, value) if isinstance(value, ir.Param) else None
+
+
+def param(checker: Checker, value: ir.Param) -> ir.Node:
+    if value.kind == "integer":
+        return ir.Constant(int(value.value))
+    number = ir.rounded(value.value)
+    checker.scope.tuning.uses += checker.place.folds
+    if not checker.place.folds or checker.keeps_params:
+        return ir.Datum(value.name, number, ir.converted(value.formula))
+    checker.scope.tuning.compile_in(value.formula)
+    return ir.real(number)
+
+
+def _read(checker: Checker, symbol: Symbol, node: tree.Name | tree.Call) -> Value | None:
+    if not checker.may_use("cell", symbol.name, node.span):
+        return None
+    cell: values.Aim | None = OWN_CELL
+    if isinstance(node, tree.Call):
+        if len(node.arguments) != 2:
+            cause = f"{quoted(symbol.name)} is read at an offset, which is two numbers"
+            fix = f"write {quoted(symbol.name + '(dx, dy)')}, or the name alone for the own cell"
+            checker.error("bad-call", node.span, cause, fix)
+            return None
+        cell = cells.aim(checker, tree.Offset(node.span, *node.arguments))  # type: ignore[arg-type]
+    held = symbol.value
+    return cells.read(held, cell) if cell and isinstance(held, ir.Quantity | Property) else None
+
+
+def _report_not_a_function(checker: Checker, symbol: Symbol, node: tree.Call) -> None:
+    name, fix = symbol.name, ""
+    if name in checker.scope.unknown.excused:
+        return
+    cause = f"{quoted(name)} is {with_article(symbol.kind)}, and takes no arguments"
+    if name in built_ins.FORMS:
+        cause = f"{quoted(name)} is declared on {line_of(symbol.span, node.span)}"
+        cause += ", which hides the built-in function"
+        fix = "declare it under another name"
+    elif symbol.kind == "family":
+        fix = f"an index stands in square brackets, as in {quoted(name + '[1]')}"
+    elif symbol.kind in ("state", "class") and len(node.arguments) == 2:
+        offset = node.span.text[len(node.function.span.text) :].strip()
+        fix = f"to test a cell, write {quoted(f'at{offset} is {name}')}"
+        if checker.place.name == "a rule":
+            fix += f", and to put one there, {quoted(f'set {offset} {name}')}"
+    elif symbol.kind == "param":
+        fix = "to multiply, write `*`"
+    checker.error("wrong-kind", node.span, cause, fix)

@@ -1,0 +1,49 @@
+"""Names that stand for text: `let`s, their arguments, and measures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rulec.base.span import Span
+from rulec.front.check.names.places import Place
+from rulec.front.check.names.values import Value
+from rulec.front.syntax import tree
+
+
+class Frame(NamedTuple):
+    """What the text at hand sees, besides the names of the file."""
+
+    names: dict[str, Argument | Let]
+    use: tree.Name | tree.Call | None = None  # the outermost that led into a `let`'s text
+
+
+class Outcome(NamedTuple):
+    """A value, with what it took to check it, which every further use takes too."""
+
+    value: Value | None
+    parts: int
+    height: int
+    divisions: list[Span]
+
+
+@dataclass(eq=False, slots=True)
+class Argument:
+    node: tree.Argument | None  # None while the `let` is tried out
+    frame: Frame
+    place: Place  # where it is written
+    outcomes: dict[Place, Outcome] = field(default_factory=dict)
+    used: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Let:
+    node: tree.Let | tree.Measure
+    home: Frame
+    outcomes: dict[Place, Outcome] | None = None  # kept in a rule, so that it draws once
+    status: Literal["untried", "on trial", "sound", "broken"] = "untried"
+    uses: list[Span] = field(default_factory=list)
+
+    @property
+    def parameters(self) -> tuple[tree.Name, ...]:
+        return self.node.parameters if isinstance(self.node, tree.Let) else ()

@@ -1,0 +1,1 @@
+"""What a file claims, and has to be proved before it runs."""

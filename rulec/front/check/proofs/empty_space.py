@@ -1,0 +1,140 @@
+"""Proving that empty space stays as it is, without which `edges infinite` cannot be run."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rulec import ir
+from rulec.analysis.intervals import Knowledge
+from rulec.analysis.proposals import Proposal, proposals
+from rulec.base.span import Span
+from rulec.front.diagnostics.report import quoted
+
+_ONLY_EMPTY = 1 << ir.EMPTY
+_FORBIDDEN = "which `edges infinite` forbids"
+_NEED_A_PARTICLE = "make it need a particle nearby, as with `if count(...) > 0`"
+
+
+class Leak(NamedTuple):
+    span: Span
+    cause: str
+    fix: str
+
+
+def leaks(program: ir.Program) -> list[Leak]:
+    """All that keeps the program off the infinite plane. Its tests have their own edges."""
+    found = [*_of_passes(program)]
+    for measure in program.measures:
+        found += _endless(measure.span, [measure.value])
+    for shade in program.shades:
+        found += _endless(shade.span, filter(None, (shade.value, shade.condition)))
+    return found + [leak for scene in program.scenes for leak in _of_scene(scene)]
+
+
+def leaks_in_test(program: ir.Program, test: ir.Test) -> list[Leak]:
+    found = [*_of_passes(test.program or program), *_of_scene(test.given)]
+    for line in test.expectations:
+        found += _endless(line.span, filter(None, [line.condition]), counts=True)
+    return found
+
+
+def _void(marks: int = 0) -> Knowledge:
+    return Knowledge(_ONLY_EMPTY, ir.members(marks), sees_data=True, pristine=True)
+
+
+def _of_scene(scene: ir.Scene) -> Iterator[Leak]:
+    for line in scene.lines:
+        if isinstance(line, ir.Fill):
+            values = (line.condition, line.result, *(value for _, value in line.assignments))
+            yield from _endless(line.span, filter(None, values))
+
+
+def _endless(span: Span, expressions: Iterable[ir.Node], counts: bool = False) -> Iterator[Leak]:
+    """The first region or total that would take in all of empty space.
+
+    With `counts`, as in a test, a total of a set is the simulation's count of those states.
+    """
+    for node in ir.walk(*expressions):
+        if counts and isinstance(node, ir.Total) and isinstance(node.body, ir.Is):
+            continue
+        if isinstance(node, ir.Region) and node.states & _ONLY_EMPTY:
+            cause = f"a region whose set holds the empty state has no end, {_FORBIDDEN}"
+            yield Leak(span, cause, "leave the empty state out of the set")
+            return
+        if isinstance(node, ir.Total) and _void().bounds(node.body) != (0, 0):
+            cause = f"this adds up something that is not 0 in empty space, {_FORBIDDEN}"
+            yield Leak(span, cause, "leave out empty cells, or subtract the starting value")
+            return
+
+
+def _of_passes(program: ir.Program) -> Iterable[Leak]:
+    """Each rule and each send once, at its first change that leaks."""
+    found: dict[object, Leak] = {}
+    for one_pass in program.passes:
+        # All images hold the same regions.
+        written = [(rule.span, rule.images[0].expressions) for rule in one_pass.rules]
+        written += [(send.span, [send.images[0][1]]) for send in one_pass.sends]
+        found |= {span: leak for span, nodes in written for leak in _endless(span, nodes)}
+    marks, swapping = 0, dict[tuple[int, int], bool]()
+    for number, _, cleared in program.runs:
+        one_pass, marks = program.passes[number], marks & ~cleared
+        if (number, marks) not in swapping:
+            void, swapping[number, marks] = _void(marks), False
+            for rule, proposal in _proposals(one_pass, void):
+                # Swapping two empty cells changes neither, but it does mark them.
+                swapping[number, marks] |= proposal.change.kind == "swap"
+                if changed := _changed(proposal):
+                    cause = f"the rule {quoted(rule.name)} can change {changed}, {_FORBIDDEN}"
+                    span = rule.change_spans[proposal.index_]
+                    found.setdefault((rule.name, rule.span), Leak(span, cause, _NEED_A_PARTICLE))
+            found = {leak.span: leak for leak in _of_sends(one_pass, void)} | found
+        if swapping[number, marks]:
+            marks |= one_pass.marks
+    return found.values()
+
+
+def _proposals(one_pass: ir.Pass, void: Knowledge) -> Iterator[tuple[ir.Rule, Proposal]]:
+    for rule in one_pass.rules:
+        truths = [void.matches(image) for image in rule.images]
+        for image, truth in zip(rule.images, truths, strict=True):
+            if truth is not False:
+                yield from ((rule, proposal) for proposal in proposals(image, void))
+        if True in truths:
+            return
+
+
+def _changed(proposal: Proposal) -> str | None:
+    void = proposal.known
+    for _, state, assignments in proposal.written:
+        if void.outcomes(state) != _ONLY_EMPTY:
+            return "a wholly empty region"
+        for quantity, value in assignments:
+            if quantity.kind == "layer" and not _is_start(void, quantity, value):
+                return f"{quoted(quantity.name)} in a wholly empty region"
+    return None
+
+
+def _is_start(void: Knowledge, layer: ir.Quantity, value: ir.Node) -> bool:
+    stored = ir.held(layer, value, *_ends(layer))
+    return void.bounds(stored) == (layer.starts[ir.EMPTY],) * 2
+
+
+def _ends(layer: ir.Quantity) -> list[ir.Node]:
+    kind: ir.Kind = "real" if layer.is_real else "whole"
+    return [ir.constant(end, kind) for end in (layer.low, layer.high)]
+
+
+def _of_sends(one_pass: ir.Pass, void: Knowledge) -> Iterator[Leak]:
+    """If all empty cells send the same, each gets back what it sends, but for rounding."""
+    for layer in dict.fromkeys(s.quantity for s in one_pass.sends if s.quantity.kind == "layer"):
+        images = [(s, wish) for s in one_pass.sends if s.quantity == layer for _, wish in s.images]
+        value, (low, high) = ir.Stored(layer, ir.HERE), _ends(layer)
+        room = ir.apply(
+            "min", *(ir.added((a, ir.negated(b))) for a, b in ((value, low), (high, value)))
+        )
+        most = ir.apply("/", room, ir.Constant(len(images)))
+        amounts = [ir.apply("min", ir.apply("max", wish, ir.ZERO), most) for _, wish in images]
+        if not _is_start(void, layer, ir.added((value, *map(ir.negated, amounts), *amounts))):
+            pairs = zip(images, amounts, strict=True)
+            send = next(send for (send, _), amount in pairs if void.bounds(amount)[1])
+            cause = f"this can change {quoted(layer.name)} in a wholly empty region, {_FORBIDDEN}"
+            yield Leak(send.span, cause, "send a difference between cells, which is 0 there")

@@ -1,0 +1,1 @@
+"""Checking what acts on a world: rules, passes, scenes, shades, settings and tests."""

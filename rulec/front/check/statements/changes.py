@@ -1,0 +1,106 @@
+"""Checking the changes of a rule, and the assignments that scenes have too."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rulec import ir
+from rulec.front.check.expressions import cells
+from rulec.front.check.expressions.dispatch import Expressions
+from rulec.front.check.names.scope import complete
+from rulec.front.diagnostics.report import quoted
+from rulec.front.syntax import tree
+
+
+class Occupant(NamedTuple):
+    """What is written to one cell."""
+
+    state: ir.Node | None
+    assignments: tuple[ir.Assignment, ...]
+
+
+def check_change(checker: Expressions, node: tree.Change) -> ir.Change | ir.Aimed | None:
+    action, own = node.action, occupant(checker, node.result, node.assignments)
+    in_place = ir.Change("become", own.state, assignments=own.assignments) if own else None
+    if action is None:
+        return in_place
+    aim = cells.aim(checker, action.offset)
+    other = occupant(checker, action.other, action.assignments)
+    if aim and aim.which is None and aim.offsets == (ir.HERE,):
+        cause = f"a `{action.kind}` needs another cell, but (0, 0) is the rule's own"
+        fix = "to change in place, write only the new state; to do nothing, write `stay`"
+        checker.error("bad-change", action.offset.span, cause, fix)
+        return None
+    if not (own and in_place and aim and other):
+        return None
+    at_home = ir.STAY if action.kind == "set" else in_place
+    cases = tuple(
+        ir.Change(action.kind, own.state, offset, other.state, own.assignments, other.assignments)
+        if offset != ir.HERE
+        else at_home
+        for offset in aim.offsets
+    )
+    return ir.Aimed(cases, aim.which) if aim.which and len(cases) > 1 else cases[0]
+
+
+def occupant(
+    checker: Expressions,
+    result: tree.Argument | tree.New | None,
+    written: Sequence[tree.Assignment],
+) -> Occupant | None:
+    state = (
+        checker.state(result.state if isinstance(result, tree.New) else result) if result else None
+    )
+    assigned = _assignments(checker, written)
+    if assigned is None or (result and not state):
+        return None
+    values: dict[ir.Quantity, ir.Node] = {}
+    for quantity in checker.scope.quantities:
+        if state and quantity.kind == "field":
+            if isinstance(result, tree.New):
+                values[quantity] = ir.start_of(quantity, state.result)
+            elif state.cell:
+                values[quantity] = cells.stored(quantity, state.cell)
+    ordered = sorted((values | assigned).items(), key=lambda pair: pair[0].number)
+    return Occupant(
+        state.result if state else None, tuple(ir.Assignment(*pair) for pair in ordered)
+    )
+
+
+def _assignments(
+    checker: Expressions, written: Sequence[tree.Assignment]
+) -> dict[ir.Quantity, ir.Node] | None:
+    names = set()
+    for node in written:
+        if node.name.text in names:
+            cause = f"{quoted(node.name.text)} is assigned twice"
+            fix = "all assignments happen at once, so join the two into one"
+            checker.error("duplicate", node.name.span, cause, fix)
+        names.add(node.name.text)
+    pairs = complete([_assignment(checker, node) for node in written])
+    return None if pairs is None or len(names) < len(written) else dict(pairs)
+
+
+def _assignment(checker: Expressions, node: tree.Assignment) -> ir.Assignment | None:
+    quantity = changeable(checker, node.name)
+    if quantity is None:
+        checker.value(node.value, "anything")
+        return None
+    if quantity.is_real:
+        value = checker.real(node.value)
+    else:
+        value = checker.whole(node.value, f", or give {quoted(quantity.name)} a real range")
+    return ir.Assignment(quantity, value) if value else None
+
+
+def changeable(checker: Expressions, name: tree.Name) -> ir.Quantity | None:
+    """The field or the layer of this name."""
+    named, fix = checker.scope.peek(name.text), ""
+    declaration = quoted(f"field {name.text} in 0..100")
+    if name.text in checker.frame.names:
+        cause = f"{quoted(name.text)} is a `let`, which cannot change"
+        checker.error("wrong-kind", name.span, cause, f"declare a field, as in {declaration}")
+        return None
+    if named and named.kind in ("property", "param", "let"):
+        fix = f"a number that changes is declared as in {declaration}"
+    symbol = checker.scope.find(name, ("field", "layer"), "field or layer", fix)
+    return symbol.value if symbol and isinstance(symbol.value, ir.Quantity) else None

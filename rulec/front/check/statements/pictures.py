@@ -1,0 +1,61 @@
+"""Checking the pictures of rules."""
+
+from collections.abc import Sequence
+
+from rulec import ir
+from rulec.base.span import Span
+from rulec.front.check.expressions.dispatch import Expressions
+from rulec.front.check.names.scope import Scope, complete
+from rulec.front.diagnostics.report import counted
+from rulec.front.syntax import limits, tree
+
+
+def rectangular(scope: Scope, rows: Sequence[tuple[Span, int]], fix: str) -> bool:
+    """Whether rows, each given as its span and its length, are equally long."""
+    lengths = [length for _, length in rows]
+    if len(set(lengths)) == 1:
+        return True
+    from statistics import mode
+
+    usual = mode(lengths)
+    span, length = next(row for row in rows if row[1] != usual)
+    others = "the other has" if len(rows) == 2 else f"row {lengths.index(usual) + 1} has"
+    cause = f"this row has {counted(length, 'cell')}, but {others} {usual:,}"
+    scope.report.error("ragged", span, cause, fix)
+    return False
+
+
+def _row_span(row: Sequence[tree.Cell]) -> Span:
+    return row[0].span.to(row[-1].span)
+
+
+def check_picture(
+    checker: Expressions, node: tree.Picture
+) -> tuple[ir.StateSet, tuple[ir.Is, ...]] | None:
+    scope = checker.scope
+    cells = {(x, y): cell for y, row in enumerate(node.rows) for x, cell in enumerate(row)}
+    sets = complete([checker.states(cell.states) for cell in cells.values()])
+    own = [place for place, cell in cells.items() if cell.own]
+    if sets is None and any(isinstance(cell.states, tree.Member) for cell in cells.values()):
+        return None  # `air[sand]` for `air [sand]` spoils the shape too
+    fix = "a picture is a rectangle; write `*` for a cell that may hold anything"
+    shaped = rectangular(scope, [(_row_span(row), len(row)) for row in node.rows], fix)
+    if not own:
+        fix = "put square brackets round the cell that the rule is about, as in `[sand]`"
+        scope.report.error("own-cell", node.span, "this picture has no own cell", fix)
+    elif len(own) > 1:
+        cause = f"this picture has {len(own):,} cells in square brackets"
+        fix = "only the cell that the rule is about has them"
+        scope.report.error("own-cell", cells[own[1]].span, cause, fix)
+    if not shaped or len(own) != 1:
+        return None
+    offsets = [(x - own[0][0], y - own[0][1]) for x, y in cells]
+    if (reach := max(map(abs, (*offsets[0], *offsets[-1])))) > limits.REACH:
+        cause = f"this picture reaches {reach:,} cells, and the limit is {limits.REACH}"
+        scope.report.error("limit", node.span, cause)
+        return None
+    if sets is None:
+        return None
+    held = dict(zip(offsets, sets, strict=True))
+    own_states, anything = held.pop(ir.HERE), scope.states.every
+    return own_states, tuple(ir.Is(*cell) for cell in held.items() if cell[1] != anything)

@@ -1,0 +1,114 @@
+"""From the text of a rule file to the checked program."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from rulec.base.errors import RulecError
+from rulec.base.files import read_used
+from rulec.front.check.lints.warnings import lint
+from rulec.front.check.names.defines import Defines
+from rulec.front.check.names.scope import Scope, Symbol
+from rulec.front.check.overrides import override
+from rulec.front.check.program import check
+from rulec.front.diagnostics.record import Diagnostic
+from rulec.front.diagnostics.report import Report, TooManyErrors, quoted
+from rulec.front.diagnostics.text import RulesError
+from rulec.front.grammar import tables
+from rulec.front.syntax.loading import Files, Reader, load
+from rulec.front.syntax.parser import parse
+from rulec.front.syntax.source import decode
+from rulec.front.syntax.tree import Class, File
+from rulec.ir import Program, StateSet
+
+__all__ = [
+    "Analysis",
+    "analyse",
+    "compile_set",
+    "compile_source",
+    "format_source",
+    "override",
+    "run_warnings",
+]
+
+
+class Analysis(NamedTuple):
+    program: Program | None  # None if there is an error
+    diagnostics: list[Diagnostic]  # errors and warnings, in file order
+    files: Files | None  # there even if they have errors, unless they could not be read at all
+    symbols: list[Symbol]
+
+    @property
+    def tree(self) -> File | None:
+        return self.files.entry if self.files else None
+
+
+def compile_source(
+    source: str | bytes,
+    path: str = "<string>",
+    defines: Defines | None = None,
+    read: Reader = read_used,
+) -> Program:
+    """The program, with `defines` in place of its params' values. Raises RulesError."""
+    analysis = _run(source, path, read, defines or {}, to_run=True)
+    if analysis.program is None:
+        raise RulesError(analysis.diagnostics)
+    return analysis.program
+
+
+def analyse(source: str | bytes, path: str = "<string>", read: Reader = read_used) -> Analysis:
+    """Everything that can be said about a file without running it. Never raises."""
+    return _run(source, path, read, {}, to_run=False)
+
+
+def run_warnings(program: Program) -> list[Diagnostic]:
+    """Those that mean wrong results. Whatever runs, builds or loads a program shows them."""
+    report = Report()
+    for pitfall in program.pitfalls:
+        report.warning(*pitfall)
+    return report.diagnostics
+
+
+def compile_set(text: str, program: Program) -> StateSet:
+    """A set as the language writes one, such as `liquid & !lava`. Raises RulecError."""
+    from rulec.front.check.expressions.lone_set import lone_set
+
+    report, states = Report(), None
+    with suppress(TooManyErrors):
+        source = decode(f"class given_set = {' '.join(text.split())}", "<set>", report)
+        match source and parse(source, tables(), report).statements:
+            case [Class(states=written)] if written and not report.errors:
+                states = lone_set(program, written, report)
+            case _:
+                raise RulecError(
+                    f"{quoted(text)} is not a set of states; write a name, or join names with "
+                    "`|`, `&` and `!`, as in `sand | water`"
+                )
+    if states is None or report.errors:
+        raise RulecError(report.diagnostics[0].message)
+    return states
+
+
+def format_source(source: str | bytes, path: str = "<string>") -> str:
+    """The formatted text, with LF line ends. Raises RulesError if the source does not parse."""
+    from rulec.front.syntax.formatter import formatted
+
+    return formatted(source, path, tables())
+
+
+def _run(
+    source: str | bytes, path: str, read: Reader, defines: Defines, *, to_run: bool
+) -> Analysis:
+    report = Report()
+    scope = Scope(report)
+    files = program = None
+    with suppress(TooManyErrors):
+        if decoded := decode(source, path, report):
+            files = load(decoded, tables(), read, report)
+        # Without one of the files, every name that it declares would be another error.
+        if files and files.complete:
+            program = check(files, scope, defines)
+            if not report.errors:
+                pitfalls = lint(files, scope, program, to_run=to_run)
+                program = replace(program, pitfalls=tuple(pitfalls))
+    return Analysis(None if report.errors else program, report.diagnostics, files, scope.symbols)

@@ -1,0 +1,1 @@
+"""Why a cell does what it does."""

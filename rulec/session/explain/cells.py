@@ -1,0 +1,120 @@
+"""Why a cell does what it does, and what every cell is about to ask for, as plain text."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from rulec import ir
+from rulec.analysis import reach
+from rulec.base.errors import printable
+from rulec.session.explain.closeup import SHOWN, Closeup, Spot, closeups
+from rulec.session.explain.conflicts import explain_conflicts, request
+from rulec.session.explain.rules import explain_rules
+from rulec.session.explain.sends import explain_sends
+from rulec.session.measures import plain
+from rulec.session.queue import queue
+from rulec.session.readings import wrapped
+from rulec.session.simulation import Simulation
+from rulec.session.sketch import Glyphs, counted
+from rulec.world.grid import Block, Box
+from rulec.world.values import visible
+
+
+class _Account(NamedTuple):
+    """Of one run of a pass."""
+
+    one_pass: ir.Pass
+    repeat: int
+    picture: list[str]
+    story: list[str]
+    state: str  # what the cell holds afterwards
+    values: list[str]
+
+
+def explain_cell(simulation: Simulation, x: int, y: int) -> str:
+    """What the next generation does at (x, y), and why. Changes nothing."""
+    program = simulation.program
+    state, values = _contents(program, simulation.read_block(Box(x, y, 1, 1)), (0, 0))
+    lines = [f"({x}, {y}) is {state} in {_moment(simulation)}", *values]
+    picture: list[str] = []
+    accounts = closeups(simulation, x, y, _account)
+    for _, group in groupby(accounts, lambda a: (a.one_pass.name, a.story, a.state)):
+        alike = list(group)
+        first = alike[0]
+        lines += ["", _title(program, first.one_pass.name, first.repeat, alike[-1].repeat)]
+        if first.picture != picture:
+            picture = first.picture
+            lines += [f"  {line}" for line in (*picture, "")]
+        lines += [f"  {line}" for line in first.story]
+        state, values = first.state, alike[-1].values
+    lines += ["", f"({x}, {y}) is {state} in generation {simulation.generation + 1}", *values]
+    return printable("\n".join(line.rstrip() for line in lines))
+
+
+def explain_queue(simulation: Simulation) -> Iterator[str]:
+    """The lines that list the next generation's proposals. Changes nothing."""
+    program, proposals = simulation.program, queue(simulation)
+    refused = sum(not proposal.granted for proposal in proposals)
+    yield f"{_moment(simulation)}: {counted(len(proposals), 'proposal')}, {refused:,} refused"
+    places = max((len(str((p.x, p.y))) for p in proposals), default=0)
+    names = max((len(p.rule) for p in proposals), default=0)
+    for (name, repeat), group in groupby(proposals, lambda p: (p.pass_name, p.repeat)):
+        yield from ("", _title(program, name, repeat, repeat))
+        for p in group:
+            target = wrapped(program, p.x + p.dx, p.y + p.dy)
+            wish = request(p.kind, target, p.to, p.other, (p.values, p.other_values))
+            fate = "" if p.granted else "  (refused)"
+            yield f"  {(p.x, p.y)!s:{places}}  {p.rule:{names}}  {wish}{fate}"
+
+
+def _moment(simulation: Simulation) -> str:
+    return f"generation {simulation.generation}, seed {simulation.seed}"
+
+
+def _title(program: ir.Program, name: str, first: int, last: int) -> str:
+    title = f"pass {name}" if name else "the rules"
+    repeats = sum(program.passes[run.number].name == name for run in program.runs)
+    if repeats == 1:
+        return title
+    runs = f"run {first + 1}" if first == last else f"runs {first + 1} to {last + 1}"
+    return f"{title}, {runs} of {repeats}"
+
+
+def _contents(program: ir.Program, block: Block, spot: Spot) -> tuple[str, list[str]]:
+    """The name of the cell's state, and the lines that list its values."""
+    values = (
+        f"{q.name} = {plain(block.values[q.number][spot])}" for q in visible(program.quantities)
+    )
+    listed = ", ".join(values)
+    return program.states[block.cells[spot]].name, [f"  with {listed}"] if listed else []
+
+
+def _account(closeup: Closeup) -> _Account:
+    run = closeup.run
+    if run.one_pass.sends:
+        story = [*explain_sends(closeup)]
+    else:
+        story = [*explain_rules(closeup), *explain_conflicts(closeup)]
+    contents = _contents(closeup.program, run.outcome.block, closeup.here)
+    return _Account(run.one_pass, run.repeat, list(_picture(closeup)), story, *contents)
+
+
+def _picture(closeup: Closeup) -> Iterator[str]:
+    """The neighbourhood with its coordinates, and the cell itself in brackets."""
+    rules = closeup.run.one_pass.rules
+    seen = reach.sight(rules)
+    aimed = reach.extent([reach.aim(rules), *(transfer.offset for transfer in closeup.run.sent)])
+    across, down = (min(max(1, *reach), SHOWN) for reach in zip(seen, aimed, strict=True))
+    rows = closeup.around(across, down).tolist()
+    glyphs = Glyphs(closeup.program, (state for row in rows for state in row))
+    xs = [str(closeup.place(closeup.here, (dx, 0))[0]) for dx in range(-across, across + 1)]
+    ys = [str(closeup.place(closeup.here, (0, dy))[1]) for dy in range(-down, down + 1)]
+    column, margin = max(glyphs.width, *map(len, xs)), max(map(len, ys))
+    padding = " " * (column - glyphs.width)
+    yield " " * (margin + 1) + "".join(f" {x:>{column}} " for x in xs)
+    for dy, (y, row) in enumerate(zip(ys, rows, strict=True), -down):
+        cells = [f" {glyphs[state]} " for state in row]
+        if dy == 0:
+            cells[across] = f"[{glyphs[row[across]]}]"
+        legend = f"    {glyphs.legend()}" if dy == -down else ""
+        yield f"{y:>{margin}} " + "".join(padding + cell for cell in cells) + legend

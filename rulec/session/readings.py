@@ -1,0 +1,156 @@
+"""What an expression finds in the world, in words, for `rulec explain` and `rulec test`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+
+from rulec import ir
+from rulec.engines.reference.view import View
+from rulec.session.measures import plain
+from rulec.session.sketch import name_states
+
+MOST_READINGS = 8
+
+_MOORE = tuple((dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy)
+_JOINS = {"+": "sum", "min": "least", "max": "most"}
+
+
+def wrapped(program: ir.Program, x: int, y: int) -> tuple[int, int]:
+    """The same place inside a torus. One beyond a wall stays outside the world."""
+    (across, down), (width, height) = program.edges.wraps, program.size
+    return x % width if across else x, y % height if down else y
+
+
+def percent(share: Fraction | float) -> str:
+    return f"{float(share) * 100:.4g}%"
+
+
+def probability(view: View, node: ir.Node) -> float:
+    """A computed one, from 0 to 1."""
+    value = view.value(node).item()
+    return min(value, 1.0) if value > 0 else 0.0
+
+
+def culprit(view: View, condition: ir.Node) -> ir.Node:
+    """Of a false `and`, the first part that is false."""
+    while isinstance(condition, ir.Apply) and condition.operator == "and":
+        condition = next(part for part in condition.operands if not view.value(part).item())
+    return condition
+
+
+def holding(view: View, offset: ir.Offset) -> str:
+    state = view.program.states[view.states(offset).item()].name
+    if offset == ir.HERE:
+        return f"this cell is {state}"
+    place = wrapped(view.program, view.box.x + offset[0], view.box.y + offset[1])
+    if view.beyond_wall(offset).item():
+        return f"the wall at {place} reads as {state}"
+    return f"{place} is {state}"
+
+
+def readings(
+    view: View, nodes: Iterable[ir.Node], names: Mapping[ir.Node, str] | None = None
+) -> list[str]:
+    """For a view of one cell, in the order written. `names` stand for whole expressions."""
+    found: dict[str, None] = {}
+    seen, pending = set(), list(nodes)[::-1]
+    while pending and len(found) <= MOST_READINGS:
+        if (node := pending.pop()) in seen:
+            continue
+        seen.add(node)
+        if names and node in names:
+            found[f"{names[node]} is {plain(view.value(node))}"] = None
+            continue
+        found |= dict.fromkeys(_reading(view, node))
+        pending += reversed(_deciding(view, node))
+    return [*found][:MOST_READINGS] + ["..."] * (len(found) > MOST_READINGS)
+
+
+def _deciding(view: View, node: ir.Node) -> tuple[ir.Node, ...]:
+    """The parts that have a say in its value, at this cell, and that are numbers or truths."""
+    match node:
+        case ir.Apply("if", (condition, then, otherwise)):
+            return condition, then if view.value(condition).item() else otherwise
+        case ir.Apply("pick", (index, *options)):
+            return index, options[view.value(index).clip(0, len(options) - 1).item()]
+        case ir.Apply("streak"):
+            return ()
+        case ir.CountLike(ir.Lookup(index=index)) | ir.Apply(
+            "==", (ir.Read(), ir.Lookup(index=index))
+        ):
+            return (index,)
+    return () if isinstance(node, ir.Nested) else ir.children(node)
+
+
+def _reading(view: View, node: ir.Node) -> Iterator[str]:
+    """Nothing for a node that only computes."""
+    program = view.program
+    match node:
+        case ir.Is(offset) | ir.Apply("==", (ir.Read(offset), _)):
+            yield holding(view, offset)
+        case ir.Chance(_, odds):
+            share = odds if isinstance(odds, Fraction) else probability(view, odds)
+            verdict = "came up" if view.value(node).item() else "did not come up"
+            yield f"the {percent(share)} chance {verdict}"
+        case ir.Roll():
+            share = view.value(node).item() / 2**32
+            yield f"`random` drew {percent(share)} of the way up its range"
+        case ir.Moved(mark):
+            verb = "has" if view.value(node).item() else "has not"
+            yield f"it {verb} moved in pass {program.marks[mark]}"
+        case ir.CountLike(state, area):
+            yield f"count({_state(view, state)}{_area(area)}) is {view.value(node).item()}"
+        case _ if (text := _spelt(program, node)) is not None:
+            yield f"{text} is {plain(view.value(node))}"
+
+
+def _state(view: View, state: ir.Node) -> str:
+    if isinstance(state, ir.Lookup) and any(f.name == state.name for f in view.program.families):
+        return f"{state.name}[{view.value(state.index).item()}]"
+    return view.program.states[view.value(state).item()].name
+
+
+def _area(area: ir.Area) -> str:
+    return "" if area == _MOORE else ", ..."
+
+
+def _spelt(program: ir.Program, node: ir.Node) -> str | None:
+    """A number that is read from the world, much as a rule spells it."""
+    match node:
+        case ir.Variable(name):
+            return name
+        case ir.Stored(ir.Quantity(name=name, kind="field" | "layer"), offset):
+            return f"{name}{'' if offset == ir.HERE else offset}"
+        case ir.Lookup(name, _, ir.Read(offset)):
+            return f"{name}{'' if offset == ir.HERE else offset}"
+        case ir.Count(states, area):
+            return f"count({name_states(program, states)}{_area(area)})"
+        case ir.Apply("streak"):
+            return "span(...)"
+        case ir.Over(operator, body, area):
+            inside = _body(program, body)
+            return f"{_JOINS[operator]}({inside}{'' if inside == '...' else _area(area)})"
+        case ir.Region(operator, body, states):
+            function = "count" if operator == "+" and _counted(body) else _JOINS[operator]
+            return f"{function}({_body(program, body)}, region({name_states(program, states)}))"
+        case ir.Total(body):
+            return f"total({_body(program, body)})"
+    return None
+
+
+def _counted(body: ir.Node) -> ir.Is | None:
+    match body:
+        case ir.Apply("if", (ir.Is(ir.HERE) as cell, ir.Constant(1), ir.Constant(0))):
+            return cell
+    return body if isinstance(body, ir.Is) and body.offset == ir.HERE else None
+
+
+def _body(program: ir.Program, body: ir.Node) -> str:
+    if cell := _counted(body):
+        return name_states(program, cell.states)
+    match body:
+        case ir.Constant(value):
+            return str(value)
+        case ir.Apply("if", (ir.Is(ir.HERE, states), ir.Stored() as field, _)):
+            if states == program.every_state - 1:  # a bare field is added over particles
+                body = field
+    return _spelt(program, body) or "..."

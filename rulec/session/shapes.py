@@ -1,0 +1,102 @@
+"""The cells under a brush or a flood, as the runtime's kernels find them, on any engine."""
+
+from collections.abc import Iterator
+from math import floor
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulec import ir
+from rulec.base.errors import RulecError
+from rulec.base.memory import require_memory
+from rulec.kernels.runtime import shapes
+from rulec.session.simulation import Simulation
+from rulec.world.grid import Block, Box, Cells
+
+Mask: TypeAlias = NDArray[np.bool_]
+Shape: TypeAlias = Iterator[tuple[Box, Mask]]  # its pieces may overlap
+Cell: TypeAlias = tuple[int, int]
+
+_PIECE = 64  # cells of a line at a time, so that a long diagonal never needs a large square
+
+
+def _covered(export: str, box: Box, *arguments: int | NDArray[np.generic]) -> Mask:
+    from rulec.backends.numba.cache import load_module  # brings in LLVM
+
+    require_memory(4 * box.width * box.height, f"a brush of {box.width}x{box.height} cells")
+    mask = np.zeros((box.height, box.width), np.bool_)
+    load_module(shapes.__name__).call(export, mask, box.width, box.height, *arguments)
+    return mask
+
+
+def line(start: Cell, end: Cell, radius: float, within: Box | None) -> Shape:
+    """A disc at each cell from one to the other, as far as they lie `within` a box."""
+    (x, y), across, down = start, end[0] - start[0], end[1] - start[1]
+    steps, reach = max(abs(across), abs(down)), floor(radius)
+    if steps > 2 * shapes.FARTHEST:
+        raise RulecError(f"a line is at most 2^31 cells long, and this one is {steps:,}")
+    pieces = [(0, steps)]
+    while pieces:
+        first, last = pieces.pop()
+        ends = (
+            Box(x + across * n // (steps or 1), y + down * n // (steps or 1), 1, 1)
+            for n in (first, last)
+        )
+        whole = Box.union(*ends).grown(reach + bool(steps), reach + bool(steps))
+        if box := whole.overlap(within or whole):
+            if last - first > max(_PIECE, reach):
+                pieces += ((first + last) // 2, last), (first, (first + last) // 2)
+            else:
+                yield (
+                    box,
+                    _covered(
+                        "cover_line",
+                        box,
+                        x - box.x,
+                        y - box.y,
+                        across,
+                        down,
+                        floor(radius * radius),
+                    ),
+                )
+
+
+def flood(simulation: Simulation, cell: Cell, alike: ir.StateSet, box: Box) -> Shape:
+    """The cells of the box that are joined to this one through edges, by states that are alike."""
+    across, down = simulation.outline.edges.wraps if box == simulation.window else (0, 0)
+    table = holding(np.arange(256, dtype=np.uint8), alike)
+    yield (
+        box,
+        _covered(
+            "cover_flood",
+            box,
+            cell[0] - box.x,
+            cell[1] - box.y,
+            simulation.read(box),
+            table,
+            across | down << 1,
+        ),
+    )
+
+
+def holding(cells: Cells, states: ir.StateSet) -> Mask:
+    table = np.frombuffer(states.to_bytes(32, "little"), np.uint8)
+    # `translate` is several times faster than NumPy's look-up, which widens each index.
+    truths = bytearray(cells.data).translate(np.unpackbits(table, bitorder="little").data)
+    return np.frombuffer(truths, np.bool_).reshape(cells.shape)
+
+
+def paint(simulation: Simulation, shape: Shape, state: int, only: ir.StateSet) -> None:
+    """Under the shape, each cell that holds one of `only` gets the state."""
+    for box, mask in shape:
+        cells = simulation.read(box)
+        changed = mask & holding(cells, only & ~(1 << state))
+        cells[changed] = state
+        write_changes(simulation, Block(box.x, box.y, cells), changed)
+
+
+def write_changes(simulation: Simulation, block: Block, changed: Mask) -> None:
+    """Only the box round the changes, so that the rest of the world sleeps on."""
+    if part := block.trimmed(changed):
+        simulation.write(part)

@@ -1,0 +1,309 @@
+"""A world in motion: a program, a seed and an engine."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Self
+
+import numpy as np
+
+from rulec import ir
+from rulec.base.errors import RulecError
+from rulec.base.signals import interrupts_deferred
+from rulec.base.tuning import TUNING, Effort, Tuning
+from rulec.engines import quadtrees
+from rulec.engines.choice import make_engine
+from rulec.engines.protocol import Engine
+from rulec.engines.quadtrees import require_room_to_expand
+from rulec.engines.reference.generation import Run, Stepper
+from rulec.engines.reference.moment import Moment
+from rulec.session.nans import FirstNan, of_fill, of_rules
+from rulec.session.scenes import paint
+from rulec.session.sharing import Shared
+from rulec.session.start import Start
+from rulec.world import draws
+from rulec.world.grid import Block, Box, Cells, Quadtree, Values
+from rulec.world.values import repainted, stored, visible
+
+_NEAR = 1 << 60  # every engine holds a cell that is closer to (0, 0)
+
+
+class Simulation(Shared):
+    """Each method sees one whole generation. To see the same one in several, hold the world."""
+
+    def __init__(
+        self,
+        program: ir.Program,
+        start: ir.Scene | Start | None = None,
+        *,
+        seed: int | None = None,
+        engine: str = "auto",
+        threads: int | None = None,
+        memory: int | None = None,
+        tuning: Tuning = TUNING,
+    ) -> None:
+        """`start` defaults to the first scene. `memory` caps HashLife's node table, in bytes."""
+        start = start or program.scenes[0]
+        if isinstance(start, Start):
+            program = replace(program, size=start.size or program.size)
+            seed = start.seed if seed is None else seed
+        if seed is None:
+            seed = int.from_bytes(os.urandom(4)) % 1_000_000  # short enough to retype
+        if not 0 <= seed < 2**64:
+            raise RulecError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed}")
+        self.outline, self.seed, self._is_stale = program, seed, False
+        super().__init__()
+        self._choices = engine, threads, memory, tuning
+        self.measuring = Effort(tuning)
+        self._nans: list[FirstNan] = []  # from before this engine
+        self._told_nan = False
+        self._switch = None
+        self._fixed: tuple[Engine, str]
+        if engine == "hashlife":
+            from rulec.engines.hashlife.engine import HashLifeEngine
+
+            self._fixed = HashLifeEngine(program, memory, tuning), "it was asked for"
+        elif engine == "auto" and program.edges.infinite:
+            from rulec.engines.hashlife.switching import Switch
+
+            start = self._painted(start)
+            tiles = partial(make_engine, engine, program, seed, threads, tuning)
+            self._switch = Switch(program, start.content, start.generation, tiles, memory)
+        else:
+            self._fixed = make_engine(engine, program, seed, threads, tuning)
+        # Only now, so that the engine can refuse a world too large before it is painted.
+        if isinstance(start, Start) or not self._reset(start, Effort(tuning)):
+            start = self._painted(start)
+            self.engine.generation = start.generation
+            self._fill(start.content)
+
+    @property
+    def program(self) -> ir.Program:
+        """`outline` is the same, but its numbers may be those of earlier values of the params.
+
+        Calls that only need names, sizes and the like use that, and so never wait for this.
+        """
+        with self.held:
+            if self._is_stale:
+                self.outline, self._is_stale = ir.retuned(self.outline), False
+            return self.outline
+
+    def set_params(self, params: tuple[ir.Param, ...]) -> bool:
+        """Give real params other values. The result is whether the running world took them."""
+        with self.held, interrupts_deferred():
+            finite = self.engine.finite
+            if not (finite and finite.set_params([float(each.value) for each in params])):
+                return False
+            self.outline, self._is_stale = replace(self.outline, params=params), True
+            self._nans, self._told_nan = [], False
+            return True
+
+    def _reset(self, scene: ir.Scene, effort: Effort) -> bool:
+        """Have the runtime paint it, if that repays. Where the runtime fails, NumPy says why."""
+        finite, (width, height) = self.engine.finite, self.outline.size
+        if not (finite and scene.fills and effort.repays(width * height)):
+            return False
+        is_painted, nan = finite.reset(scene)
+        self._nans += (
+            [of_fill(scene.fills[nan.run], self.outline.quantities[nan.quantity])] if nan else []
+        )
+        return is_painted
+
+    def _fill(self, content: Sequence[Block] | Quadtree) -> None:
+        if self.outline.quantities:
+            if isinstance(content, Quadtree):
+                require_room_to_expand(content)
+            for block in quadtrees.expand(content) if isinstance(content, Quadtree) else content:
+                self.write(block)
+        elif isinstance(content, Quadtree):
+            self.engine.plant(content)
+        else:
+            for block in content:
+                self._checked(block.box)
+            self.engine.fill(content)
+
+    def become(self, other: Self) -> None:
+        """Take over the other's program and cells. Whoever waits for this world goes on waiting."""
+        with self.held:
+            vars(self).update({k: v for k, v in vars(other).items() if k not in ("held", "_lock")})
+
+    def _painted(self, start: ir.Scene | Start) -> Start:
+        if isinstance(start, Start):
+            return start
+        nans = self._nans if self.outline.quantities else None
+        return Start(paint(self.program, start, self.seed, nans=nans))
+
+    @property
+    def first_nan(self) -> FirstNan | None:
+        if self._nans:
+            return self._nans[0]
+        nan = self.engine.first_nan
+        return nan and of_rules(self.outline, nan)
+
+    def untold_nan(self) -> FirstNan | None:
+        """The first NaN, only once, for whoever warns of it."""
+        if self._told_nan or not (nan := self.first_nan):
+            return None
+        self._told_nan = True
+        return nan
+
+    def count_held(self, counts: bool) -> None:
+        """Start counting for `held_counts`, or stop. It takes another engine, and a slower one."""
+        with self.held:
+            engine, threads, memory, tuning = self._choices
+            if tuning.counts_held == counts or not visible(self.outline.quantities):
+                return
+            tuning, start = replace(tuning, counts_held=counts), self.snapshot()
+            other = type(self)(
+                self.program, start, engine=engine, threads=threads, memory=memory, tuning=tuning
+            )
+            other._nans, other._told_nan = [*filter(None, [self.first_nan])], self._told_nan
+            with interrupts_deferred():
+                self.become(other)
+
+    def held_counts(self) -> dict[str, tuple[int, int]]:
+        """For each quantity, the values that were held at its low end, and at its high end."""
+        with self.held:
+            return {each.name: self.engine.held(each) for each in visible(self.outline.quantities)}
+
+    @property
+    def engine(self) -> Engine:
+        """Under `auto`, a step may change it."""
+        return (self._switch.current if self._switch else self._fixed)[0]
+
+    @property
+    def reason(self) -> str:
+        """Why that engine."""
+        return (self._switch.current if self._switch else self._fixed)[1]
+
+    @property
+    def generation(self) -> int:
+        return self.engine.generation
+
+    @property
+    def window(self) -> Box:
+        """The whole of a finite world; on the infinite plane, what is shown by default."""
+        return Box(0, 0, *self.outline.size)
+
+    def step(self, generations: int = 1) -> None:
+        """Advance. If Ctrl-C interrupts, the world is left whole, at `generation`."""
+        if generations < 0:
+            raise RulecError(f"a world cannot step backwards ({generations} generations)")
+        with self.held:
+            (self._switch or self.engine).step(generations)
+
+    def read(self, box: Box | None = None) -> Cells:
+        """A copy of the cells of `box`, or of the window."""
+        with self.held:
+            return self.engine.read(self._checked(box or self.window))
+
+    def read_block(self, box: Box | None = None) -> Block:
+        """The same, with the values of every quantity."""
+        with self.held:
+            return self.engine.read_block(self._checked(box or self.window))
+
+    def read_values(self, quantity: ir.Quantity, box: Box | None = None) -> Values:
+        """A copy of one quantity alone."""
+        with self.held:
+            block = self.engine.view_block(self._checked(box or self.window))
+            return block.values[quantity.number].copy()
+
+    def write(self, block: Block) -> None:
+        """If the block has no values, a cell whose state it changes gets a new particle."""
+        self._checked(block.box)
+        if not block.cells.size:
+            return
+        with self.held:
+            if (finite := self.engine.finite) and self.outline.quantities and not block.values:
+                finite.write_cells(block)
+                return
+            for band in block.box.bands() if self.outline.quantities else [block.box]:
+                (self._switch or self.engine).write(self._completed(block.part(band)))
+
+    def write_values(self, quantity: ir.Quantity, values: Values) -> None:
+        """One quantity alone, over the window. Each becomes the nearest that its cell can hold."""
+        with self.held:
+            for band in self.window.bands():
+                part = np.broadcast_to(values, self.outline.size[::-1])[band.within(self.window)]
+                if finite := self.engine.finite:
+                    finite.write_quantity(quantity.number, band, part)
+                else:
+                    block = self.read_block(band).copy()
+                    block.values[quantity.number][...] = part
+                    self.write(block)
+
+    def state_at(self, x: int, y: int) -> int:
+        with self.held:
+            self._check_cell(x, y)
+            return self.engine.state_at(x, y)
+
+    def put(self, x: int, y: int, state: int) -> None:
+        """As `write`, for the state of one cell, and quicker."""
+        with self.held:
+            self._check_cell(x, y)
+            is_near = -_NEAR < x < _NEAR and -_NEAR < y < _NEAR  # or it may take another engine
+            if not is_near or (self.outline.quantities and not self.engine.finite):
+                self.write(Block(x, y, np.full((1, 1), state, np.uint8)))
+            elif (engine := self.engine).state_at(x, y) != state:
+                engine.put(x, y, state)
+
+    def _check_cell(self, x: int, y: int) -> None:
+        width, height = self.outline.size
+        if not (0 <= x < width and 0 <= y < height):
+            self._checked(Box(x, y, 1, 1))
+
+    def _completed(self, block: Block) -> Block:
+        quantities = self.program.quantities
+        if block.values or not quantities:
+            return stored(quantities, block)
+        dice = draws.Dice.of(self.seed, self.generation, draws.COLOUR_OCCASION)
+        return repainted(quantities, self.engine.read_block(block.box), block.cells, dice)
+
+    def _checked(self, box: Box) -> Box:
+        window = self.window
+        if not self.outline.edges.infinite and window.union(box) != window:
+            size = "" if box[2:] == (1, 1) else f"{box.width}x{box.height} cells at "
+            raise RulecError(
+                f"{size}({box.x}, {box.y}): outside the {window.width}x{window.height} world"
+            )
+        return box
+
+    def counts(self) -> list[int]:
+        """How many cells hold each state. On the infinite plane the empty state counts 0."""
+        with self.held:
+            return self.engine.counts()
+
+    def blocks(self) -> Iterator[Block]:
+        """Disjoint blocks that hold every particle. Valid only while the world is held."""
+        return self.engine.blocks()
+
+    def bounds(self) -> Box | None:
+        """The least box that holds every particle."""
+        with self.held:
+            return self.engine.bounds()
+
+    def quadtree(self) -> Quadtree:
+        with self.held:
+            return self.engine.quadtree()
+
+    def snapshot(self) -> Start:
+        """All that another Simulation needs to carry on from here."""
+        with self.held:
+            return Start(self.engine.content(), self.generation, self.outline.size, self.seed)
+
+    def moment(self) -> Moment:
+        """For working out expressions. It is good until the world changes."""
+        return Moment(self.program, self, self.generation, counts=cache(self.counts))
+
+    def preview(self, around: Box | None = None) -> Iterator[Run]:
+        """The runs of the next generation, worked out by the reference engine. Changes nothing.
+
+        On the infinite plane each island of particles has runs of its own, and `around` is made
+        part of one even if it is empty.
+        """
+        stepper = Stepper(self.program, self.seed)
+        with self.held:
+            generation, regions = self.generation, list(stepper.regions(self, around))
+        for region in regions:
+            yield from stepper.runs(region, generation)

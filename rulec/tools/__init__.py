@@ -1,0 +1,1 @@
+"""The programs that people run, and what only they need."""

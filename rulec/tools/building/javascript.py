@@ -1,0 +1,94 @@
+"""A world as an ES module, with its WebAssembly inside."""
+
+import base64
+import json
+import zlib
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from rulec import ir
+from rulec.api.launch import Launch
+from rulec.backends.wasm.encoding import PAGE
+from rulec.backends.wasm.functions import compile_module
+from rulec.backends.wasm.vectors import LANES
+from rulec.base.tuning import TUNING, Tuning
+from rulec.blueprint.scenes import file_name
+from rulec.kernels.runtime.records import NO_MEMORY
+from rulec.kir.reader import exported
+from rulec.tools.building.contents import EXPORTS, Contents
+from rulec.tools.building.outputs import host_file, require_replaceable
+
+
+def module_text(launch: Launch, tuning: Tuning = TUNING) -> str:
+    """It declares only `World` and `info`, and is safe to put inside a `script` element."""
+    contents = Contents(launch, LANES, tuning)
+    binary, runtime = _compiled(contents)
+    described = (json.dumps(each, separators=(",", ":")) for each in (_info(contents), runtime))
+    arguments = [f"JSON.parse({json.dumps(each)})".replace("<", "\\u003c") for each in described]
+    arguments.append(f'"{base64.b64encode(zlib.compress(binary)).decode()}"')
+    script, listed = (
+        host_file("world.js").replace("export function", "function"),
+        ",\n".join(arguments),
+    )
+    return (
+        "// Built by rulec.\n"
+        f"const {{ World, info }} = (() => {{\n{script}\nreturn define(\n{listed});\n}})();\n"
+        "export { World, info };"
+    )
+
+
+def _compiled(contents: Contents) -> tuple[bytes, dict[str, Any]]:
+    """The WebAssembly, and what its host has to know of it."""
+    functions: list[Any] = [each.function for each in contents.kernels]
+    table = [exported(each) if isinstance(each, FunctionType) else each for each in functions]
+    segment, (across, down) = contents.segment.words().tobytes(), contents.program.edges.wraps
+    data = segment + np.arange(1, 3 + len(table), dtype="<i8").tobytes()  # the kernels' addresses
+    exports = {each.__name__: exported(each) for each in EXPORTS}
+    return compile_module({"allocate": 1, "release": 1}, table, exports, data), {
+        "segment": PAGE,
+        "kernels": PAGE + len(segment),
+        "end": PAGE + len(data) + -len(data) % 16,
+        "errors": contents.segment.errors,
+        "noMemory": NO_MEMORY,
+        "wraps": across | down << 1,
+    }
+
+
+def module_files(launch: Launch, path: Path) -> dict[Path, bytes]:
+    """TypeScript looks for the types of `x.mjs` in `x.d.mts`, and other tools in `x.d.ts`."""
+    require_replaceable(*(type_paths := [path.with_suffix(end) for end in (".d.ts", ".d.mts")]))
+    module = {path: f"{module_text(launch)}\n".encode()}
+    return module | dict.fromkeys(type_paths, host_file("world.d.ts").encode())
+
+
+def _info(contents: Contents) -> dict[str, Any]:
+    program = contents.program
+    return {
+        "width": program.size[0],
+        "height": program.size[1],
+        "seed": None if contents.seed is None else str(contents.seed),
+        "states": [
+            {"name": each.name, "colours": list(map(_css, each.colours))} for each in program.states
+        ],
+        "scenes": [each.name for each in contents.scenes],
+        "measures": [each.name for each in program.measures],
+        "quantities": [
+            {"name": q.name, "kind": q.kind, "real": q.is_real, "low": q.low, "high": q.high}
+            for q in program.quantities
+        ],
+        "params": [_param(each, each.name in program.settable) for each in program.params],
+        "sources": [{"path": file_name(s.path), "text": s.text} for s in program.sources],
+    }
+
+
+def _param(param: ir.Param, settable: bool) -> dict[str, Any]:
+    low, high = param.range if param.bounds or param.kind == "percentage" else (None, None)
+    value = float(param.value)
+    return {"name": param.name, "value": value, "low": low, "high": high, "settable": settable}
+
+
+def _css(colour: int) -> str:
+    return "#" + colour.to_bytes(3, "little").hex()

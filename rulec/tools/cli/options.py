@@ -1,0 +1,137 @@
+"""The flags that every command which starts a world shares.
+
+@click.command()
+@world_options(without=["memory"])
+def command(own_flag: int, **flags: Any) -> None:
+    launch = launch_from(**flags)
+    simulation = launch.simulation()
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from rulec.tools.cli import values
+
+if TYPE_CHECKING:
+    from rulec.api.launch import Launch
+    from rulec.front.diagnostics.record import Diagnostic
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+_Record = TypeVar("_Record")
+
+# Spelt out here, because the modules that define them are slow to import.
+ENGINES = ("auto", "reference", "bytes", "bits", "hashlife")
+POLICIES = ("overwrite", "exclusive", "flow", "maxflow")
+
+_FLAGS: dict[str, Callable[[Any], Any]] = {
+    "file": click.argument("file"),
+    "seed": click.option(
+        "-s", "--seed", type=values.SEED, help="Seed of every random draw.  [default: a new one]"
+    ),
+    "size": click.option(
+        "--size",
+        type=values.SIZE,
+        metavar="WxH",
+        help="Size of the world, or of the window on the infinite plane.",
+    ),
+    "edges": click.option(
+        "--edges",
+        metavar="EDGES",
+        help="wrap, wall, 'wall STATE', a pair such as 'wrap, wall', or infinite.",
+    ),
+    "conflicts": click.option(
+        "--conflicts", type=click.Choice(POLICIES), help="How rival moves are settled."
+    ),
+    "defines": click.option(
+        "-D", "defines", type=values.DEFINE, multiple=True, help="Give a param another value."
+    ),
+    "init": click.option(
+        "--init", metavar="SCENE|FILE", help="Start from this scene, pattern or saved world."
+    ),
+    "fields": click.option(
+        "--field",
+        "fields",
+        type=values.FIELD,
+        multiple=True,
+        help="Load a field or a layer from a .npy file or a grey PNG.",
+    ),
+    "rule_dirs": click.option(
+        "--rule-dir",
+        "rule_dirs",
+        metavar="DIR",
+        multiple=True,
+        help="Also look here for the rule that a pattern names.",
+    ),
+    "engine": click.option(
+        "--engine",
+        type=click.Choice(ENGINES),
+        default="auto",
+        help="All give the same frames; auto, the default, picks the fastest.",
+    ),
+    "threads": click.option(
+        "--threads",
+        type=values.whole_number(1, 256),
+        help="Use at most this many threads.  [default: every core]",
+    ),
+    "memory": click.option(
+        "--memory", type=values.BYTES, help="Cap on HashLife's node table, such as 500M or 4G."
+    ),
+}
+
+show_option = click.option("--show", metavar="NAME", help="Draw this field or layer as a heat map.")
+
+
+def world_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Adds FILE and the shared flags, except those named."""
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(_FLAGS):
+            command = command if name in without else _FLAGS[name](command)
+        return command
+
+    return decorate
+
+
+def files_read(flags: Mapping[str, Any]) -> list[str]:
+    """The names among the shared flags that may be those of files."""
+    return [*filter(None, (flags["file"], flags["init"])), *(path for _, path in flags["fields"])]
+
+
+def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any) -> Launch:
+    """Read and check what the shared flags name. Warnings go to stderr."""
+    from rulec.api.launch import Launch
+    from rulec.formats.fields import FieldFile
+    from rulec.front.pipeline import run_warnings
+    from rulec.tools.cli.rule_files import note_namesake, say_doubts, say_warnings
+
+    note_namesake(file)
+    # A shell leaves a `~` after `=` alone.
+    loaded = (FieldFile.read(name, os.path.expanduser(path)) for name, path in dict(fields).items())
+    flags["fields"] = tuple(loaded)
+    flags["defines"] = dict(flags.get("defines", ()))
+    launch = Launch.open(file, **flags)
+    say_doubts(launch.doubts)
+    say_warnings([*run_warnings(launch.program), *launch.warnings])
+    return launch
+
+
+def say_lints(launch: Launch, more: Sequence[Diagnostic] = ()) -> None:
+    """Before a long study: `more`, and whatever `check` would say that has not been said."""
+    from rulec.front.pipeline import analyse, run_warnings
+    from rulec.tools.cli.rule_files import say_warnings
+
+    found = (
+        analyse(launch.source, launch.path, launch.used).diagnostics if launch.rules_file else []
+    )
+    said = {each.identity for each in (*run_warnings(launch.program), *more)}
+    say_warnings([*more, *(d for d in found if d.severity == "warning" and d.identity not in said)])
+
+
+def taken(record: type[_Record], flags: dict[str, Any]) -> _Record:
+    """A dataclass whose fields are the flags of the same names, which leave `flags`."""
+    return record(*map(flags.pop, record.__annotations__))

@@ -1,0 +1,58 @@
+"""Packing the page's source files and a built world into one HTML file."""
+
+import base64
+import hashlib
+import html
+import json
+import re
+from importlib.resources import files
+
+from rulec.api.launch import Launch
+from rulec.tools.building.javascript import module_text
+from rulec.tools.page.setup import setup, title
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+_WORLD = "world.mjs"
+
+
+def page_text(launch: Launch) -> str:
+    script = "\n".join([module_text(launch), *_scripts("main.js", {_WORLD})])
+    style = _source("page.css")
+    # The browser itself then refuses any other script, and every request.
+    policy = (
+        f"default-src 'none'; script-src {_digest(script)} 'wasm-unsafe-eval'; "
+        f"style-src {_digest(style)}; img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    data = json.dumps(setup(launch), separators=(",", ":")).replace("<", "\\u003c")
+    parts = {
+        "<title>rulec</title>": (
+            f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+            f"<title>{html.escape(title(launch))}</title>"
+        ),
+        '<link rel="stylesheet" href="page.css">': f"<style>{style}</style>",
+        '<script type="module" src="main.js"></script>': (
+            f'<script type="application/json" id="setup">{data}</script>\n'
+            f'<script type="module">{script}</script>'
+        ),
+    }
+    # In one pass, so that nothing that was put in is searched again.
+    return re.sub("|".join(map(re.escape, parts)), lambda m: parts[m[0]], _source("page.html"))
+
+
+def _source(name: str) -> str:
+    return (files("rulec.tools.page") / "web" / name).read_text("utf-8")
+
+
+def _scripts(name: str, seen: set[str]) -> list[str]:
+    """A module, after those that it imports. They share one scope, so their names must differ."""
+    if name in seen:
+        return []
+    seen.add(name)
+    text = _source(name)
+    imported = [script for other in _IMPORT.findall(text) for script in _scripts(other, seen)]
+    return [*imported, _EXPORT.sub("", _IMPORT.sub("", text))]
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,141 @@
+"""What the page needs to know of the rules, beyond what the built world tells it."""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from rulec import ir
+from rulec.analysis import effects
+from rulec.api.launch import Launch
+from rulec.base.errors import RulecError, printable
+from rulec.formats import npz, saved
+from rulec.formats.fields import label
+from rulec.formats.saving import archive_record
+from rulec.front.check.names.defines import spelt
+from rulec.front.pipeline import compile_source
+from rulec.ir.materials import groups
+from rulec.render import brushes
+from rulec.render.scales import Scale
+from rulec.render.shades import HEAT_MAP
+from rulec.world.grid import DTYPES
+
+_STOPS = 200  # along a param's slider
+
+
+def title(launch: Launch) -> str:
+    return printable(Path(launch.path).stem)
+
+
+def description(text: str) -> str:
+    """The comment with which a rule file opens."""
+    opening = takewhile(lambda line: line.startswith("//"), text.splitlines())
+    return "\n".join(line.removeprefix("//").strip() for line in opening)
+
+
+def setup(launch: Launch) -> dict[str, Any]:
+    program, written = launch.program, _as_written(launch)
+    return {
+        "title": title(launch),
+        "description": description(program.text),
+        "groups": [
+            {
+                "name": name,
+                "materials": [
+                    {"name": each.name, "first": each.numbers[0], "last": each.numbers[-1]}
+                    for each in members
+                ],
+            }
+            for name, members in groups(program)
+        ],
+        "levels": [state.level for state in program.states],
+        "state": brushes.first_state(program),
+        "blank": blank_state(program),
+        "erased": [each.name for each in erased_layers(program)],
+        "sizes": brushes.SIZES,
+        "size": brushes.first_size(program),
+        "sprayed": brushes.SPRAYED,
+        "speed": brushes.first_speed(program),
+        "heatMap": HEAT_MAP,
+        "quantities": [_quantity(program, each) for each in program.quantities],
+        "params": [_param(launch, each, written) for each in program.params],
+        "writtenPolicy": (written or program).conflicts,
+        "archive": {
+            "version": npz.VERSION,
+            "format": saved.VERSION,
+            "forms": saved.FORMS,
+            "required": saved.REQUIRED,
+            "notes": list(saved.notes(archive_record(program, seed=0, generation=0), prefix="")),
+        },
+    }
+
+
+def blank_state(program: ir.Program) -> int:
+    """What erasing leaves. The first state may be a thing, such as forest, and `.` bare ground."""
+    glyphs = [state.glyph for state in program.states]
+    is_thing = glyphs[ir.EMPTY] not in (None, " ", "_")
+    return glyphs.index(".") if is_thing and "." in glyphs else ir.EMPTY
+
+
+def erased_layers(program: ir.Program) -> list[ir.Quantity]:
+    """Those in which the rules leave a visible trace. Erasing spares the rest, such as terrain."""
+    changes = list(effects.changes(program.rules))
+    written = {a.quantity for c in changes for a in (*c.assignments, *c.other_assignments)}
+    written |= {send.quantity for each in program.passes for send in each.sends}
+    if len(program.states) > 1:
+        shades = (each.value for each in program.shades if each.states >> blank_state(program) & 1)
+        written &= {node.quantity for node in ir.walk(*shades) if isinstance(node, ir.Stored)}
+    return [each for each in program.quantities if each.kind == "layer" and each in written]
+
+
+def _as_written(launch: Launch) -> ir.Program | None:
+    """Without the build's flags. None if the rules are only sound with those."""
+    try:
+        return compile_source(launch.source, launch.path, {}, launch.used)
+    except RulecError:
+        return None
+
+
+def _quantity(program: ir.Program, quantity: ir.Quantity) -> dict[str, Any]:
+    return {
+        "name": quantity.name,
+        "kind": quantity.kind,
+        "real": quantity.is_real,
+        "low": quantity.low,
+        "high": quantity.high,
+        "raisedFirst": quantity is brushes.first_quantity(program),
+        "label": label(quantity),
+        "type": DTYPES[quantity.type].str[1:],
+        "strengths": brushes.strengths(quantity),
+        "strength": brushes.first_strength(program, quantity),
+    }
+
+
+def _param(launch: Launch, param: ir.Param, written: ir.Program | None) -> dict[str, Any]:
+    defaults = (
+        {each.name: spelt(each.kind, each.value) for each in written.params} if written else {}
+    )
+    scale = Scale.around(param)
+    stops = sorted({param.value, *(scale.value(stop / _STOPS) for stop in range(_STOPS + 1))})
+    other = next((stop for stop in stops[len(stops) // 2 :] if stop != param.value), param.value)
+    return {
+        "name": param.name,
+        "text": spelt(param.kind, param.value),
+        "written": defaults.get(param.name),
+        "stops": [] if param.kind == "integer" else [spelt(param.kind, stop) for stop in stops],
+        "restarts": param.kind != "integer" and _only_in_scenes(launch, param, other),
+    }
+
+
+def _only_in_scenes(launch: Launch, param: ir.Param, other: Fraction) -> bool:
+    """Such a slider would seem to do nothing, unless it started the scene again."""
+    program = launch.program
+    files = {line.span.source for scene in program.scenes for line in scene.lines}
+    if not any(param.name in file.text for file in files):
+        return False  # a library has many params, and checking anew for each would take seconds
+    try:
+        changed = replace(launch, defines={**launch.defines, param.name: other}).program
+    except RulecError:
+        return False
+    return changed.passes == program.passes and changed.scenes != program.scenes

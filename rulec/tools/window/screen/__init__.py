@@ -1,0 +1,1 @@
+"""What `rulec play` shows, and how it takes the mouse and the keys."""
