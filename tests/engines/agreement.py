@@ -1,6 +1,5 @@
 """Running a compiled engine beside the reference engine, with edits between the steps."""
 
-from dataclasses import replace
 from functools import reduce
 from math import prod
 from random import Random
@@ -21,7 +20,6 @@ SMALL_TILES = Tuning(
     share_of_a_batch=1,
     long_absence=float("inf"),
 )
-ALWAYS_THIN = replace(SMALL_TILES, most_padding=(0, 0))
 
 
 def assert_same_world(compiled, reference):
