@@ -54,7 +54,7 @@ def test_the_params_that_are_given_count():
 @pytest.mark.parametrize(
     "command",
     [
-        "run --to 1 --engine reference -o last.rle",
+        "run -m 1 --engine reference --format none",
         "sweep --generations 1 --engine reference --workers 1 -o table.csv",
         "explain --at 0,0",
         "bench --engine reference --generations 1",
