@@ -7,6 +7,7 @@ and bytecode tests the rest.
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -58,6 +59,7 @@ class _Builder:
         self._leaves: dict[int, int] = {}  # for each verdict, a node that leads only to itself
         self._image_records: dict[int, int] = {}
         self._rule_records: dict[int, int] = {}
+        self._is_uncertain = cache(lambda number: effects.is_uncertain(self._rules[number]))
 
     def build(self) -> DecisionTable:
         uses = Counter(offset for picture in self._pictures for offset in picture)
@@ -158,7 +160,7 @@ class _Builder:
 
     def _list(self, candidates: int) -> int:
         packed = np.frombuffer(candidates.to_bytes(len(self._images) // 8 + 1, "little"), np.uint8)
-        numbers = np.flatnonzero(np.unpackbits(packed, bitorder="little")).tolist()
+        numbers = np.flatnonzero(np.unpackbits(packed, bitorder="little").view(bool)).tolist()
         return self._assembler.data([*map(self._image_record, numbers), 0])
 
     def _image_record(self, number: int) -> int:
@@ -178,7 +180,7 @@ class _Builder:
             record = [
                 self._rule_records[rule_number],
                 assembler.code(matches),
-                assembler.code(effects.hoped(matches)) if effects.is_uncertain(rule) else 0,
+                assembler.code(effects.hoped(matches)) if self._is_uncertain(rule_number) else 0,
                 assembler.data([*changes, 0, 0, 0, 0]),
             ]
             self._image_records[number] = assembler.data(record)
