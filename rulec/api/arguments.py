@@ -37,7 +37,7 @@ def array_of(value: Any, what: str) -> NDArray[Any]:
         raise RulecError(f"the rows of {what} must all have one length") from None
     if array.dtype.names is None and np.ma.is_masked(array):
         raise RulecError(
-            f"{what} cannot have masked values, and this has {np.ma.count_masked(array):,}; "
+            f"{what} cannot have masked values, and this has {np.count_nonzero(array.mask):,}; "
             "say what they stand for, as in `array.filled(0)`"
         )
     return np.asarray(array)
