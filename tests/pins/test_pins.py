@@ -34,8 +34,8 @@ ALWAYS_COMPILED = {
     ("a6304e9", "bits"): "bitwise/1",
     ("a6304e9", "hashlife"): "saved/life-tree.npz",
 }
-# It has a starting value that was too small to be stored.
-REFUSED = {("a6304e9", "overwrite/8")}
+# Each has a starting value that was too small to be stored.
+REFUSED = {("a6304e9", name) for name in ("overwrite/8", "flow/8", "movers/2")}
 SWEEPS = {
     "94ed63b": """epidemic.rules --size 24x16 -D infection=10%..40%:10% --generations 150 --every 50
         --until extinct:infected""",
