@@ -15,7 +15,7 @@ from rulec.base.errors import RulecError
 VERSION = 1
 PREFIX = "#C rulec:"
 _NOTE = re.compile(PREFIX + r"(\S+) *(.*)")
-_VALUES = {
+FORMS = {
     "size": r"[1-9][0-9]{0,9}x[1-9][0-9]{0,9}",
     "seed": r"-?[0-9]{1,100}",
     "edges": r"infinite|(wrap|wall:[0-9]{1,3}) (wrap|wall:[0-9]{1,3})",
@@ -28,7 +28,7 @@ _VALUES = {
     "inverted-rule": r"\S+",
     "program": r".+",
 }
-_REQUIRED = ("size", "seed", "edges", "states")
+REQUIRED = ("size", "seed", "edges", "states")
 
 
 @dataclass(frozen=True)
@@ -83,14 +83,14 @@ def from_comments(comments: Iterable[tuple[int, str]], name: str) -> Saved | Non
     first, _, version = found[0]
     if version != str(VERSION):
         raise other_format(f"{name}:{first}", version, VERSION)
-    values: dict[str, list[str]] = {key: [] for key in _VALUES}
+    values: dict[str, list[str]] = {key: [] for key in FORMS}
     for number, key, value in found:
-        if key in _VALUES:  # a later release may add notes that do not change the meaning
+        if key in FORMS:  # a later release may add notes that do not change the meaning
             value = " ".join(value.split())
-            if not re.fullmatch(_VALUES[key], value):
+            if not re.fullmatch(FORMS[key], value):
                 raise RulecError(f"{name}:{number}: the saved `{key}` is damaged: `{value[:40]}`")
             values[key].append(value)
-    for key in _REQUIRED:
+    for key in REQUIRED:
         if not values[key]:
             raise RulecError(f"{name}:{first}: this saved world has lost its `rulec:{key}` line")
     return _assemble(values, f"{name}:{first}")

@@ -64,8 +64,8 @@ def setup(launch: Launch) -> dict[str, Any]:
         "archive": {
             "version": npz.VERSION,
             "format": saved.VERSION,
-            "forms": saved._VALUES,
-            "required": saved._REQUIRED,
+            "forms": saved.FORMS,
+            "required": saved.REQUIRED,
             "notes": list(saved.notes(archive_record(program, seed=0, generation=0), prefix="")),
         },
     }
