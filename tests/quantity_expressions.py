@@ -141,6 +141,9 @@ class QuantityExpressions(Expressions):
                 return Number(f"{name}({text})", whole)
             case 5:
                 place = self.number(0).text if self.maybe(0.5) else rng.choice((0, 1, 2, 7, 63))
+                if place == 2:
+                    text = f'lookup({self.number(1).text}, "1 0 -9 300", 7)'
+                    return Number(text, self._some((1, 7)))
                 return Number(f"bit({self.number(1).text}, {place})", self._some((0, 1)))
             case 6:
                 sign, a, b = rng.choice("/%"), self.number(1), self.number(rng.choice((0, 1)))

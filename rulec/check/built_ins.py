@@ -13,6 +13,7 @@ FORMS = {
     **{name: f"{name}(NUMBER, [AREA])" for name in ("sum", "least", "most")},
     "clamp": "clamp(n, low, high)",
     "bit": "bit(n, i)",
+    "lookup": "lookup(n, ENTRY, ...)",
     "random": "random([low..high])",
     "noise": "noise(SCALE)",
     "span": "span(SET, OFFSET, LENGTH)",

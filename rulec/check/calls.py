@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rulec import ir
-from rulec.check import arithmetic, built_ins, cells, chances, lets, sums, values
+from rulec.check import arithmetic, built_ins, cells, chances, lets, lookups, sums, values
 from rulec.check.bindings import Argument, Let
 from rulec.check.checker import Checker
 from rulec.check.mismatches import report_arguments
@@ -59,6 +59,8 @@ def named(checker: Checker, node: tree.Name | tree.Call, wanted: Wanted) -> Valu
     if not isinstance(node, tree.Call) or not _has_its_arguments(name.text, node):
         _report_form(checker, name.text, node)
         return None
+    if name.text == "lookup":
+        return lookups.lookup(checker, node)
     need, check = _SPECIAL.get(name.text, (None, arithmetic.function))
     return (
         check(checker, node, name.text)
@@ -69,6 +71,8 @@ def named(checker: Checker, node: tree.Name | tree.Call, wanted: Wanted) -> Valu
 
 def _has_its_arguments(name: str, node: tree.Call) -> bool:
     form = built_ins.FORMS[name]
+    if "..." in form:
+        return len(node.arguments) >= form.count(",")
     return 0 <= form.count(",") + 1 - len(node.arguments) <= form.count("[")
 
 
@@ -80,9 +84,8 @@ def _report_form(checker: Checker, name: str, node: tree.Name | tree.Call) -> No
         if name not in checker.scope.unknown.excused:
             checker.scope.unknown.note(node, "", "number", (), fix)
     else:
-        report_arguments(
-            checker, node, f"{most - 1} or {most}" if "[" in form else most, whole_form
-        )
+        fewer = f"{most - 1} or {'more' if '...' in form else most}"
+        report_arguments(checker, node, fewer if "[" in form or "..." in form else most, whole_form)
 
 
 def _declared(checker: Checker, symbol: Symbol, node: tree.Name | tree.Call) -> Value | None:

@@ -87,6 +87,8 @@ class Expressions(Checker):
                 return Other("range")
             case tree.Offset():
                 return Other("offset")
+            case tree.Quoted():
+                return Other("quoted text")
             case tree.Name() | tree.Call() | tree.Group():
                 raise AssertionError(node)
         assert_never(node)

@@ -90,6 +90,7 @@ FUNCTIONS = {
     "pow": "`pow(a, b)` is `a` to the power `b`. A negative base needs a whole exponent.",
     "clamp": "`clamp(n, low, high)` is `n`, held between the two.",
     "bit": "`bit(n, i)` is bit `i` of a whole number: 0 or 1.",
+    "lookup": "`lookup(n, a, b, ...)` is entry `n` of some whole numbers or states, from 0.",
     "random": "`random()` is a real from 0 to below 1, and `random(1..6)` a whole number.",
     "noise": "`noise(SCALE)`, in a scene, is a smooth random real from 0 to 1.",
     "span": "`span(SET, (dx, dy), N)` is how many cells in a row hold the set, up to `N`.",

@@ -200,7 +200,7 @@ Arithmetic: TypeAlias = Number | Variable | Level | Count | Total | Negative | P
 Truth: TypeAlias = Is | Chance | Moved | Compare | Within | Not | Logic
 Expression: TypeAlias = Arithmetic | Truth | Name | Member | At | Call | Conditional | Group
 # A set that is one name or one member, in brackets or not, arrives as an Expression.
-Argument: TypeAlias = Expression | States | Range | Offset
+Argument: TypeAlias = Expression | States | Range | Offset | Quoted
 
 
 class New(Node):

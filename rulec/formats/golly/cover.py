@@ -4,27 +4,26 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial, reduce
-from itertools import combinations_with_replacement, islice, pairwise
-from math import comb
+from itertools import islice
 from operator import add, eq, ne
 
 from rulec import ir
 from rulec.formats.golly import lines
 from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node, TooIntricate
 from rulec.formats.golly.lines import Line
-from rulec.syntax import limits
+
+_SEARCH = 3_000_000  # of the diagrams' budget, which is about a second
+_MOST_LINES = 1000
 
 
-def tree_cover(diagrams: Diagrams, root: Node) -> list[Line]:
-    """A short list where one is found soon, and else one that goes through every case."""
+def short_cover(diagrams: Diagrams, root: Node) -> list[Line] | None:
+    """None unless one is found soon."""
+    diagrams.budget = _SEARCH
     with suppress(TooIntricate):
-        found = list(islice(cover(diagrams, root), limits.IMPORTED_RULES + 1))
-        if len(found) <= limits.IMPORTED_RULES:
+        found = list(islice(cover(diagrams, root), _MOST_LINES + 1))
+        if len(found) <= _MOST_LINES:
             return found
-    area = _area_read(diagrams, root)
-    if area and _only_counts(diagrams, root, area):
-        return _tallies(diagrams, root, area)
-    return _paths(diagrams, root)
+    return None
 
 
 def _area_read(diagrams: Diagrams, root: Node) -> ir.Area:
@@ -33,68 +32,10 @@ def _area_read(diagrams: Diagrams, root: Node) -> ir.Area:
     return next((area for area in lines.AREA_NAMES if set(area) == read), ())
 
 
-def _only_counts(diagrams: Diagrams, root: Node, area: ir.Area) -> bool:
-    """Whether each cell of the area can trade states with the next, and change nothing."""
-    nodes = {root}
-    for depth, below in pairwise(sorted(map(ORDER.index, area))):
-        for node in nodes:
-            square = [diagrams.row(branch, below) for branch in diagrams.row(node, depth)]
-            if square != list(zip(*square, strict=True)):
-                return False
-        nodes = {branch for node in nodes for branch in diagrams.row(node, depth)}
-    return True
-
-
-def _tallies(diagrams: Diagrams, root: Node, area: ir.Area) -> list[Line]:
-    """A line for each tally of the neighbours' states, and each result that it can have."""
-    states, found = range(diagrams.states), []
-    if comb(len(states) + len(area) - 1, len(area)) > limits.IMPORTED_RULES:
-        raise TooIntricate
-    for tally in combinations_with_replacement(states, len(area)):
-        held = dict(zip(area, tally, strict=True))
-        ring = [1 << held[at] if at in held else (1 << len(states)) - 1 for at in ORDER[:-1]]
-        cells = [held.get(at, 0) for at in ORDER[:-1]]
-        owns: Counter[int] = Counter()
-        for own in states:
-            owns[diagrams.value(root, [*cells, own])] += 1 << own
-        made = (Line((*ring, own), result, shuffled=area) for result, own in owns.items())
-        found += [line for line in made if not line.stays]
-        if len(found) > limits.IMPORTED_RULES:
-            raise TooIntricate
-    return found
-
-
-def _paths(diagrams: Diagrams, root: Node) -> list[Line]:
-    """A line for each way through the diagram that changes the cell."""
-
-    @cache
-    def forks(node: Node, depth: int) -> dict[Node, ir.StateSet]:
-        found: dict[Node, ir.StateSet] = {}
-        for state, branch in enumerate(diagrams.row(node, depth)):
-            if depth < LEAF - 1 or diagrams.branches[branch] != (state,):
-                found[branch] = found.get(branch, 0) | 1 << state
-        return found
-
-    @cache
-    def count(node: Node, depth: int) -> int:
-        return 1 if depth == LEAF else sum(count(to, depth + 1) for to in forks(node, depth))
-
-    def walk(node: Node, cube: Cube) -> Iterator[Line]:
-        if len(cube) == LEAF:
-            yield Line(cube, diagrams.branches[node][0])
-        elif count(node, len(cube)):
-            for branch, states in forks(node, len(cube)).items():
-                yield from walk(branch, (*cube, states))
-
-    if count(root, 0) > limits.IMPORTED_RULES:
-        raise TooIntricate
-    return list(walk(root, ()))
-
-
 def cover(diagrams: Diagrams, root: Node) -> Iterator[Line]:
     """Each state's commonest result goes last, and the exceptions, grown greedily, before it."""
     every = (1 << diagrams.states) - 1
-    usual = [_commonest(diagrams, root, own) for own in range(diagrams.states)]
+    usual = list(_commonest(diagrams, root))
     by_default = diagrams.apply(usual.__getitem__, diagrams.cell(ir.HERE))
     left = diagrams.apply(ne, root, by_default)
     area = _area_read(diagrams, root)
@@ -160,17 +101,21 @@ def _matching(
     return matches
 
 
-def _commonest(diagrams: Diagrams, root: Node, own: int) -> int:
+def _commonest(diagrams: Diagrams, root: Node) -> Iterator[int]:
+    """For each state of the own cell, the result that most neighbourhoods give."""
     shares: Counter[Node] = Counter({root: 1})
     for depth in range(LEAF - 1):
         above, shares = shares, Counter()
+        diagrams.spend(len(above) * diagrams.states)
         for node, share in above.items():
             for branch, times in Counter(diagrams.row(node, depth)).items():
                 shares[branch] += share * times
-    results: Counter[int] = Counter()
-    for node, share in shares.items():
-        results[diagrams.value(node, [own] * LEAF)] += share
-    return max(results, key=lambda result: (results[result], result == own))
+    for own in range(diagrams.states):
+        diagrams.spend(len(shares))
+        results: Counter[int] = Counter()
+        for node, share in shares.items():
+            results[diagrams.value(node, [own] * LEAF)] += share
+        yield max(results, key=lambda result: (results[result], result == own))
 
 
 def _count(diagrams: Diagrams, states: ir.StateSet, area: ir.Area) -> Node:
@@ -196,6 +141,7 @@ def _reached(diagrams: Diagrams, nodes: set[Node], cube: Cube, depths: range) ->
         if diagrams.false in nodes:
             break
         states = _members(cube[depth])
+        diagrams.spend(len(nodes) * len(states) // 4 + 2)
         rows = [diagrams.row(node, depth) for node in nodes]
         nodes = {row[state] for row in rows for state in states}
     return nodes
@@ -211,6 +157,7 @@ def _grown(diagrams: Diagrams, region: Node, cube: Cube) -> Cube:
     nodes = {region}
     for depth in range(LEAF):
         rows = [diagrams.row(node, depth) for node in nodes]
+        diagrams.spend(len(nodes) * diagrams.states)
         below = range(depth + 1, LEAF)
         columns = [frozenset(column) for column in zip(*rows, strict=True)]
         inside = {

@@ -28,8 +28,13 @@ class Diagrams:
         self.depth: list[int] = []  # of each node: an index into ORDER, or LEAF
         self.branches: list[tuple[int, ...]] = []  # a node for each state; a leaf has its value
         self._known: dict[tuple[int, tuple[int, ...]], Node] = {}
-        self._budget = budget
+        self.budget = budget  # of work, counted in branches
         self.false, self.true = self.constant(0), self.constant(1)
+
+    def spend(self, work: int) -> None:
+        self.budget -= work
+        if self.budget < 0:
+            raise TooIntricate
 
     def constant(self, value: int) -> Node:
         return self._shared(LEAF, (int(value),))
@@ -37,9 +42,7 @@ class Diagrams:
     def branch(self, depth: int, branches: Iterable[Node]) -> Node:
         """The node that asks about a cell; `branches` may only ask about later ones."""
         row = tuple(branches)
-        self._budget -= len(row) + 16
-        if self._budget < 0:
-            raise TooIntricate
+        self.spend(len(row) + 16)
         return row[0] if row.count(row[0]) == len(row) else self._shared(depth, row)
 
     def _shared(self, depth: int, row: tuple[int, ...]) -> Node:

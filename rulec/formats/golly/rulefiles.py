@@ -9,11 +9,12 @@ from typing import TypeAlias
 
 from rulec.base.errors import RulecError
 from rulec.formats.doubts import Warn, ignore
-from rulec.formats.golly import lines, vocabulary
-from rulec.formats.golly.cover import by_counts, tree_cover
-from rulec.formats.golly.diagrams import TooIntricate
+from rulec.formats.golly import lines, vocabulary, walks
+from rulec.formats.golly.cover import by_counts, short_cover
+from rulec.formats.golly.diagrams import LEAF
 from rulec.formats.golly.lines import Line
-from rulec.formats.golly.source import Automaton, too_many_rules
+from rulec.formats.golly.long_tables import tree_of_long_table
+from rulec.formats.golly.source import Automaton
 from rulec.formats.golly.tables import read_table
 from rulec.formats.golly.trees import read_tree
 from rulec.formats.text import decoded, excerpt, normalised, unpacked
@@ -107,13 +108,12 @@ def automaton(
     kind = file.kind
     if kind is None:
         raise RulecError(f"{file.path}: there is no `@TABLE` or `@TREE` here, so this is no rule")
-    note, names = "// The first rule that matches decides.", []
+    note, names, tree = "// The first rule that matches decides.", [], None
     if kind == "TREE":
-        try:
-            diagrams, root = read_tree(file.sections[kind], file.path, warn)
-            states, found = diagrams.states, tree_cover(diagrams, root)
-        except TooIntricate:
-            raise too_many_rules(file.name) from None
+        diagrams, root = read_tree(file.sections[kind], file.path, warn)
+        states, found = diagrams.states, short_cover(diagrams, root)
+        if found is None:
+            tree, found = (diagrams, root), []
     else:
         states, numbered = read_table(file.sections[kind], file.path, warn)
         found = [line for _, line in numbered]
@@ -122,6 +122,7 @@ def automaton(
         else:
             names = _line_names(number for number, _ in numbered)
             note += " Each is named for its line in the table's file."
+            tree = tree_of_long_table(found, states)
     names = names or [f"case{number}" for number in range(1, len(found) + 1)]
 
     prefix = file.name.rpartition("-")[0]
@@ -132,8 +133,12 @@ def automaton(
         _names(file if "NAMES" in file.sections else shared),
         _colours(file if "COLORS" in file.sections else shared, states, warn),
     )
-    rules = [lines.rule_text(name, line, words) for name, line in zip(names, found, strict=True)]
-    restless = _wakes_empty_space(found)
+    if tree:
+        note, rules = walks.NOTE, [walks.walk_text(*tree, words)]
+        restless = tree[0].value(tree[1], [0] * LEAF) != 0
+    else:
+        rules = [lines.rule_text(*pair, words) for pair in zip(names, found, strict=True)]
+        restless = _wakes_empty_space(found)
     return Automaton(file.name, words, rules, note=note, restless=restless, named=True)
 
 

@@ -48,7 +48,7 @@ def source(
         )
     guards = [] if grid.finite or grid.infinite else _tube_guards(automaton, grid)
     if len(automaton.rules) + TUBE_RULES * bool(guards) > limits.IMPORTED_RULES:
-        raise too_many_rules(written)
+        raise RulecError(f"`{written}` would be past the limit of {limits.IMPORTED_RULES:,} rules")
     states = [*automaton.words.states, TUBE_STATE] if guards else automaton.words.states
     heading = f"{limits.IMPORTED}{name}{grid.suffix}, with {len(states)} states."
     comments, declarations = [heading, *automaton.note.splitlines()], automaton.words.paragraphs()
@@ -76,10 +76,6 @@ def fileless_name(text: str) -> str | None:
     heading = HEADING.match(text)
     fileless = heading and text.startswith(_FILELESS, heading.end())
     return heading[1].partition(":")[0] if heading and fileless else None
-
-
-def too_many_rules(name: str) -> RulecError:
-    return RulecError(f"`{name}` would be past the limit of {limits.IMPORTED_RULES:,} rules")
 
 
 def settings(grid: Grid, window: tuple[int, int]) -> list[str]:

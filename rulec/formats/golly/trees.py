@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rulec.base.errors import RulecError
 from rulec.formats.doubts import Warn
-from rulec.formats.golly.diagrams import LEAF, ORDER, Diagrams, Node
+from rulec.formats.golly.diagrams import LEAF, ORDER, Diagrams, Node, TooIntricate
 from rulec.formats.text import excerpt
 
 _SETTING = re.compile(r"(num_states|num_neighbors|num_nodes)\s*=\s*([0-9]{1,9})(?![0-9])\s*(.*)")
@@ -42,6 +42,8 @@ def read_tree(text: Iterable[tuple[int, str]], name: str, warn: Warn) -> tuple[D
             raise RulecError(f"`num_nodes` is {settings['num_nodes']}, and there are {len(nodes)}")
         if nodes[-1][0] != settings["num_neighbors"] + 1:
             raise RulecError(f"the last node must be of level {settings['num_neighbors'] + 1}")
+    except TooIntricate:
+        raise RulecError(f"{name}:{number}: the tree is too large for rulec") from None
     except RulecError as error:
         raise RulecError(f"{name}:{number}: {error}") from None
     return diagrams, nodes[-1][1]
@@ -51,7 +53,7 @@ def _node(
     line: str, nodes: list[tuple[int, Node]], diagrams: Diagrams, top: int
 ) -> tuple[int, Node]:
     words = line.split()
-    if len(words) != diagrams.states + 1 or not all(re.fullmatch("[0-9]{1,9}", w) for w in words):
+    if len(words) != diagrams.states + 1 or not re.fullmatch(r"(?:[0-9]{1,9}\b\s*)+", line):
         raise RulecError(f"a node is a level and {diagrams.states} numbers, not {excerpt(line)}")
     level, *entries = map(int, words)
     if not 1 <= level <= top:

@@ -13,7 +13,7 @@ _TAKEN = frozenset(
     """size edges conflicts param state steady class neighbourhood neighborhood conserve rule
     mirror flip rotate pass repeat init fill draw test given after if and or not in is at stay
     move swap set count chance moved level total abs min max x y t width height
-    moore vonneumann hex beside unknown""".split()  # noqa: SIM905
+    moore vonneumann hex beside unknown lookup""".split()  # noqa: SIM905
 )
 # Golly's letters first, so that a drawing reads like its RLE.
 GLYPHS = "." + string.ascii_uppercase + string.ascii_lowercase + string.digits
@@ -47,7 +47,7 @@ class Vocabulary:
         union = " | ".join(self.states[state] for state in few)
         name = ("one_of_" if few is inside else "none_of_") + "_".join(map(str, few))
         name = name if len(few) <= 4 else f"group{len(self._classes) + 1}"
-        self._classes[states] = name = _unused(name, self.states)
+        self._classes[states] = name = unused(name, self.states)
         self._declare(name, f"class {name} = {union if few is inside else f'!({union})'}")
         return name
 
@@ -87,7 +87,7 @@ def numbered(states: int, names: Mapping[int, str], colours: Mapping[int, int]) 
         name = "_".join(re.findall(r"[A-Za-z0-9_]+", plain.decode()))[:32].rstrip("_")
         if not name or name[0].isdigit():
             name = f"s{state}" if state else "empty"
-        chosen.append(_unused(name if name not in chosen else f"{name}_{state}", chosen))
+        chosen.append(unused(name if name not in chosen else f"{name}_{state}", chosen))
     colours = {**default_colours(states), **colours}
     width = max(map(len, chosen))
     return Vocabulary(
@@ -115,7 +115,7 @@ def generations(states: int, colours: Sequence[int] = ()) -> Vocabulary:
     return Vocabulary(names, [*declarations, family])
 
 
-def _unused(name: str, others: Sequence[str]) -> str:
+def unused(name: str, others: Sequence[str]) -> str:
     while name in _TAKEN or name in others:
         name += "_"
     return name

@@ -44,6 +44,9 @@ def cost(rule: ir.Rule) -> int:
     sums = [
         node.operands for node in distinct if isinstance(node, ir.Apply) and node.operator == "+"
     ]
+    # A vector picks among 256 entries at most, so a longer list takes a comparison for each.
+    tables = (n.values for n in distinct if isinstance(n, ir.Lookup) and n.name == "lookup")
+    parts += sum(40 * len(values) for values in tables if len(values) > 256)
     return 4 + len(distinct) + counted + parts + sum(len(s) - len(set(s)) for s in sums)
 
 

@@ -1,5 +1,4 @@
 from itertools import permutations, product
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulec.base.errors import RulecError
-from rulec.formats.golly import cover, lines
-from rulec.formats.golly.diagrams import ORDER, Diagrams, TooIntricate
+from rulec.formats.golly import lines
+from rulec.formats.golly.diagrams import ORDER, Diagrams
 from rulec.formats.golly.evaluation import transition
 from rulec.formats.golly.export import exported
 from rulec.formats.rules import imported
@@ -142,17 +141,6 @@ def test_only_an_imported_file_may_pass_the_limits_of_a_written_one(monkeypatch,
     for text, limit in ((program.text[1:], "MiB"), (LIFE, "2 rules")):
         with pytest.raises(RulecError, match=limit):
             compile_source(text)
-
-
-@pytest.mark.parametrize("symmetry", ["rotate4", "permute"])
-def test_a_tree_with_no_short_cover_is_written_case_by_case(symmetry, load, monkeypatch):
-    original = load(table("var a={1,2}\n0,a,0,1,2,a\n120001\n202200", symmetry=symmetry))
-    diagrams = Diagrams(3)
-    root = transition(original, diagrams)
-    monkeypatch.setattr(cover, "cover", Mock(side_effect=TooIntricate))
-    found = cover.tree_cover(diagrams, root)
-    assert cover.table_diagram(diagrams, found) == root
-    assert {bool(line.shuffled) for line in found} == {symmetry == "permute"}
 
 
 @pytest.mark.parametrize(
