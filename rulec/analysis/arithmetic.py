@@ -16,12 +16,12 @@ Form: TypeAlias = dict[int, int]  # the factor of each unknown, by its number
 
 _UNIT = -1  # the "unknown" whose factor is the constant term
 _EFFORT = 30_000  # past this many steps, nothing is proved
-_DEEPEST = 100  # cases within cases
+_DEEPEST = 100  # the most case splits that may be nested
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 def is_impossible(known: Knowledge, conditions: Iterable[ir.Node]) -> bool:
-    """The first conditions are taken apart first, so those should be the ones that matter."""
+    """Whether the conditions cannot all hold. Put first those that matter most, to save work."""
     return _Prover(known).refutes(list(conditions), [], set())
 
 
@@ -41,9 +41,9 @@ class _Prover:
     def refutes(
         self, pending: list[ir.Node], facts: list[Form], defined: set[int], depth: int = 0
     ) -> bool:
-        """Each of the facts is 0 or more. They already say what the `defined` unknowns mean."""
+        """Whether the conditions contradict the facts, which are forms that are at least 0."""
         choices = []
-        for condition in pending:  # it grows
+        for condition in pending:  # the loop appends to this list
             self._effort += 1
             if (truth := self._known.truth(condition)) is False:
                 return True
@@ -68,7 +68,7 @@ class _Prover:
         )
 
     def _plain(self, condition: ir.Node, holds: bool = True) -> ir.Apply | Form:
-        """As an `and`, an `or`, or a form that is 0 or more."""
+        """The condition, or its negation, as an `and`, an `or`, or a form that is at least 0."""
         match condition:
             case ir.Apply("not", (inner,)):
                 return self._plain(inner, not holds)
@@ -126,7 +126,7 @@ class _Prover:
         yield {unknown: -1, _UNIT: high}
 
     def _meaning(self, node: ir.Node) -> list[ir.Node]:
-        """What holds of an unknown, besides its interval."""
+        """The conditions that define an unknown, besides its interval."""
 
         def either(test: ir.Node, then: ir.Node, otherwise: ir.Node) -> list[ir.Node]:
             cases = (test, then), (ir.opposite(test), otherwise)

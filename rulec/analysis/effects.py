@@ -1,4 +1,4 @@
-"""What rules may do: which changes they make, and whether draws or the time have a say."""
+"""What rules may do: which changes they make, and whether they depend on draws or the time."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -8,7 +8,7 @@ from typing import assert_never
 from rulec import ir
 from rulec.analysis.matches import images_exclude_each_other
 
-LEAST_CHANCE = 2.0**-33  # a smaller computed probability rounds to never
+LEAST_CHANCE = 2.0**-33  # a computed probability below this rounds to 0
 
 
 def nodes(rules: Iterable[ir.Rule]) -> Iterator[ir.Node]:
@@ -20,7 +20,7 @@ def changes(rules: Iterable[ir.Rule]) -> Iterator[ir.Change]:
 
 
 def possible_changes(rule: ir.Rule, image: ir.Image) -> list[ir.Change]:
-    """Those with a weight above 0, and the `stay` that percentages leave over."""
+    """The changes with a weight above 0, and the `stay` that percentages leave over."""
     weighted = zip(image.changes, rule.weights, strict=True)
     cases = [case for change, weight in weighted if weight for case in change.cases]
     return (
@@ -38,12 +38,12 @@ def draws_image(rule: ir.Rule) -> bool:
 
 
 def picks_image(rule: ir.Rule) -> bool:
-    """Whether that can come to a draw."""
+    """Whether images with different changes can match at once, so that one must be drawn."""
     return draws_image(rule) and not images_exclude_each_other(rule)
 
 
 def is_drawn(node: ir.Node) -> bool:
-    """Whether the seed has a say in the node itself, whatever its parts are."""
+    """Whether the node itself makes a random draw. Its children are not looked at."""
     match node:
         case ir.Chance() | ir.Roll() | ir.Noise():
             return True
@@ -65,7 +65,7 @@ def in_place(rule: ir.Rule) -> bool:
 
 
 def is_random(rule: ir.Rule) -> bool:
-    """Whether a draw has a say in what the rule proposes."""
+    """Whether what the rule proposes depends on a random draw."""
     return picks_image(rule) or draws_change(rule) or uses_chance(rule)
 
 
@@ -75,12 +75,12 @@ def is_uncertain(rule: ir.Rule) -> bool:
 
 
 def varies(*nodes: ir.Node) -> bool:
-    """Whether draws or the time have a say in them."""
+    """Whether any of the expressions depends on a random draw or on the time."""
     return any(node == ir.TIME or is_drawn(node) for node in ir.walk(*nodes))
 
 
 def reaches(chance: ir.Chance, least: int) -> ir.Node:
-    """Whether the threshold of a probability that is not computed is at least this."""
+    """A condition: the threshold of a constant probability is at least `least`."""
     tests = [
         ir.apply(">=", ir.chance_limit(each), ir.Constant(least))
         for each in chance.by_state or [chance]
@@ -90,35 +90,35 @@ def reaches(chance: ir.Chance, least: int) -> ir.Node:
     return ir.apply("!=", found, ir.ZERO)
 
 
-def hoped(condition: ir.Node, best: bool = True) -> ir.Node:
-    """Whether the condition holds for some draws and times or, if not `best`, for all of them."""
+def without_draws(condition: ir.Node, optimistic: bool = True) -> ir.Node:
+    """Whether the condition holds for some draw and time or, unless `optimistic`, for all."""
     match condition:
         case ir.Chance(_, Fraction()):
-            return reaches(condition, 1 if best else 2**32)
+            return reaches(condition, 1 if optimistic else 2**32)
         case ir.Chance(_, probability) if not isinstance(probability, Fraction):
             if not varies(probability):
-                return ir.apply(">=", probability, ir.real(LEAST_CHANCE if best else 1))
+                return ir.apply(">=", probability, ir.real(LEAST_CHANCE if optimistic else 1))
         case ir.Apply("not" | "and" | "or" as operator):
             return ir.with_children(
-                condition, lambda part: hoped(part, best != (operator == "not"))
+                condition, lambda part: without_draws(part, optimistic != (operator == "not"))
             )
     if varies(condition):
-        return ir.TRUE if best else ir.FALSE
+        return ir.TRUE if optimistic else ir.FALSE
     return condition
 
 
 def wraps_onto_itself(program: ir.Program, offset: ir.Offset) -> ir.Datum:
-    """1 if it does, and otherwise 0."""
+    """1 if the world is so small that the offset wraps round to its own cell, and otherwise 0."""
     steps = zip(offset, ir.sides(program), strict=True)
     rests = (ir.apply("%", ir.Constant(step), side) for step, side in steps)
     wraps = ir.apply("==", ir.apply("max", *rests), ir.ZERO)
     return ir.datum(offset, ir.FALSE if program.edges.infinite else wraps)
 
 
-def stirs(image: ir.Image, demand: ir.Node) -> ir.Node:
-    """Where an image of an uncertain rule may matter, for some draws and times."""
+def may_act(image: ir.Image, demand: ir.Node) -> ir.Node:
+    """A condition: the image may change something, for some draw and time."""
     if not image.odds or varies(demand, *image.odds):
-        return hoped(demand)
+        return without_draws(demand)
     steps = zip(image.changes, pairwise((ir.real(0), *image.odds)), strict=True)
     drawn = (ir.apply(">", high, low) for change, (low, high) in steps if change != ir.STAY)
     return ir.joined("and", (demand, ir.joined("or", drawn)))
@@ -139,21 +139,21 @@ def marks_in_force(program: ir.Program) -> list[int]:
 
 
 def named_quantity(program: ir.Program) -> str | None:
-    """The first, in words, for an engine that holds only states."""
+    """Names the program's first quantity, for the refusal of an engine that holds only states."""
     for each in program.quantities:
         return "a `grainy` state" if each.kind == "grain" else f"the {each.kind} `{each.name}`"
     return None
 
 
 def lookbacks(program: ir.Program) -> list[int]:
-    """For each run: if no cell near has changed in so many runs, it does what it did before."""
+    """For each run, how many runs must pass with no change nearby before it can be skipped."""
     runs, count, found = program.runs, len(program.runs), []
     read = [set(nodes(each.rules)) if count > 1 else set() for each in program.passes]
     reads_marks = [any(isinstance(node, ir.Moved) for node in each) for each in read]
     latest = {run.number: index - count for index, run in enumerate(runs)}
     for index, run in enumerate(runs):
         before = index - count if ir.Variable("run") in read[run.number] else latest[run.number]
-        # Marks are cleared with no change to any cell. Their making was one.
+        # Clearing a mark changes no cell, so look back to the move that may have set it.
         cleared = before < 0 or any(each.cleared for each in runs[before + 1 : index + 1])
         found.append(index + count if reads_marks[run.number] and cleared else index - before)
         latest[run.number] = index

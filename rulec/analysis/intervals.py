@@ -6,7 +6,6 @@ on the size or on the edges, so all hold however a program is run.
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
@@ -24,9 +23,9 @@ Truth: TypeAlias = bool | None  # None is "perhaps"
 
 _ANY_NUMBER: Bounds = (ir.LOWEST, ir.HIGHEST)
 ANY_REAL: Bounds = (-inf, inf)
-_FINITE: Bounds = (-3.4028234663852886e38, 3.4028234663852886e38)
+_FINITE: Bounds = (-ir.LARGEST_REAL, ir.LARGEST_REAL)
 _PERHAPS: Bounds = (0, 1)
-_MOST_TERMS = 500_000  # of sums within sums, that are gone through one by one
+_MOST_TERMS = 500_000  # nested sums with more terms than this are not bounded term by term
 _VARIABLES = {
     "t": (0, ir.HIGHEST),
     "width": (1, ir.MAX_CELLS),
@@ -57,7 +56,7 @@ class Knowledge:
         self.asker: Knowledge | None = None  # inside a sum over an area
         self.cells: dict[ir.Offset, ir.StateSet] = {}
         self._elsewhere = elsewhere
-        self._marks = marks  # those that may be set, if that is known
+        self._marks = marks  # the marks that may be set, or None if any may be
         self._variables = {**_VARIABLES, **(variables or {})}
         self._bounds: dict[ir.Node, Bounds] = {}
 
@@ -129,7 +128,7 @@ class Knowledge:
             case ir.Stored(quantity, offset):
                 if quantity.is_real and not self._sees_data:
                     return _FINITE
-                is_empty = quantity.kind == "field" and self.held(offset) == 1 << ir.EMPTY
+                is_empty = quantity.kind == "field" and self.held(offset) == ir.ONLY_EMPTY
                 if self._sees_data and (self._pristine or is_empty):
                     return self.bounds(ir.start_of(quantity, ir.Read(offset)))
                 return quantity.low, quantity.high
@@ -137,17 +136,15 @@ class Knowledge:
                 real = ir.kind_of(node) == "real"
                 return ANY_REAL if real else ir.RANGES[ir.narrowest(*node.values)]
             case ir.Over(operator, body, area) if self._pristine and _terms(node) <= _MOST_TERMS:
-                # Cell by cell, so that a kernel is known exactly, and 0 times it is 0.
+                # Going cell by cell gives a convolution's weights exactly, so 0 times them is 0.
                 kind, steps = ir.kind_of(node), sorted(area, key=lambda step: step[::-1])
                 terms = (self.over((step,)).bounds(body) for step in steps)
                 return reduce(lambda *pair: _operated(operator, [*pair], kind), terms)
             case ir.Over(operator, body, area):
                 each = self.over(area).bounds(body)
-                return (
-                    _operated("+", [each] * len(area), ir.kind_of(node))
-                    if operator == "+"
-                    else each
-                )
+                if operator == "+":
+                    return _operated("+", [each] * len(area), ir.kind_of(node))
+                return each
             case ir.Own(body):
                 assert self.asker
                 return self.asker.bounds(body)
@@ -207,7 +204,7 @@ class Knowledge:
         assert_never(node)
 
     def values(self, node: ir.Node) -> Sequence[Any]:
-        """Those of a state or of a look-up, which are few enough to list."""
+        """The values that a state or a table look-up may have. They are few enough to list."""
         if isinstance(node, ir.Read):
             return ir.members(self.held(node.offset))
         if isinstance(node, ir.Apply) and node.operator in ("if", "pick"):
@@ -228,20 +225,16 @@ class Knowledge:
         return self._sought(result or ir.Read(ir.HERE))[1]
 
     def _sought(self, state: ir.Node) -> tuple[ir.StateSet, ir.StateSet]:
-        """The states that surely are this one, and those that may be."""
+        """Two sets: the state that the expression surely is, if known, and those it may be."""
         values = set(self.values(state))
         possible = sum(1 << value for value in values if value >= 0)
         return possible if len(values) == 1 else 0, possible
 
     def _count(self, area: ir.Area, sure: ir.StateSet, possible: ir.StateSet) -> Bounds:
-        cells = self.cells
-        if len(area) > 8 * len(cells):
-            known = [at for at in cells if area[bisect_left(area, at) % len(area)] == at]
-        else:
-            known = [at for at in area if at in cells]
+        known = self.cells.keys() & area
         low, high = _membership(self._elsewhere, sure, possible)
         others = len(area) - len(known)
-        truths = [_membership(cells[at], sure, possible) for at in known]
+        truths = [_membership(self.cells[at], sure, possible) for at in known]
         return _operated("+", [(low * others, high * others), *truths], "whole")
 
 
@@ -257,7 +250,7 @@ def _membership(held: ir.StateSet, sure: ir.StateSet, possible: ir.StateSet) -> 
 
 
 def _fitted(low: int, high: int) -> Bounds:
-    """Once a value may wrap round, it may be anything."""
+    """The bounds, or those of any number if a value between them may overflow."""
     if low == high:
         return ir.wrapped(low), ir.wrapped(low)
     return (low, high) if low >= ir.LOWEST and high <= ir.HIGHEST else _ANY_NUMBER

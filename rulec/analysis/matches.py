@@ -16,13 +16,13 @@ def proved(image: ir.Image) -> Knowledge:
 
 
 def may_meet(one: Knowledge, other: Knowledge, offset: ir.Offset = ir.HERE) -> bool:
-    """Whether both can be true, if the other's own cell is at the offset."""
+    """Whether both can be true at once, if the own cell of `other` is at the offset."""
     dx, dy = offset
     return all(states & one.held((x + dx, y + dy)) for (x, y), states in other.cells.items())
 
 
 def within_walls(image: ir.Image) -> ir.Node:
-    """An image whose changes all aim beyond a wall does not match."""
+    """A condition: some change aims inside the walls. Otherwise the image does not match."""
     if any(change.kind == "become" for change in image.changes if isinstance(change, ir.Change)):
         return ir.TRUE
     return ir.joined("or", dict.fromkeys(map(_aims_inside, image.changes)))

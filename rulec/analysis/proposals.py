@@ -10,13 +10,13 @@ from rulec.analysis.intervals import Bounds, Knowledge
 
 class Proposal(NamedTuple):
     index_: int  # among the image's changes
-    change: ir.Change  # a computed offset has come out as one of its cases
+    change: ir.Change  # for a computed offset, this is one of its cases
     demands: list[ir.Node]
     known: Knowledge
 
     @property
     def written(self) -> list[tuple[ir.Offset, ir.Node, tuple[ir.Assignment, ...]]]:
-        """For each occupant that it rewrites: where that is, its state, and what is assigned."""
+        """For each cell that is rewritten: its offset, its new state and its assignments."""
         change = self.change
         own = ir.HERE, change.result or ir.Read(ir.HERE), change.assignments
         other = change.offset, change.other or ir.Read(change.offset), change.other_assignments
@@ -24,7 +24,7 @@ class Proposal(NamedTuple):
 
 
 def proposals(image: ir.Image, cells: Knowledge) -> Iterator[Proposal]:
-    """Weights that are not computed have no say, since they are data."""
+    """The changes that the image may propose. Constant weights are data, and rule none out."""
     known = cells.given(image.demands)
     if not known.allows(image.conditions):
         return
@@ -47,12 +47,12 @@ def proposals(image: ir.Image, cells: Knowledge) -> Iterator[Proposal]:
 def _odds(known: Knowledge, odds: ir.Node) -> Bounds:
     match odds:
         case ir.Apply("/", (weight, _)) if known.bounds(weight) == (0, 0):
-            return 0.0, 0.0  # or NaN, if all the weights are 0, and that is never too
+            return 0.0, 0.0  # it is NaN if all the weights are 0, which is never drawn either
     return known.bounds(odds)
 
 
 def _aimed(image: ir.Image, change: ir.Aimed, number: int) -> tuple[ir.Change, list[ir.Node]]:
-    """Whatever is read at the same computed offset is then read at a known one."""
+    """One case of a change with a computed offset, and its conditions, with the offset known."""
 
     @cache
     def settled(node: ir.Node) -> ir.Node:

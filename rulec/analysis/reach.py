@@ -1,4 +1,4 @@
-"""How far rules look and aim, and so how far a cell can make itself felt. Chains are left aside."""
+"""How far rules read and write, and so how far one cell affects others. Chains are ignored."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -18,13 +18,13 @@ def extent(offsets: Iterable[ir.Offset]) -> Reach:
 
 
 def seen(expressions: Iterable[ir.Node]) -> set[ir.Offset]:
-    """The cells that these look at. A region counts as the cell alone, with what its body sees."""
+    """The offsets that the expressions read. For a region, only those that its body reads."""
     return {ir.HERE}.union(*(levels[0] for node in expressions if (levels := _seen(node))))
 
 
 @lru_cache(maxsize=1 << 14)
 def _seen(node: ir.Node) -> tuple[frozenset[ir.Offset], ...]:
-    """The offsets from the own cell, from the cell that asks, from the one that asks that, ..."""
+    """The offsets read, by level: from this cell, from the cell of the sum around it, and so on."""
     inner = [_seen(child) for child in ir.children(node)]
     if isinstance(node, ir.Own):
         return frozenset(), *inner[0]
@@ -53,7 +53,7 @@ def influence(rules: Sequence[ir.Rule]) -> Reach:
 
 
 def dependence(rules: Sequence[ir.Rule]) -> Reach:
-    """How far away a cell can have a say in what one run leaves.
+    """How far away a cell can affect the outcome of one run.
 
     A proposal travels to its target, and the verdict back: once for moves, once for the rest.
     """
@@ -62,13 +62,13 @@ def dependence(rules: Sequence[ir.Rule]) -> Reach:
 
 
 def sending(one_pass: ir.Pass) -> Reach:
-    """The same, for a pass of sends."""
+    """How far away a cell can affect the outcome of a pass of sends."""
     images = [image for send in one_pass.sends for image in send.images]
     offsets = [offset for offset, _ in images]
     return _added(extent(seen(amount for _, amount in images).union(offsets)), extent(offsets))
 
 
 def spread(program: ir.Program) -> Reach:
-    """The same, for a whole generation. Regions are left aside too."""
+    """How far away a cell can affect the outcome of a generation. Regions are ignored."""
     of_passes = [_added(dependence(each.rules), sending(each)) for each in program.passes]
     return _added(*(of_passes[run.number] for run in program.runs))

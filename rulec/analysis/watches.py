@@ -33,7 +33,7 @@ class Watch(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def watches(states: ir.StateSet, change: ir.Change, events: tuple[Event, ...]) -> list[Watch]:
-    """Those of a change, in a program with these states."""
+    """The watches that a change needs, in a program with these states."""
     known, found = Knowledge(states, sees_data=True, any_params=True), []
     for offset, result, assignments in (
         (ir.HERE, change.result, change.assignments),
@@ -51,13 +51,13 @@ def watches(states: ir.StateSet, change: ir.Change, events: tuple[Event, ...]) -
 
 def _beyond(quantity: ir.Quantity, value: ir.Node, side: Event) -> ir.Node:
     low, high = ends(quantity)
-    if quantity.is_real:  # NaN and tiny reals become 0 first, and no bound has a part in that
+    if quantity.is_real:  # NaN and tiny reals are stored as 0, which is not held at a bound
         value = ir.held(quantity, value, ir.real(-inf), ir.real(inf))
     return ir.apply("<", value, low) if side == "low" else ir.apply(">", value, high)
 
 
 def _nan(known: Knowledge, value: ir.Node) -> ir.Node:
-    """Whether the value is NaN, or hides one on its way. A branch not taken may hold one."""
+    """A condition: the value is NaN, or a NaN is lost in it. Branches not taken do not count."""
 
     @cache
     def tests(node: ir.Node, itself: bool) -> list[ir.Node]:
@@ -81,8 +81,8 @@ def _nan(known: Knowledge, value: ir.Node) -> ir.Node:
 
 
 def sees_anything(program: ir.Program, rule: ir.Rule) -> ir.Node:
-    """Where a rule is watched. The infinite plane has no end of cells that see only empty space."""
-    if not program.edges.infinite or not rule.images[0].own & 1 << ir.EMPTY:
+    """A condition: the rule is watched here. The endless empty part of the plane is left out."""
+    if not program.edges.infinite or not rule.images[0].own & ir.ONLY_EMPTY:
         return ir.TRUE
     seen = reach.seen(each for image in rule.images for each in image.expressions)
     return anything_at(program, tuple(sorted(seen)))
@@ -90,7 +90,7 @@ def sees_anything(program: ir.Program, rule: ir.Rule) -> ir.Node:
 
 def anything_at(program: ir.Program, area: ir.Area) -> ir.Node:
     """Whether the area differs from empty space."""
-    traces: list[ir.Node] = [ir.Count(program.every_state & ~(1 << ir.EMPTY), area)]
+    traces: list[ir.Node] = [ir.Count(program.every_state & ~ir.ONLY_EMPTY, area)]
     for layer in (each for each in program.quantities if each.kind == "layer"):
         differs = ir.apply("!=", ir.Stored(layer, ir.HERE), in_empty_space(layer))
         traces.append(ir.Over("max", ir.apply("if", differs, ir.ONE, ir.ZERO), area))

@@ -8,15 +8,13 @@ from rulec.analysis.intervals import Knowledge
 
 Writes: TypeAlias = dict[ir.Quantity | None, ir.Node]  # None stands for the state
 
-_ONLY_EMPTY = 1 << ir.EMPTY
-
 
 def read(quantity: ir.Quantity | None, offset: ir.Offset) -> ir.Node:
     return ir.Stored(quantity, offset) if quantity else ir.Read(offset)
 
 
 def ends(quantity: ir.Quantity) -> tuple[ir.Node, ir.Node]:
-    """Those of a real quantity may come from params, and so are data."""
+    """The quantity's bounds. Real ones may come from params, so they are data."""
     low, high = ir.bounds_of(quantity)
     if quantity.is_real:
         return ir.datum((quantity.number, 0), low), ir.datum((quantity.number, 1), high)
@@ -28,12 +26,12 @@ def in_empty_space(quantity: ir.Quantity) -> ir.Node:
 
 
 def own_writes(program: ir.Program, known: Knowledge, change: ir.Change) -> Writes:
-    """To the own cell's occupant and place. `known` is what the match proves."""
+    """What the change writes to the rule's own cell. `known` is what the match proves."""
     return _writes(program, known, ir.HERE, change.result, change.assignments)
 
 
 def other_writes(program: ir.Program, known: Knowledge, change: ir.Change) -> Writes:
-    """To the target of a `set`."""
+    """What a `set` writes to its target."""
     return _writes(program, known, change.offset, change.other, change.other_assignments)
 
 
@@ -47,7 +45,7 @@ def _writes(
     writes: Writes = {None: result} if result else {}
     if not program.quantities:
         return writes
-    was_empty = _settled(known, ir.Is(offset, _ONLY_EMPTY))
+    was_empty = _settled(known, ir.Is(offset, ir.ONLY_EMPTY))
     is_empty = _settled(known, ir.apply("==", result, ir.ZERO)) if result else was_empty
     for quantity in program.quantities:
         kept = value = read(quantity, offset)
@@ -65,7 +63,7 @@ def _writes(
 def _held(quantity: ir.Quantity, value: ir.Node) -> ir.Node:
     low, high = ends(quantity)
     if quantity.is_real and quantity.low == 0 and not ir.givens(low):
-        # One test then does for NaN, tiny and negative.
+        # With a lower bound of 0, one comparison catches NaN, tiny and negative values.
         positive = ir.apply(">=", value, ir.real(ir.TINIEST))
         return ir.apply("min", ir.apply("if", positive, value, ir.ZERO), high)
     return ir.held(quantity, value, low, high)
@@ -77,14 +75,14 @@ def _settled(known: Knowledge, condition: ir.Node) -> ir.Node:
 
 
 def new_value(quantity: ir.Quantity, state: ir.Node) -> ir.Node:
-    """Of a field or a grain, in a new particle."""
+    """The value that a field or a grain has in a new particle."""
     if quantity.kind == "grain":
         return ir.apply("/", ir.Roll(ir.GRAIN_SLOT), ir.Constant(2**24))
     return ir.start_of(quantity, state)
 
 
 def leaves_its_cell(program: ir.Program, offset: ir.Offset) -> ir.Node:
-    """On a small enough torus an offset wraps onto its own cell, and the size is only data."""
+    """A condition: the offset is another cell. On a small torus it may wrap onto its own."""
     (dx, dy), edges = offset, program.edges
     walled = (dx and edges.left_right is not None) or (dy and edges.top_bottom is not None)
     if edges.infinite or walled:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, order=True)
@@ -37,3 +38,12 @@ class Span:
 
     def to(self, last: "Span") -> "Span":
         return Span(self.source, self.line, self.column, last.end_line, last.end_column)
+
+
+class Problem(NamedTuple):
+    """An error or a warning that has been found in a rule file, and is yet to be reported."""
+
+    code: str
+    span: Span
+    cause: str
+    fix: str = ""

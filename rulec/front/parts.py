@@ -1,4 +1,4 @@
-"""Judging a file together with those that use it, which may declare or use its names."""
+"""Checking a file that is part of a larger program, together with the files that use it."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ from rulec.front.syntax.loading import Reader
 def among_users(
     alone: Analysis, others: Iterable[str | Path] = (), read: Reader = read_used
 ) -> Analysis:
-    """`alone`, less what does not hold once its users are known.
+    """The analysis `alone`, without the diagnostics that the file's users prove wrong.
 
     They are sought among `others`, beside the file and in the folder above. A file that cannot
     stand alone gets the analysis of a user, with only the diagnostics that lie in the file.
@@ -38,7 +38,7 @@ def among_users(
 
 
 def _lacks_context(found: Diagnostic, file: tree.File) -> bool:
-    """A user leaves out the scenes and the tests, so it can excuse nothing in them."""
+    """Whether a file that uses this one might mend the error. It cannot in scenes and tests."""
     if found.code != "unknown-name" or found.file != file.source.path:
         return found.code in ("no-states", "unknown-name")
     left_out = (node.span for node in file.statements if isinstance(node, tree.Scene | tree.Test))
@@ -46,7 +46,7 @@ def _lacks_context(found: Diagnostic, file: tree.File) -> bool:
 
 
 def _users(path: str, others: Iterable[str | Path], read: Reader) -> Iterator[Analysis]:
-    """Direct or not. Only a file that spells the name of the one that it uses is analysed."""
+    """The files that use `path`, directly or not. Only those that mention it are analysed."""
     texts, wanted = dict(_near(path, others, read)), [path]
     while wanted:
         used = Path(wanted.pop())

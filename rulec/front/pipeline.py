@@ -9,7 +9,8 @@ from rulec.base.files import read_used
 from rulec.front.check.lints.warnings import lint
 from rulec.front.check.names.defines import Defines
 from rulec.front.check.names.scope import Scope, Symbol
-from rulec.front.check.overrides import override
+from rulec.front.check.overrides import lone_set
+from rulec.front.check.overrides import override as override
 from rulec.front.check.program import check
 from rulec.front.diagnostics.record import Diagnostic
 from rulec.front.diagnostics.report import Report, TooManyErrors, quoted
@@ -21,21 +22,11 @@ from rulec.front.syntax.source import decode
 from rulec.front.syntax.tree import Class, File
 from rulec.ir import Program, StateSet
 
-__all__ = [
-    "Analysis",
-    "analyse",
-    "compile_set",
-    "compile_source",
-    "format_source",
-    "override",
-    "run_warnings",
-]
-
 
 class Analysis(NamedTuple):
     program: Program | None  # None if there is an error
     diagnostics: list[Diagnostic]  # errors and warnings, in file order
-    files: Files | None  # there even if they have errors, unless they could not be read at all
+    files: Files | None  # None only if the file could not be read at all
     symbols: list[Symbol]
 
     @property
@@ -62,7 +53,7 @@ def analyse(source: str | bytes, path: str = "<string>", read: Reader = read_use
 
 
 def run_warnings(program: Program) -> list[Diagnostic]:
-    """Those that mean wrong results. Whatever runs, builds or loads a program shows them."""
+    """The warnings that mean wrong results. Whatever runs, builds or loads a program shows them."""
     report = Report()
     for pitfall in program.pitfalls:
         report.warning(*pitfall)
@@ -70,9 +61,7 @@ def run_warnings(program: Program) -> list[Diagnostic]:
 
 
 def compile_set(text: str, program: Program) -> StateSet:
-    """A set as the language writes one, such as `liquid & !lava`. Raises RulecError."""
-    from rulec.front.check.expressions.lone_set import lone_set
-
+    """The states of a set such as `liquid & !lava`. Raises RulecError."""
     report, states = Report(), None
     with suppress(TooManyErrors):
         source = decode(f"class given_set = {' '.join(text.split())}", "<set>", report)
@@ -91,7 +80,7 @@ def compile_set(text: str, program: Program) -> StateSet:
 
 def format_source(source: str | bytes, path: str = "<string>") -> str:
     """The formatted text, with LF line ends. Raises RulesError if the source does not parse."""
-    from rulec.front.syntax.formatter import formatted
+    from rulec.front.syntax.formatting.formatter import formatted
 
     return formatted(source, path, tables())
 

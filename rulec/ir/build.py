@@ -17,12 +17,12 @@ def constant(value: float, kind: Kind) -> Node:
 
 
 def converted(number: Node, kind: Kind = "real") -> Node:
-    """As a real or a double."""
+    """The number as a real, or as a double."""
     return number if kind_of(number) == kind else apply(kind, number)
 
 
 def alike(*nodes: Node) -> tuple[Node, ...]:
-    """With all the numbers among them of the widest kind that one of them has."""
+    """The nodes, with their numbers converted to the widest kind among them."""
     kinds = {kind_of(node) for node in nodes}
     if not kinds & {"real", "double"}:
         return nodes
@@ -31,7 +31,7 @@ def alike(*nodes: Node) -> tuple[Node, ...]:
 
 
 def apply(operator: str, *operands: Node) -> Node:
-    """A primitive operator. For a derived one, see `functions.call`."""
+    """Applies a primitive operator, and folds constants. `functions.call` is for derived ones."""
     node = Apply(operator, operands := alike(*operands))
     if operator == "if" and operands[0] in (TRUE, FALSE):
         return operands[1 if operands[0] == TRUE else 2]
@@ -43,13 +43,10 @@ def apply(operator: str, *operands: Node) -> Node:
 
 def parts(operator: str, nodes: Iterable[Node]) -> list[Node]:
     """The nodes, with each use of the operator among them taken apart."""
-    return [
-        part
-        for node in nodes
-        for part in (
-            node.operands if isinstance(node, Apply) and node.operator == operator else (node,)
-        )
-    ]
+    found: list[Node] = []
+    for node in nodes:
+        found += node.operands if isinstance(node, Apply) and node.operator == operator else [node]
+    return found
 
 
 def joined(operator: str, nodes: Iterable[Node]) -> Node:
@@ -67,7 +64,7 @@ def negated(number: Node) -> Node:
 
 
 def added(numbers: Iterable[Node]) -> Node:
-    """From the left. Whole numbers make one flat sum, with their constants as its last term."""
+    """The sum, added from the left. Whole numbers make one flat sum, with the constant last."""
     numbers = list(numbers)
     whole = next((n for n, term in enumerate(numbers) if kind_of(term) != "whole"), len(numbers))
     if whole < len(numbers):

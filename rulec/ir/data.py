@@ -39,7 +39,7 @@ DX, DY = Variable("dx"), Variable("dy")
 
 
 def worked_out(node: Node, given: Mapping[Node, Any], found: dict[Node, Any] | None = None) -> Any:
-    """A node that is the same at every cell. Calls with the same `given` may share `found`."""
+    """The value of a uniform node. Calls with the same `given` may share the cache `found`."""
     known = {} if found is None else found
     known.update(given)
 
@@ -79,14 +79,14 @@ def givens(node: Node) -> frozenset[Given]:
 
 
 def datum(name: object, formula: Node) -> Datum:
-    """A truth becomes 0 or 1."""
+    """A named datum with the formula's value. A truth becomes 0 or 1."""
     if kind_of(formula) == "truth":
         formula = apply("if", formula, ONE, ZERO)
     return Datum(name, worked_out(formula, {}), formula if givens(formula) else None)
 
 
 def settled(formula: Node) -> Uniform:
-    """As a constant, unless a param or the size has a say in it."""
+    """The formula's value: a constant, or a datum if it depends on a param or the size."""
     if isinstance(formula, Uniform):
         return formula
     found = datum("", formula)
@@ -94,7 +94,7 @@ def settled(formula: Node) -> Uniform:
 
 
 def formulas_of(numbers: Iterable[Node]) -> tuple[Node, ...]:
-    """For the `formulas` of whatever holds these numbers: all of them, or none if none varies."""
+    """The numbers as the `formulas` of their holder, or nothing if none of them can change."""
     numbers = tuple(numbers)
     return numbers if any(map(givens, numbers)) else ()
 
@@ -106,7 +106,7 @@ def entry(table: Lookup, index: int) -> Node:
 
 
 def by_own_state(numbers: Sequence[Uniform], name: str) -> Lookup:
-    """Tables of one name are taken for one, so names keep apart those that may happen to agree."""
+    """A table indexed by the own state. Equal names share a table, so each needs its own name."""
     values = tuple(each.value for each in numbers)
     return Lookup(name, values, Read(HERE), is_data=True, formulas=formulas_of(numbers))
 
@@ -121,7 +121,7 @@ def sides(program: Program) -> tuple[Given, Given]:
 
 
 def _threshold(probability: Node) -> Node:
-    """As `threshold`, of a double. Adding 2^52 rounds it, and `whole` takes 32 bits at a time."""
+    """`threshold` as an expression. Adding 2^52 rounds, and `whole` takes 32 bits at a time."""
     huge, half = real(2**52, "double"), real(2**16, "double")
     nearest = apply("+", apply("*", probability, real(2**32, "double")), huge, negated(huge))
     upper = apply("down", apply("/", nearest, half))
@@ -148,7 +148,7 @@ def change_limits(rule: Rule) -> list[Uniform]:
 
 
 def retuned(program: Program) -> Program:
-    """With every number worked out again, after its `params` have been given other values."""
+    """The program with every number worked out again, after its `params` have changed."""
     values = {param.name: float(param.value) for param in program.params}
     done: dict[int, Any] = {}
 
@@ -173,7 +173,7 @@ def retuned(program: Program) -> Program:
 
 
 def _refreshed(holder: Any) -> Any:
-    """With the values that its formulas give."""
+    """The holder, with the values that its formulas now give."""
     if isinstance(holder, Datum) and holder.formula:
         return replace(holder, value=worked_out(holder.formula, {}))
     if not (values := [worked_out(each, {}) for each in getattr(holder, "formulas", ())]):

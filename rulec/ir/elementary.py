@@ -11,10 +11,10 @@ from rulec.ir.nodes import Constant, Node, Real, kind_of
 from rulec.ir.operators import Kind
 
 _LN_2 = 0.6931471805599453
-_LN_2_FIRST_BITS = 0.693359375  # so few that its product with an exponent is exact
+_LN_2_FIRST_BITS = 0.693359375  # it has so few bits that its product with an exponent is exact
 _EXPONENT = Constant(2**23)  # the lowest bit of a real's exponent
 _SMALLEST = 2.0**-126  # below it, reals are denormal
-_ROOT_OF_HALF = 0x3F3504F3  # its bits
+_ROOT_OF_HALF = 0x3F3504F3  # the bits of sqrt(0.5) as a real
 _TURNS = 0x28BE60DB9391054A7F09D5F47D4D377036D8A5664F10E410  # 2^192 / (2 pi)
 _PIECE = 29  # this many bits, times a real, fit a double exactly
 # For each kind: the lowest power of e that is not denormal, and the lengths of the two series.
@@ -52,13 +52,13 @@ def _nearest(x: Node) -> Node:
 
 
 def exponential(x: Node) -> Node:
-    """2^k e^r, where r is small. A result that would be denormal is 0."""
+    """e^x, as 2^k e^r with a small r. A result that would be denormal is 0."""
     lowest = _LOWEST_POWER[kind_of(x)]
     held = apply("min", apply("max", x, _number(lowest, x)), _number(89, x))
     k = _nearest(_times(held, 1 / _LN_2))
     r = _plus(_plus(held, _times(k, -_LN_2_FIRST_BITS)), _times(k, _LN_2_FIRST_BITS - _LN_2))
     series = _polynomial(r, [1 / math.factorial(n) for n in range(_EXP_TERMS[kind_of(x)])])
-    # 2^128 is no real, so it takes two factors.
+    # 2^128 is too large for a real, so the scale is applied as two factors.
     most = apply("min", k, _number(127, x))
     scale = apply("from_bits", apply("*", added((apply("whole", most), Constant(127))), _EXPONENT))
     value = _times(_times(series, _plus(_plus(k, negated(most)), 1)), scale)
@@ -66,7 +66,7 @@ def exponential(x: Node) -> Node:
 
 
 def logarithm(x: Node, kind: Kind = "real") -> Node:
-    """Of 2^k m, where m is near 1, by the series of atanh((m - 1) / (m + 1))."""
+    """log x, for x = 2^k m with m near 1, by the series of atanh((m - 1) / (m + 1))."""
     normal = _times(x, _choice(x, "<", _SMALLEST, real(2**23), real(1)))
     bits = added((apply("bits", apply("max", normal, real(_SMALLEST))), Constant(-_ROOT_OF_HALF)))
     k = added((apply("/", bits, _EXPONENT), _choice(x, "<", _SMALLEST, Constant(-23), Constant(0))))
@@ -84,7 +84,7 @@ def logarithm(x: Node, kind: Kind = "real") -> Node:
 
 
 def power(base: Node, exponent: Node) -> Node:
-    """In doubles, so that a result which a real can hold comes out exactly."""
+    """`pow`, worked out in doubles so that a result which a real can hold is exact."""
     size = apply("abs", base)
     value = converted(exponential(_times(logarithm(size, "double"), exponent)))
     value = _choice(size, "==", 1, real(1), _choice(exponent, "==", 0, real(1), value))
@@ -104,7 +104,7 @@ def multiplied(base: Node, exponent: Real) -> Node:
 
 
 def sine(x: Node, quarters: int = 0) -> Node:
-    """Of the angle and some quarters of a turn. Whole turns are dropped exactly, however many."""
+    """The sine of x plus `quarters` quarter turns. Whole turns are dropped without error."""
 
     def fraction(turns: Node) -> Node:
         return _plus(turns, negated(_nearest(turns)))

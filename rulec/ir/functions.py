@@ -80,7 +80,7 @@ DERIVED: dict[str, Callable[..., Node]] = {
     "round": _round,
     "sign": _sign,
     "modulo": _modulo,
-    # A real by a whole number that has been made real: a whole divisor of 0 gives 0.
+    # These divide a real by a whole number, so a divisor of 0 gives 0, as for whole numbers.
     "quotient": lambda a, b: apply("if", apply("==", b, ZERO), ZERO, apply("/", a, b)),
     "remainder": lambda a, b: apply("if", apply("==", b, ZERO), ZERO, _modulo(a, b)),
 }
@@ -88,7 +88,7 @@ DERIVED: dict[str, Callable[..., Node]] = {
 
 @lru_cache(maxsize=4096)
 def expansion(node: Apply) -> tuple[Node, ...]:
-    """Its operands, and then its definition, which holds those very objects.
+    """A derived operator's operands, and then its definition, which shares those objects.
 
     Whatever works them out in this order, and remembers them, needs no deep recursion.
     """
@@ -111,7 +111,7 @@ def call(name: str, *operands: Node) -> Node:
 
 
 def raised(base: Node, exponent: Node) -> Node:
-    """`pow` as it is written. A small constant exponent multiplies, which may round otherwise.
+    """`pow`. A small constant exponent becomes multiplications, which may round differently.
 
     So this is chosen once, by the checker, and never by an engine that finds a constant later.
     """
@@ -135,7 +135,7 @@ def uniform_whole(slot: int, low: Node, high: Node) -> Node:
 
 
 def start_of(quantity: Quantity, state: Node) -> Lookup:
-    """Its starting value, for a state that is worked out."""
+    """The quantity's starting value, for a state that is given as an expression."""
     return Lookup(
         quantity.name, quantity.starts, state, is_data=True, formulas=quantity.formulas[2:]
     )

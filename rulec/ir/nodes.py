@@ -16,6 +16,7 @@ Area: TypeAlias = tuple[Offset, ...]  # sorted, so that equal areas compare equa
 
 HERE: Offset = (0, 0)
 EMPTY = 0
+ONLY_EMPTY: StateSet = 1 << EMPTY
 
 
 def members(states: StateSet) -> list[int]:
@@ -28,7 +29,7 @@ def threshold(probability: Fraction) -> int:
 
 
 def formulas_field() -> Any:
-    """One for each of the holder's numbers, if a real param has a say in any. See `data`."""
+    """A field with a formula for each of the holder's numbers, if any depends on a real param."""
     return field(default=(), kw_only=True, hash=False, repr=False)
 
 
@@ -47,7 +48,7 @@ class Quantity:
     starts: tuple[Any, ...]  # for each state, within the range; a layer's are all the same
     vector: tuple[int, int] | None = None  # the numbers of the two components, if it is one
     formulas: tuple[Node, ...] = formulas_field()  # of `low`, `high` and the `starts`
-    # Python takes 2 for 2.0. With this, no cache takes a whole quantity for a real one.
+    # In Python 2 == 2.0, so without this a cache could mix up a whole and a real quantity.
     is_real: bool = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -58,7 +59,7 @@ class Quantity:
 
     @property
     def type(self) -> WholeType | Literal["f32"]:
-        """In which it is stored."""
+        """The type in which it is stored."""
         return "f32" if self.is_real else narrowest(self.low, self.high)
 
 
@@ -69,7 +70,7 @@ class Constant:
 
 @dataclass(frozen=True, slots=True)
 class Real:
-    """`build.real` makes one."""
+    """A real constant. Make one with `build.real`."""
 
     text: str  # of `float.hex`, which tells 0.0 from -0.0, and makes NaN equal to itself
     kind: Kind = "real"
@@ -96,7 +97,7 @@ class Datum:
 
 @dataclass(frozen=True, slots=True)
 class Given(Datum):
-    """Only in a formula: a real param, as a double, or the whole `width` or `height`."""
+    """An input of a formula: a real param, as a double, or the whole `width` or `height`."""
 
     bounds: tuple[float, float] = field(default=(-inf, inf), kw_only=True)  # of all its values
 
@@ -164,14 +165,14 @@ class Over:
 
 @dataclass(frozen=True, slots=True)
 class Own:
-    """At the cell that asks the innermost `Over`, where `dx` and `dy` are those of the next."""
+    """The body at the cell that asks the innermost `Over`. `dx` and `dy` are the outer sum's."""
 
     body: Node
 
 
 @dataclass(frozen=True, slots=True)
 class Region:
-    """As `Over`, for the own cell's region. It is 0 at a cell beyond a wall.
+    """The body at each cell of the own cell's region, joined. It is 0 beyond a wall.
 
     Only whole numbers are added. In `min` and `max`, NaN and -0.0 count as 0.0.
     """
@@ -219,7 +220,7 @@ class Chance:
 
     slot: int
     probability: Fraction | Node
-    by_state: tuple[Chance, ...] = ()  # where rules are merged: that of the one about each state
+    by_state: tuple[Chance, ...] = ()  # for merged rules, the chance of each own state
     formulas: tuple[Node, ...] = formulas_field()  # of a probability that is a Fraction
 
 
@@ -232,7 +233,7 @@ class Roll:
 
 @dataclass(frozen=True, slots=True)
 class Noise:
-    """Only in a scene."""
+    """Smooth random noise. Only a scene may use it."""
 
     slot: int
     scale: Node  # real
@@ -276,7 +277,7 @@ class Apply:
         return self._hash
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Apply, (self.operator, self.operands)  # another process hashes otherwise
+        return Apply, (self.operator, self.operands)  # hashes differ between processes
 
 
 Uniform: TypeAlias = Constant | Real | Datum  # the same at every cell and time

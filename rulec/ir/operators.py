@@ -14,6 +14,7 @@ Kind: TypeAlias = Literal["truth", "whole", "real", "double"]
 WholeType: TypeAlias = Literal["u8", "i8", "i16", "u16", "i32", "i64"]
 
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
+LARGEST_REAL = float(2**128 - 2**104)
 # The types in which whole numbers are stored and computed, the narrowest first.
 RANGES: dict[WholeType, tuple[int, int]] = {
     "u8": (0, 255),
@@ -31,7 +32,7 @@ def narrowest(*values: float) -> WholeType:
 
 
 def wrapped(value: int) -> int:
-    """As a signed 64-bit integer."""
+    """The value wrapped round to a signed 64-bit integer."""
     return (value + 2**63) % 2**64 - 2**63
 
 
@@ -58,7 +59,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-# These take any number of operands, from the left. Each has its value for none.
+# These take any number of operands, from the left. Each is listed with its identity.
 JOINS = {"+": 0, "and": 1, "or": 0}
 # The numbers among an operator's operands are all of one kind.
 OPERATORS: dict[str, Callable[..., Any]] = {
@@ -98,7 +99,7 @@ KINDS: dict[str, Kind] = {
 
 
 def operate(name: str, *values: Any, real: bool = False) -> Any:
-    """`real` says that the result is a real, and not a double."""
+    """Applies a primitive operator. With `real`, the result is rounded to 32 bits."""
     if name in JOINS and len(values) != 2:
         result = values[0] if values else JOINS[name]
         for value in values[1:]:

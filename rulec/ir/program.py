@@ -12,7 +12,7 @@ from fractions import Fraction
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
-from rulec.base.span import Source, Span
+from rulec.base.span import Problem, Source, Span
 from rulec.ir.build import real
 from rulec.ir.nodes import (
     HERE,
@@ -34,15 +34,6 @@ ParamKind: TypeAlias = Literal["integer", "decimal", "percentage"]
 
 POLICIES: tuple[Policy, ...] = ("overwrite", "exclusive", "flow", "maxflow")
 MAX_CELLS = 2**32
-
-
-class Pitfall(NamedTuple):
-    """A warning: the text is valid, but does not do what it seems to say."""
-
-    code: str
-    span: Span
-    cause: str
-    fix: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,13 +80,13 @@ class Param:
 
     @property
     def range(self) -> tuple[float, float]:
-        """Of the values that it may be given."""
+        """The lowest and the highest value that it may be given."""
         low, high = map(float, self.bounds or (-inf, inf))
         return (max(low, 0.0), min(high, 1.0)) if self.kind == "percentage" else (low, high)
 
     @property
     def formula(self) -> Node:
-        """As a double. A literal is a param without a name."""
+        """Its value as a double, which is an input if it is a real param. A literal has no name."""
         if self.name and self.kind != "integer":
             return Given(self.name, float(self.value), bounds=self.range)
         return real(float(self.value), "double")
@@ -118,7 +109,7 @@ class Edges:
 
     @property
     def wraps(self) -> tuple[bool, bool]:
-        """Across, and down."""
+        """Whether the world wraps from left to right, and from top to bottom."""
         finite = not self.infinite
         return finite and self.left_right is None, finite and self.top_bottom is None
 
@@ -130,7 +121,7 @@ class Assignment(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`new` and `at` come as assignments to every field.
+    """One change of a rule. `new` and `at` have become assignments to every field.
 
     A field that is not assigned keeps its value, or has the new state's starting value if the
     cell was empty. The fields of a cell that ends up empty are always the empty state's.
@@ -172,7 +163,7 @@ class Aimed:
 
     @property
     def kind(self) -> str:
-        """As it is written."""
+        """The kind of change that the rule's text names."""
         return next((case.kind for case in self.cases if case.kind != "become"), "become")
 
     @property
@@ -233,7 +224,7 @@ class Send:
 
 @dataclass(frozen=True, slots=True)
 class Pass:
-    """One that holds rules, or sends. Passes around passes show only in `Program.runs`."""
+    """A pass of rules, or of sends. A pass of passes shows only in `Program.runs`."""
 
     name: str  # empty for rules at top level
     rules: tuple[Rule, ...]
@@ -256,7 +247,7 @@ Rows: TypeAlias = tuple[tuple[int | None, ...], ...]  # a rectangle of states; N
 
 @dataclass(frozen=True, slots=True)
 class Fill:
-    """It places new particles, unless it names no states. Then it only assigns."""
+    """A `fill` line. It places new particles or, if it names no states, only assigns."""
 
     states: StateSet  # 0 if it names none, or a `result`
     probability: Fraction
@@ -301,7 +292,7 @@ class Expectation:
 
 @dataclass(frozen=True, slots=True)
 class Test:
-    """Its settings are final: the file's, under the test's own, under the size of given rows."""
+    """A test, with its final settings: the file's, overridden by its own and by given rows."""
 
     name: str
     span: Span
@@ -359,7 +350,7 @@ class Program:
     classes: tuple[Class, ...] = ()  # in the order that they are declared
     settable: frozenset[str] = frozenset()  # the params that are data. Others shape the code
     demands: tuple[Demand, ...] = field(default=(), compare=False)
-    pitfalls: tuple[Pitfall, ...] = field(default=(), compare=False)  # those that spoil results
+    pitfalls: tuple[Problem, ...] = field(default=(), compare=False)  # warnings that runs show
 
     @property
     def path(self) -> str:

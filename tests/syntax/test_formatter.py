@@ -12,7 +12,8 @@ from rulec.front.diagnostics.report import Report
 from rulec.front.diagnostics.text import RulesError
 from rulec.front.grammar import tables
 from rulec.front.pipeline import analyse, format_source
-from rulec.front.syntax import formatter, tree
+from rulec.front.syntax import tree
+from rulec.front.syntax.formatting import formatter
 from rulec.front.syntax.parser import parse
 from tests.commands import ROOT
 from tests.programs import programs

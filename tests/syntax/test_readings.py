@@ -127,6 +127,11 @@ def test_a_decimal_is_exact(text, number):
     assert value(text) == ("Number", "decimal", number)
 
 
+def test_an_exponent_belongs_to_its_number_whatever_is_declared():
+    _, scene = parsed("state e2 red\ninit { fill 0.005e2 e2 }")
+    assert shape(scene.lines[0])[1:3] == (("Number", "decimal", Fraction(1, 2)), "e2")
+
+
 def test_an_argument_may_be_a_set_an_offset_a_range_or_an_area():
     _, _, arguments = value("f((a) | !b & c[1..2], *, (1, 0), 1..6, disc(2), (a))")
     kinds = [argument[0] for argument in arguments]

@@ -1,1 +1,1 @@
-"""From the syntax tree to the checked program, one concern a file."""
+"""From the syntax tree to the checked program. `program.check` is the place to start."""

@@ -1,4 +1,4 @@
-"""Giving a checked program another size, other edges or another conflict policy."""
+"""Checking what is given from outside a file: a size, edges, a policy, or a set of states."""
 
 from dataclasses import replace
 from operator import index
@@ -6,11 +6,14 @@ from unicodedata import normalize
 
 from rulec import ir
 from rulec.base.errors import RulecError, unknown
+from rulec.front.check.expressions.dispatch import Expressions
+from rulec.front.check.names.scope import Kind, Scope
 from rulec.front.check.proofs.conservation import broken_by_policy
 from rulec.front.check.proofs.empty_space import leaks
 from rulec.front.check.statements.settings import size_problem
 from rulec.front.diagnostics.record import Diagnostic
 from rulec.front.diagnostics.report import Report, quoted
+from rulec.front.syntax import tree
 from rulec.ir.materials import state_named
 
 
@@ -21,7 +24,7 @@ def override(
     edges: str | None = None,
     conflicts: str | None = None,
 ) -> tuple[ir.Program, list[Diagnostic]]:
-    """The program under these settings, and warnings. Its tests keep their own."""
+    """The program under these settings, and any warnings. Its tests keep their own settings."""
     report = Report()
     if size is not None:
         program = replace(program, size=_size(size))
@@ -30,7 +33,7 @@ def override(
     if conflicts is not None:
         program = replace(program, conflicts=_policy(conflicts))
         if breach := broken_by_policy(program, program.conflicts):
-            report.warning("not-conserved", *breach)
+            report.warning(*breach)
     return program, report.diagnostics
 
 
@@ -75,3 +78,23 @@ def _edges(program: ir.Program, text: str) -> ir.Edges:
             "two of those with a comma between them, or `infinite`"
         )
     return ir.Edges(walls[0], walls[-1])
+
+
+def lone_set(program: ir.Program, written: tree.States, report: Report) -> ir.StateSet | None:
+    scope, span = Scope(report), program.sources[0].start
+    scope.states.extend(program.states)
+    named: dict[Kind, dict[str, ir.StateSet | ir.Family | ir.Param]] = {
+        "state": {s.name: 1 << n for n, s in enumerate(program.states) if "[" not in s.name},
+        "family": {family.name: family for family in program.families},
+        "class": dict(program.classes),
+        "param": {param.name: param for param in program.params},
+    }
+    for kind, values in named.items():
+        for name, value in values.items():
+            scope.declare(tree.Name(span, name), kind, span).value = value
+    for quantity in program.quantities:
+        if quantity.kind != "grain":
+            scope.declare(tree.Name(span, quantity.name), quantity.kind, span)
+    states = Expressions(scope).states(written)
+    scope.unknown.report()
+    return states

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from rulec import ir
+from rulec.front.check.declarations.colours import check_shade
 from rulec.front.check.declarations.declaring import declare_all
 from rulec.front.check.expressions import lets
 from rulec.front.check.expressions.dispatch import Expressions
@@ -15,9 +16,7 @@ from rulec.front.check.proofs.empty_space import leaks, leaks_in_test
 from rulec.front.check.statements.passes import check_passes
 from rulec.front.check.statements.scenes import Scenes
 from rulec.front.check.statements.settings import Settings, check_settings
-from rulec.front.check.statements.shades import check_shade
-from rulec.front.check.statements.tests import Tests, own_params
-from rulec.front.check.statements.variants import Variants
+from rulec.front.check.statements.tests import Tests, Variants, own_params
 from rulec.front.diagnostics.report import Report, quoted
 from rulec.front.syntax import tree
 from rulec.front.syntax.loading import Files
@@ -35,7 +34,7 @@ def check(files: Files, scope: Scope, defines: Defines) -> ir.Program:
         checked.append(variants.check(node, own) if own and is_sound else tests.check(node))
     program = replace(program, tests=tuple(filter(None, checked)))
     scope.unknown.report()
-    if not scope.states.in_doubt:
+    if not scope.states.incomplete:
         _prove(program, scope.report)
     variants.report()
     for symbol in scope.symbols:
@@ -47,7 +46,7 @@ def _variant(
     files: Files, scope: Scope, defines: Defines, own: Iterable[ir.Param]
 ) -> tuple[ir.Program, Tests]:
     program, tests = _without_tests(files, scope, defines, own)
-    if not scope.states.in_doubt:
+    if not scope.states.incomplete:
         _prove(replace(program, edges=ir.Edges()), scope.report)  # a test has edges of its own
     return program, tests
 
@@ -82,8 +81,8 @@ def _without_tests(
         marks=tuple(scope.marks),
         quantities=tuple(scope.quantities),
         measures=measures,
-        settable=frozenset(real_params - scope.tuning.compiled_in),
-        demands=tuple(scope.tuning.demands),
+        settable=frozenset(real_params - scope.params.compiled_in),
+        demands=tuple(scope.params.demands),
         shades=tuple(filter(None, shades)),
         classes=tuple(
             ir.Class(symbol.name, symbol.value)
@@ -95,7 +94,7 @@ def _without_tests(
 
 
 def _try_lets(scope: Scope) -> tuple[ir.Measure, ...]:
-    """Checks those at the top level, used or not, and gives the measures."""
+    """Checks every top-level `let` and measure, used or not, and returns the measures."""
     checker, measures = Expressions(scope), []
     for symbol in scope.symbols:
         let = symbol.value
@@ -143,9 +142,9 @@ def _prove(program: ir.Program, report: Report) -> None:
                 cause = f"{leak.cause} (in the test on line {test.span.line})"
                 found.setdefault(leak.span, leak._replace(cause=cause))
         for leak in found.values():
-            report.error("fills-the-plane", *leak)
+            report.error(*leak)
     breaches = broken_by_changes(program)
     if by_policy := broken_by_policy(program, program.conflicts):
         breaches.append(by_policy)
     for breach in breaches:
-        report.error("not-conserved", *breach)
+        report.error(*breach)

@@ -25,7 +25,7 @@ class Diagnostic:
 
     @property
     def identity(self) -> tuple[str, int, int, str]:
-        """The same under any values of the params, which the wording may quote."""
+        """A key that stays the same under other params, though the wording may change."""
         return self.file, self.line, self.column, self.code
 
     def __str__(self) -> str:

@@ -33,7 +33,7 @@ class Report:
         self._add("warning", code, span, cause, fix)
 
     def adopt(self, other: "Report", note: str, plain: Sequence[Span]) -> None:
-        """Its errors at places that have none yet. Outside the `plain` spans, they get the note."""
+        """Takes the errors of `other` at new places. Those outside `plain` get the note added."""
         known = {(found.file, found.line, found.column) for found in self._found}
         for found in other._found:
             if (found.file, found.line, found.column) not in known:
@@ -77,12 +77,12 @@ def with_article(noun: str) -> str:
 
 
 def listed(items: Sequence[str], joiner: str) -> str:
-    """`a, b or c`."""
+    """The items as a phrase, such as `a, b or c`."""
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:
-    """The one of `known` that `word` is likely a slip for."""
+    """The word of `known` that `word` is probably a misspelling of."""
     from difflib import get_close_matches
 
     if len(word) > _LONGEST_QUOTE:

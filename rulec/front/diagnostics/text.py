@@ -67,7 +67,7 @@ def _visible(text: str) -> str:
 
 
 def _width(text: str) -> int:
-    """In columns of a terminal."""
+    """The width of the text, in columns of a terminal."""
     return sum(
         2 if unicodedata.east_asian_width(c) in "WF" else 1
         for c in text

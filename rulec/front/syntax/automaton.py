@@ -77,7 +77,7 @@ class LalrAutomaton:
         return {kind for kind in offered if not _is_nonterminal(kind) and self.accepts(kind)}
 
     def open_passes(self) -> list[Token]:
-        """Their keywords, from the outermost inwards."""
+        """The `pass` keywords of the passes that are open, from the outermost inwards."""
         return [value for value in self._values if type(value) is Token and value.kind == "pass"]
 
     def finish(self, place: int) -> Statement:

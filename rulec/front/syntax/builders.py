@@ -21,7 +21,7 @@ NESTING = frozenset(
 
 
 class Refused(Exception):
-    """What the grammar lets through and the language does not, as `Report.error`'s arguments."""
+    """The grammar allows this, but the language does not. It holds `Report.error`'s arguments."""
 
 
 def _name(span: Span, token: Token) -> tree.Name:
@@ -67,7 +67,7 @@ def _built_in(span: Span, function: Token, *parts: Any) -> tree.Call:
 
 
 def _as_set(node: Any) -> tree.States:
-    """Among arguments, the parts of a set are read as expressions."""
+    """Turns an argument that was parsed as an expression into a set of states."""
     if isinstance(node, tree.Group):
         return tree.SetGroup(node.span, _as_set(node.inner))
     if not isinstance(node, tree.States):
@@ -143,7 +143,7 @@ def _picture(span: Span, *parts: tree.Cell | tree.Word) -> tree.Picture:
 
 
 class _Tagged:
-    """Tells an optional child from a neighbour of the same type."""
+    """Wraps an optional child, to tell it from a neighbouring child of the same type."""
 
     def __init__(self, span: Span, value: Any) -> None:
         self.value = value

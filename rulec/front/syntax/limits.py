@@ -14,9 +14,9 @@ REPEAT = 64
 REACH = 64
 QUANTITIES = 16
 VARIANTS = 256  # different sets of params that tests give
-OFFSETS = 256  # that a computed one may come out as
+OFFSETS = 256  # the most values that a computed offset may have
 PARTS = 20_000  # of one expression, once its `let`s and computed offsets are written out
-PROGRAM_PARTS = 1_000_000  # of all those
+PROGRAM_PARTS = 1_000_000  # of all such expressions together
 NESTING = 100
 TOKENS = 500_000  # of one statement, condition or change
 TERMS = 10_000
@@ -31,7 +31,7 @@ IMPORTED_RULES = 2**18
 
 
 def size_passed(size: Fraction | Decimal, is_whole: bool) -> str | None:
-    """The limit in words, if a literal or a param is too far from 0."""
+    """The limit in words, if a literal or a param is too large, and otherwise None."""
     if is_whole:
         return "whole numbers stay below 2^63" if size >= WHOLE else None
     return "reals stay within about 3.4e38 of 0" if size > REAL else None

@@ -22,7 +22,7 @@ class Files:
     parsed: list[tree.File] = field(default_factory=list)  # each after all that it uses
     uses: dict[Source, set[Source]] = field(default_factory=dict)  # directly or through others
     named: dict[Span, Source] = field(default_factory=dict)  # by the name after each `use`
-    # Those of all files, with a file's own in the place of the first `use` of it.
+    # The statements of all files. Those of a used file stand in place of its first `use`.
     statements: list[tree.Statement] = field(default_factory=list)
     complete: bool = True  # every `use` could be followed
 

@@ -61,7 +61,7 @@ class _Parser:
         self._misnamed = self._report_reserved_names()
 
     def _report_reserved_names(self) -> set[str]:
-        """Such a name is one mistake, and the syntax errors that its uses cause are no others."""
+        """Reports reserved words that are declared as names, so that their uses need not be."""
         words = set()
         for keyword, name in pairwise(self._tokens):
             named = keyword.starts_line and (keyword.kind in DECLARING or keyword.kind == "init")
@@ -119,7 +119,7 @@ class _Parser:
             self._place += 1
 
     def _continues(self, automaton: LalrAutomaton) -> bool:
-        """A word that starts a line may be one more colour, or else a keyword, perhaps misspelt."""
+        """Whether the word that starts a line continues the statement, as a colour does."""
         token, following = self._tokens[self._place : self._place + 2]
         if token.kind not in {"NAME"} | LINE_WORDS or not automaton.accepts(END):
             return True
@@ -128,7 +128,7 @@ class _Parser:
         return colour_value(token.text) is not None or token.text in ("grainy", "own")
 
     def _ends_a_pass(self, token: Token) -> bool:
-        """A pass that lacks its `}` does not hold the next one, unless that is indented."""
+        """Whether this `pass` follows one that lacks its `}`. If it is indented, it is nested."""
         return self._first in self._never_closed and token.column <= self._first.column
 
     def _ends_here(self, start: int) -> bool:
@@ -217,7 +217,7 @@ class _Parser:
     def _is_junk(self, place: int) -> bool:
         token = self._tokens[place]
         if token.kind == "let" and token.column > self._first.column:
-            return True  # a rule's own
+            return True  # an indented `let` belongs to a rule
         return token.kind != END and not (token.starts_line and token.kind in STATEMENTS)
 
     def _is_line(self, place: int, keywords: frozenset[str]) -> bool:
@@ -240,7 +240,7 @@ class _Parser:
         return place
 
     def _next_statement(self, place: int, start: int) -> int:
-        """The lines of a block whose heading is broken are not statements of their own."""
+        """Where the next statement starts, past the lines of a block whose heading is broken."""
         _, inner = _BLOCKS.get(self._tokens[start].kind, ("", frozenset()))
         while self._is_line(place := self._skip(place, start, inner), inner):
             place += 1

@@ -4,7 +4,6 @@ The reading that lets the parser get further wins. If both get as far, a word th
 declares is that name, so that no word of the grammar can change the meaning of a file.
 """
 
-import re
 from itertools import pairwise
 
 from rulec.front.syntax.automaton import LalrAutomaton
@@ -24,7 +23,6 @@ class Readings:
         self._keywords = words - declared
         self._kinds = {w: (w, "NAME") if w in self._keywords else ("NAME", w) for w in words}
         self._kinds["grainy"] = ("grainy", "NAME")  # among colours, where no declared name stands
-        tokens[:] = _without_false_exponents(tokens, declared)
         openers = self._keywords & LINE_WORDS
         for place, token in enumerate(tokens):
             if token.starts_line and token.kind == "NAME" and token.text in openers:
@@ -80,17 +78,3 @@ def _hide_variables(tokens: list[Token]) -> None:
         elif token.kind in _VARIABLES and (in_heading or token.text in hidden):
             hidden.add(token.text)
             tokens[place] = token._replace(kind="NAME")
-
-
-def _without_false_exponents(tokens: list[Token], declared: set[str]) -> list[Token]:
-    """`fill 0.5e2` fills with `e2`, if that is declared."""
-    result = tokens[:1]
-    for before, token in pairwise(tokens):
-        found = before.kind == "fill" and re.fullmatch(r"([0-9]*\.[0-9]+)([eE][0-9]+)", token.text)
-        if found and found[2] in declared:
-            result.append(token._replace(text=found[1]))
-            token = Token(
-                "NAME", found[2], token.line, token.column + found.start(2), False, token.source
-            )
-        result.append(token)
-    return result

@@ -28,7 +28,7 @@ STATEMENTS = NAMING | SETTINGS | {"use", "conserve", "shade", "test"}
 LINE_WORDS = STATEMENTS | {"send", "fill", "draw", "given", "after", "within", "if", "->"}
 
 _LONGEST_RESCAN = 200  # of a word with stray characters in it; a longer one is a single token
-_SLIPS = {
+_MISTYPED = {
     "CURLY_GLYPHS": "[‘’`´][^\\s'‘’`´]*['‘’`´]|'[^\\s'‘’]+[‘’](?![^\\s']*')",
     "CURLY_STRING": '[“”„][^\\n"“”„]*["“”]|"[^\\n"“”]*[“”](?![^\\n"]*")',
     "BLOCK_COMMENT": r"/\*(?s:.*?)(?:\*/|\Z)",
@@ -37,7 +37,7 @@ _SLIPS = {
 }
 # A block of such comments is one mistake, and one token.
 _COMMENTS_BELOW = {
-    "BLOCK_COMMENT": re.compile(rf"(?:[^\S\n]*+\n?[^\S\n]*+{_SLIPS['BLOCK_COMMENT']})*+"),
+    "BLOCK_COMMENT": re.compile(rf"(?:[^\S\n]*+\n?[^\S\n]*+{_MISTYPED['BLOCK_COMMENT']})*+"),
     "FOREIGN_COMMENT": re.compile(r"(?:\n[^\S\n]*+\#(?![0-9a-fA-F]{3,}\b|\w*\d)[^\n]*)*+"),
 }
 
@@ -57,7 +57,7 @@ class Token(NamedTuple):
 
 def _scanner(tables: Tables) -> re.Pattern[str]:
     marks = sorted((mark for mark in tables.literals if not mark.isalpha()), key=len, reverse=True)
-    patterns = _SLIPS | tables.patterns | {"MARK": "|".join(map(re.escape, marks))}
+    patterns = _MISTYPED | tables.patterns | {"MARK": "|".join(map(re.escape, marks))}
     del patterns["SPACE"]
     patterns |= {"NEWLINE": r"\n(?:\s*\n)?", "OPEN_QUOTE": "[\"'][^\\n]*", "STRAY": r"\S"}
     choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
@@ -100,7 +100,7 @@ def tokenise(source: Source, tables: Tables, report: Report) -> tuple[list[Token
             word += more[0]
         position = start + len(word)
         token = Token(kind, word, line, start - line_start + 1, not leader, source)
-        if kind in _SLIPS:
+        if kind in _MISTYPED:
             token = _repaired(token, report)
         if token.kind != "COMMENT":
             part = len(tokens) if word in LINE_WORDS else part
@@ -119,7 +119,7 @@ def tokenise(source: Source, tables: Tables, report: Report) -> tuple[list[Token
 
 
 def limit_passed(number: Token, is_whole: bool) -> str | None:
-    """The limit in words, if there is one. Python itself refuses to read thousands of digits."""
+    """The limit that a number passes, in words. Python itself refuses thousands of digits."""
     digits, _, exponent = number.text.lower().partition("e")
     if len(exponent.lstrip("+-0")) > 4:
         exponent = "-9999" if "-" in exponent else "9999"
@@ -170,7 +170,7 @@ def _is_prose(word: str, leader: str, before: list[Token]) -> bool:
 
 
 def _awaits_colour(before: list[Token]) -> bool:
-    """Then a lone `#` is more likely a glyph, or the start of a colour, than a comment."""
+    """Whether a colour is due. A lone `#` is then probably a glyph or a colour, not a comment."""
     return before[-1].kind in ("GLYPHS", "steady", "]") or before[-2:][0].kind == "state"
 
 

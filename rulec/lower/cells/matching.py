@@ -140,11 +140,11 @@ class _Match:
         if testing >= _WORTH_SKIPPING or (needed is not None and 2 * testing >= _WORTH_SKIPPING):
             self._leave_unless(candidates if needed is None else candidates & needed)
         if effects.is_uncertain(rule):
-            hope = values.value(effects.hoped(ir.joined("or", demands)))
+            hope = values.value(effects.without_draws(ir.joined("or", demands)))
             self.body.set(POSSIBLE, possible := values.joined(Op.AND, [candidates, hope]))
             if skips and possible != candidates:
                 self._leave_unless(POSSIBLE)
-            stirring = (effects.stirs(*each) for each in zip(rule.images, demands, strict=True))
+            stirring = (effects.may_act(*each) for each in zip(rule.images, demands, strict=True))
             stirred = values.joined(Op.AND, [candidates, values.value(ir.joined("or", stirring))])
             self._update(RESTLESS, RESTLESS | stirred)
         images = [values.joined(Op.AND, [candidates, values.value(each)]) for each in demands]

@@ -180,7 +180,9 @@ class _Builder:
             record = [
                 self._rule_records[rule_number],
                 assembler.code(matches),
-                assembler.code(effects.hoped(matches)) if self._is_uncertain(rule_number) else 0,
+                assembler.code(effects.without_draws(matches))
+                if self._is_uncertain(rule_number)
+                else 0,
                 assembler.data([*changes, 0, 0, 0, 0]),
             ]
             self._image_records[number] = assembler.data(record)

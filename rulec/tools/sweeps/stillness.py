@@ -39,7 +39,9 @@ def cannot_change(simulation: Simulation) -> bool:
 
 
 def _may_match(view: View, image: ir.Image, *, best: bool) -> Truths:
-    return view.value(effects.hoped(ir.joined("and", (*image.demands, within_walls(image))), best))
+    return view.value(
+        effects.without_draws(ir.joined("and", (*image.demands, within_walls(image))), best)
+    )
 
 
 def _sends_are_certain(run: Run) -> bool:
@@ -53,7 +55,9 @@ def _sends_are_certain(run: Run) -> bool:
             here, there = (view.value(ir.Stored(quantity, at)) for at in (ir.HERE, transfer.offset))
             least = 0 if quantity.is_real else shares - 1  # a whole limit is rounded down
             has_room = (here > quantity.low + least) & (there < quantity.high - least)
-            if (transfer.allowed & has_room & view.value(effects.hoped(_positive(amount)))).any():
+            if (
+                transfer.allowed & has_room & view.value(effects.without_draws(_positive(amount)))
+            ).any():
                 return False
     return True
 

@@ -37,11 +37,11 @@ class Blocks:
         return sum(1 << s for s, block in self._merged.items() if open_class in block.classes)
 
     def items(self, symbol: Symbol) -> list[Item | None]:
-        """For each state, what it gives the property or the field."""
+        """For each state, the value that its block gives to the property or the field."""
         return [self._merged[state].values.get(symbol) for state in range(len(self._written))]
 
     def hidden(self, symbol: Symbol) -> list[Item]:
-        """Those that an amendment replaces."""
+        """The items that a later amendment replaces. They must still be checked."""
         blocks = (block for written in self._written for block in written[:-1])
         return [block.values[symbol] for block in blocks if symbol in block.values]
 
@@ -79,13 +79,10 @@ class Blocks:
         return self._scope.find(name, ("property", "field"), "property or field", fix)
 
     def _states(self, node: tree.State, symbol: Symbol) -> ir.StateSet:
-        if node.bounds and symbol.statement != node.span:  # an amendment of some members
-            return (
-                Expressions(self._scope).states(tree.Member(node.span, node.name, node.bounds)) or 0
-            )
-        if isinstance(symbol.value, ir.Family):
-            return symbol.value.states()
-        return symbol.value if isinstance(symbol.value, int) else 0
+        if node.bounds and symbol.statement != node.span:  # it amends some members of a family
+            members = tree.Member(node.span, node.name, node.bounds)
+            return Expressions(self._scope).states(members) or 0
+        return symbol.states or 0
 
     def _merge(self, state: int, under_way: tuple[int, ...] = ()) -> _Block:
         if state not in self._merged:
@@ -94,7 +91,7 @@ class Blocks:
                 for like, model in block.likes:
                     if model not in (*under_way, state):
                         _lay_over(merged, self._merge(model, (*under_way, state)))
-                    elif not self._scope.states.in_doubt:
+                    elif not self._scope.states.incomplete:
                         cause = f"this makes {quoted(self._scope.states[state].name)} like itself"
                         fix = "give one of the states its own items"
                         self._scope.error_once("circular", like.span, cause, fix)

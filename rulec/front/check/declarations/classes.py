@@ -21,12 +21,12 @@ def define_classes(scope: Scope, classes: list[tuple[tree.Class, Symbol]], block
     for _, symbol in classes:
         if symbol not in closed:
             symbol.value = blocks.members(symbol)
-            symbol.vacant = not symbol.value
+            symbol.is_empty_class = not symbol.value
     for symbol in list(closed):
-        vacancies = scope.vacancies
-        with scope.tuning.watching(symbol.statement):
+        empty_uses = scope.empty_uses
+        with scope.params.watching(symbol.statement):
             symbol.value = _class(scope, symbol, closed)
-        symbol.vacant = scope.vacancies > vacancies
+        symbol.is_empty_class = scope.empty_uses > empty_uses
         del closed[symbol]
 
 

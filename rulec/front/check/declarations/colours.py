@@ -1,8 +1,12 @@
-"""Checking the colours of states and shades."""
+"""Checking the colours of states, and `shade` statements."""
 
 import re
 from itertools import pairwise
 
+from rulec import ir
+from rulec.front.check.declarations.quantities import constant_range
+from rulec.front.check.expressions.dispatch import Expressions
+from rulec.front.check.names import places
 from rulec.front.check.names.scope import Scope, complete
 from rulec.front.diagnostics.report import quoted, suggestion
 from rulec.front.syntax import limits, tree
@@ -15,24 +19,15 @@ def state_colours(scope: Scope, node: tree.State) -> tuple[int, ...] | None:
     if not node.colours:
         cause = f"the state {quoted(node.name.text)} has no colour"
         fix = "add one, such as `gray` or `#e2c275`"
-        if node.items is not None and (
-            others := [
-                s.name
-                for s in scope.symbols
-                if s.kind == "state" and scope.uses_file(node.span, s.span)
-            ]
-        ):
+        if node.items is not None:  # it may be meant to amend a state of a used file
+            states = (each for each in scope.symbols if each.kind == "state")
+            others = [each.name for each in states if scope.uses_file(node.span, each.span)]
             fix = suggestion(node.name.text, others) or fix
         scope.report.error("bad-colour", node.span, cause, fix)
         return None
     if not _are_sound(scope, node):
         return None
     return complete(colour_value(word.text) for word in node.colours)
-
-
-def shade_stops(scope: Scope, node: tree.Shade) -> tuple[int | None, ...] | None:
-    """None stands for `own`."""
-    return tuple(colour_value(w.text) for w in node.colours) if _are_sound(scope, node) else None
 
 
 def _are_sound(scope: Scope, node: tree.State | tree.Shade) -> bool:
@@ -52,8 +47,8 @@ def _are_sound(scope: Scope, node: tree.State | tree.Shade) -> bool:
             cause = f"{quoted(word.text)} is not a colour"
             scope.report.error("bad-colour", word.span, cause, fix or usual)
         if wrong and is_state and not fix.startswith(("did", "a colour")):
-            scope.unknown.excused.add(word.text)  # `state sand water`
-            scope.states.in_doubt = True
+            scope.unknown.suppressed.add(word.text)  # `state sand water`
+            scope.states.incomplete = True
         after_mistake = wrong
     return scope.report.errors == errors
 
@@ -80,3 +75,22 @@ def _colour_fix(word: tree.Word, node: tree.State | tree.Shade) -> str:
     if len(text) == 1 and word is node.colours[0] and node.glyphs is None:
         return f"a glyph stands in single quotes: `'{text}'`"
     return suggestion(text, [*COLOUR_NAMES, "steady", "grainy"])
+
+
+def check_shade(scope: Scope, node: tree.Shade) -> ir.Shade | None:
+    checker = Expressions(scope, places.shade(scope.states.every))
+    states, value = checker.states(node.states), checker.number(node.value)
+    bounds = constant_range(scope, node.bounds)
+    condition = checker.condition(node.condition) if node.condition else None
+    # `own` is no colour, so it becomes None.
+    stops = tuple(colour_value(w.text) for w in node.colours) if _are_sound(scope, node) else None
+    cause = "a gradient needs a range with two different ends"
+    if bounds and not scope.params.demand(ir.apply("!=", *bounds), cause):
+        scope.report.error("bad-range", node.bounds.span, cause, "widen it")
+        return None
+    if states is None or not (value and bounds and stops) or (node.condition and not condition):
+        return None
+    low, high = (float(end.value) for end in bounds)
+    formulas = ir.formulas_of(ir.converted(end, "double") for end in bounds)
+    value = ir.converted(value)
+    return ir.Shade(states, value, low, high, condition, stops, node.span, formulas=formulas)

@@ -34,7 +34,7 @@ Declared = list[tuple[tree.Statement, Symbol]]
 
 
 def declare_all(scope: Scope, files: Files, defines: Defines, own: Iterable[ir.Param]) -> None:
-    """`own` are the params of a test."""
+    """Declares and defines every name. `own` are the params that a test overrides."""
     scope.used_files = files.uses
     names = _Names(scope)
     for file in files.parsed:
@@ -48,12 +48,12 @@ def declare_all(scope: Scope, files: Files, defines: Defines, own: Iterable[ir.P
     define_classes(scope, [(n, s) for n, s in declared if isinstance(n, tree.Class)], blocks)
     for node, symbol in declared:
         if isinstance(node, tree.Neighbourhood):
-            with scope.tuning.watching(node.span):
+            with scope.params.watching(node.span):
                 symbol.value = neighbourhood(Expressions(scope), node)
         elif isinstance(node, tree.Property):
             symbol.value = define_property(scope, node, symbol, blocks)
     define_quantities(scope, [(n, s) for n, s in declared if isinstance(n, tree.Quantity)], blocks)
-    # Those that a constant has used were tried out while some names had no value yet.
+    # A `let` that a constant used was checked before all names had values, so check it again.
     for _, symbol in declared:
         if isinstance(symbol.value, Let) and symbol.value.status == "sound":
             symbol.value.status = "untried"
@@ -72,22 +72,16 @@ class _Names:
             case tree.State(span, name):
                 first = scope.peek(name.text)
                 amends = node.items is not None and not (node.colours or node.glyphs)
-                amends &= not (node.steady or node.grainy)
-                if (
-                    amends
-                    and first
-                    and first.kind in ("state", "family")
-                    and scope.uses_file(span, first.span)
-                ):
-                    scope.note_use(first, name)
-                    self.declared.append((node, first))
-                elif (
-                    amends and first and first.kind == "state" and first.span.source == span.source
-                ):
+                amended = first if amends and not (node.steady or node.grainy) else None
+                was = amended.kind if amended else None
+                if amended and was in ("state", "family") and scope.uses_file(span, amended.span):
+                    scope.note_use(amended, name)
+                    self.declared.append((node, amended))
+                elif first and was == "state" and first.span.source == span.source:
                     cause = f"{quoted(name.text)} is already the state on line {first.span.line}"
                     fix = "put these items in its block there; only a used file's state is amended"
                     scope.report.error("duplicate", name.span, cause, fix)
-                    scope.unknown.excused.add(name.text)
+                    scope.unknown.suppressed.add(name.text)
                 else:
                     self._add(node, name, "family" if node.bounds else "state")
             case tree.Quantity(_, kind, names):
@@ -108,7 +102,7 @@ class _Names:
             case tree.Scene(_, tree.Name() as name):
                 self._add(node, name, "scene")
             case tree.Broken():
-                scope.unknown.excused.update(_names_at_stake(node))
+                scope.unknown.suppressed.update(_possible_names(node))
                 named = any(token.kind.endswith("NAME") for token in node.tokens[1:2])
                 scope.unknown.nameless += node.tokens[0].kind in DECLARING | {"pass"} and not named
 
@@ -118,7 +112,7 @@ class _Names:
         return symbol
 
     def _declared_again(self, name: tree.Name, kind: Kind) -> Symbol | None:
-        """Once in each file: a pass of any other file, and a param of a file that it uses."""
+        """The earlier symbol, if this joins a pass of another file or overrides a used param."""
         scope, key = self._scope, (kind, name.text, name.span.source)
         first = scope.peek(name.text, kind)
         if not first or first.kind != kind or first.span.source == name.span.source:
@@ -135,26 +129,26 @@ def _define_states(scope: Scope, files: Files, declared: Declared) -> None:
     statements = files.statements
     for node in statements:
         if isinstance(node, tree.State) and id(node) in symbols:
-            with scope.tuning.watching(node.span):
+            with scope.params.watching(node.span):
                 add_states(scope, node, symbols[id(node)])
         elif isinstance(node, tree.Broken) and _may_declare_state(node):
             if node.tokens[0].kind == "state" or not scope.states:
                 add_stand_in(scope, "?")
-            scope.states.in_doubt = True
+            scope.states.incomplete = True
     if not scope.states and not any(isinstance(node, tree.Broken) for node in statements):
         fix = "start with the empty state, as in `state air '.' black`"
         cause = "this file declares no states" if statements else "this file is empty"
         scope.report.error("no-states", files.entry.source.start, cause, fix)
-    scope.states.in_doubt |= not scope.states
+    scope.states.incomplete |= not scope.states
 
 
 def _may_declare_state(node: tree.Broken) -> bool:
-    """It does if it starts with `state`, and it may if some line starts with no keyword."""
+    """Whether a statement that did not parse may have been a `state`, perhaps misspelt."""
     first = node.tokens[0].kind
     return first == "state" or (first not in STATEMENTS and first != "}")
 
 
-def _names_at_stake(node: tree.Broken) -> Iterator[str]:
+def _possible_names(node: tree.Broken) -> Iterator[str]:
     """The names that a statement might have declared, had it parsed."""
     first = node.tokens[0].kind
     if first in ("pass", "init"):

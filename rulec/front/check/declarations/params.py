@@ -22,9 +22,9 @@ def define_params(
     defines: Defines,
     own: Iterable[ir.Param],
 ) -> None:
-    """`written` has each declaration, then those of the files that use it. `own` are a test's."""
+    """`written` lists each param's declaration and its overrides. `own` are a test's params."""
     given = {normalize("NFC", str(name)): value for name, value in defines.items()}
-    scope.tuning.overridden.update(given)
+    scope.params.overridden.update(given)
     of_test = {param.name: param.value for param in own}
     for symbol, nodes in written.items():
         param = ir.Param(symbol.name, _kind(nodes[0]), Fraction(nodes[-1].value.value))
@@ -32,7 +32,7 @@ def define_params(
             param = overridden(param, given[param.name])
         symbol.value = replace(param, value=of_test.get(param.name, param.value))
         if param.kind == "integer":
-            scope.tuning.spans.add(symbol.statement)
+            scope.params.dependents.add(symbol.statement)
     # A range may use other params, which have their values by now.
     for symbol, nodes in written.items():
         assert isinstance(symbol.value, ir.Param)
@@ -83,7 +83,7 @@ def _kind(node: tree.Param) -> ir.ParamKind:
 def _bounds(
     scope: Scope, node: tree.Range, param: ir.Param | None
 ) -> tuple[Fraction, Fraction] | None:
-    """If the range binds `param`, it does so whatever values other params in it are given."""
+    """Checks a range. If `param` is given, a running world must keep it within the range."""
     checker, written = Expressions(scope), (node.low, node.high)
     if not (numbers := complete([checker.finite_constant(end, "a bound") for end in written])):
         return None
@@ -93,7 +93,7 @@ def _bounds(
         return None
     if param and ir.formulas_of(numbers):
         inside = ir.call("in", ir.converted(param.formula), *numbers)
-        scope.tuning.demand(
+        scope.params.demand(
             inside, f"the param {quoted(param.name)} takes a value in {quoted(node.span.text)}"
         )
     return low, high

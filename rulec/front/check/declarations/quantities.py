@@ -12,7 +12,7 @@ from rulec.front.check.declarations.params import report_backwards
 from rulec.front.check.expressions import chances
 from rulec.front.check.expressions.dispatch import Expressions
 from rulec.front.check.names import places
-from rulec.front.check.names.data import as_data
+from rulec.front.check.names.param_uses import as_data
 from rulec.front.check.names.scope import Property, Scope, Symbol, complete
 from rulec.front.check.names.values import StateValue
 from rulec.front.diagnostics.report import quoted
@@ -24,13 +24,13 @@ def define_property(
 ) -> Property | None:
     checker, name = Expressions(scope), node.name.text
     default = checker.constantly(checker.value, node.default, "a property's default", is_data=True)
-    if isinstance(default, StateValue):  # which is no datum, so any param in it is folded
+    if isinstance(default, StateValue):  # a state is not data, so check it with params folded
         default = checker.constantly(checker.value, node.default, "a property's default")
     if isinstance(default, StateValue) and isinstance(default.result, ir.Constant):
         check = partial(Expressions.constant_state, what="a property's value")
         values = _for_each_state(scope, symbol, blocks, default.result.value, check)
         return Property(name, "state", values) if values else None
-    if number := as_data(scope.tuning, default):
+    if number := as_data(scope.params, default):
         is_real = isinstance(number.value, float)
         of_state = partial(_number, is_real, f"property {name} = {number.value}.0")
         if not (numbers := _for_each_state(scope, symbol, blocks, number, of_state)):
@@ -66,7 +66,7 @@ def _number(
     mark = len(checker.divisions)
     number = checker.finite_constant(node, "this value")
     if is_real:
-        checker.scope.doubt_divisions(checker.divisions[mark:], "for a real number")
+        checker.scope.warn_of_divisions(checker.divisions[mark:], "for a real number")
     if number and isinstance(number.value, float) and not is_real:
         cause = f"{quoted(node.span.text)} is a real number, but a whole number is needed here"
         fix = f"use `floor` or `round`, or declare {quoted(as_real)}"
@@ -87,7 +87,7 @@ def define_quantities(
         return
     for _, group in groupby(declared, key=lambda pair: id(pair[0])):
         pairs = list(group)
-        with scope.tuning.watching(pairs[0][0].span):
+        with scope.params.watching(pairs[0][0].span):
             _define(scope, pairs[0][0], [symbol for _, symbol in pairs], blocks)
     if any(state.grainy for state in scope.states):
         starts = (0,) * len(scope.states)
@@ -107,10 +107,8 @@ def _define(scope: Scope, node: tree.Quantity, symbols: list[Symbol], blocks: Bl
     vector = (first, first + 1) if len(symbols) == 2 else None
     for symbol, numbers in zip(symbols, starts or (), strict=False):
         head = len(scope.quantities), symbol.name, node.kind, low.value, high.value
-        values, formulas = (
-            tuple(each.value for each in numbers),
-            ir.formulas_of((*bounds, *numbers)),
-        )
+        values = tuple(each.value for each in numbers)
+        formulas = ir.formulas_of((*bounds, *numbers))
         symbol.value = ir.Quantity(*head, values, vector, formulas=formulas)
         scope.quantities.append(symbol.value)
 
@@ -120,18 +118,18 @@ def _nearest_zero(low: ir.Node, high: ir.Node) -> ir.Uniform:
 
 
 def _plain(number: ir.Node) -> ir.Uniform:
-    """Adding 0 makes -0.0 plain."""
+    """The number, with -0.0 turned into 0.0."""
     return ir.settled(ir.apply("+", number, ir.ZERO))
 
 
 def constant_range(scope: Scope, node: tree.Range) -> tuple[ir.Uniform, ir.Uniform] | None:
-    """Both ends are real if one is."""
+    """The two ends of a constant range. If one is real, both are."""
     checker = Expressions(scope)
     ends = complete([checker.finite_constant(end, "a bound") for end in (node.low, node.high)])
     if ends is None:
         return None
     low, high = ir.alike(*ends)
-    if not scope.tuning.demand(
+    if not scope.params.demand(
         ir.apply("<=", low, high), f"{quoted(node.span.text)} runs backwards"
     ):
         report_backwards(scope, node)
@@ -149,7 +147,7 @@ def _bounds(scope: Scope, node: tree.Quantity) -> tuple[ir.Uniform, ir.Uniform] 
         scope.report.error("limit", node.bounds.span, cause, "narrow the range, or make it real")
     elif _is_too_narrow(Expressions(scope), node.bounds, *bounds):
         report_too_small(Expressions(scope), node.bounds.span, "much of this range")
-    elif len(node.names) == 2 and not scope.tuning.demand(
+    elif len(node.names) == 2 and not scope.params.demand(
         ir.apply("==", bounds[0], ir.negated(bounds[1])), "a vector's range is lopsided"
     ):
         end = (node.bounds.high if high > -low else node.bounds.low).span.text.lstrip("-")
@@ -175,14 +173,14 @@ def _start(
     if (number := _number(isinstance(low.value, float), as_real, checker, node)) is None:
         return None
     inside, value = ir.call("in", number, low, high), number.value
-    if not checker.scope.tuning.demand(
+    if not checker.scope.params.demand(
         inside, f"a starting value is outside the range of {quoted(names)}"
     ):
         shown = f"{value:.7g}" if isinstance(value, float) else value
         cause = (
             f"{shown} is outside the range of {quoted(names)}, {quoted(quantity.bounds.span.text)}"
         )
-        if checker.scope.is_news(quantity.bounds.span):  # the range may be the one mistake
+        if checker.scope.is_first(quantity.bounds.span):  # the range may be the one mistake
             checker.error("bad-range", node.span, cause, "change the value, or widen the range")
         return None
     # What is too small is stored as the value of the range that is nearest to 0.
@@ -205,16 +203,16 @@ def _is_too_narrow(
 def is_too_small(
     checker: Expressions, node: tree.Argument, number: ir.Uniform, kept: ir.Node = ir.ZERO
 ) -> bool:
-    """Whether the constant would be stored as another value, which is `kept`."""
+    """Whether the constant is so near 0 that `kept` would be stored in its place."""
     if not isinstance(value := number.value, float):
         return False
     written = chances.exact(checker, node.operand if isinstance(node, tree.Negative) else node)
-    if written and written.value and not value:  # too small even to be worked with
+    if written and written.value and not value:  # it has already been rounded to 0
         return True
     is_large = ir.apply(">=", ir.apply("abs", number), ir.real(ir.TINIEST))
     is_kept = ir.joined("or", (is_large, ir.apply("==", number, kept)))
     complaint = f"{quoted(node.span.text)} is too near 0 to be stored"
-    return not checker.scope.tuning.demand(is_kept, complaint)
+    return not checker.scope.params.demand(is_kept, complaint)
 
 
 def report_too_small(checker: Expressions, span: Span, what: str) -> None:

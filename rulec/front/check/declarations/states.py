@@ -11,13 +11,13 @@ from rulec.front.syntax import limits, tree
 
 
 def glyphs_of(text: str) -> str:
-    """One character a glyph. Keyboards add a variation selector to some emoji, unseen."""
+    """The text with one character for each glyph: without the selectors that follow some emoji."""
     return normalize("NFC", text.replace("\ufe0f", "").replace("\ufe0e", ""))
 
 
 def add_stand_in(scope: Scope, name: str) -> None:
-    """Hold the place of a state that is in error, so that the next is not taken for empty."""
-    scope.states.in_doubt = True
+    """Adds a placeholder for a state with an error, so that later states keep their numbers."""
+    scope.states.incomplete = True
     if len(scope.states) < limits.STATES:
         scope.states.append(ir.State(name, None, (0,), False, 0))
 
@@ -57,7 +57,7 @@ def _levels(scope: Scope, node: tree.State) -> range | None:
         scope.report.error("bad-index", span, cause, f"write `{high}..{low}`")
         return None
     if (total := len(scope.states) + high - low + 1) > limits.STATES:
-        if not (scope.states.in_doubt and len(scope.states) == limits.STATES):
+        if not (scope.states.incomplete and len(scope.states) == limits.STATES):
             cause = f"this makes {total:,} states, and the limit is {limits.STATES}"
             scope.report.error("limit", span, cause)
         return None
@@ -70,7 +70,7 @@ def _glyphs(scope: Scope, node: tree.State, members: int) -> str | None:
     glyphs = glyphs_of(node.glyphs.text)
     if problem := _glyph_problem(scope, node, glyphs, members):
         scope.report.error("bad-glyph", node.glyphs.span, *problem)
-        scope.states.in_doubt = True
+        scope.states.incomplete = True
         return None
     return glyphs
 

@@ -23,7 +23,7 @@ def product(checker: Checker, node: tree.Product) -> ir.Node | None:
     left = checker.number(node.left)
     needs = checker.needs
     right = checker.number(node.right)
-    # A 0 that comes of an argument, or that an `if` may guard against, is a computed one.
+    # A divisor of 0 is no error if it comes from an argument, or an `if` may guard against it.
     certain = checker.needs == needs and not (checker.frame.use or checker.branches)
     if operator != "*" and right == ir.ZERO and certain and "level" not in checker.place.settled:
         checker.error("division-by-zero", node.right.span, "this divisor is 0")
@@ -47,10 +47,10 @@ def product(checker: Checker, node: tree.Product) -> ir.Node | None:
 
 
 def settle_divisions(checker: Checker, mark: int, found: Value) -> None:
-    """The whole divisions since the mark are part of `found`. They stay in hand if it is whole."""
+    """Warns of the whole divisions since `mark` if `found` is real. If it is whole, they wait."""
     kind = ir.kind_of(found) if isinstance(found, ir.Node) else None
     if kind == "real" and not checker.floors:
-        checker.scope.doubt_divisions(checker.divisions[mark:], "among real numbers")
+        checker.scope.warn_of_divisions(checker.divisions[mark:], "among real numbers")
     if kind != "whole":
         del checker.divisions[mark:]
 
@@ -75,21 +75,10 @@ def conditional(checker: Checker, node: tree.Conditional) -> ir.Node | None:
 
 
 def _decided(condition: ir.Node) -> ir.Node:
-    """True or false, if it is a constant. Other conditions stay as written, for the lints."""
-    if not isinstance(condition, ir.Apply) or condition.kind != "truth":
-        return condition
-    if condition.operator in ir.DERIVED:
-        constant = all(isinstance(each, ir.Constant | ir.Real) for each in condition.operands)
-        return _decided(ir.expanded(condition)) if constant else condition
-    values = []
-    for operand in map(_decided, condition.operands):
-        if isinstance(operand, ir.Constant | ir.Real):
-            values.append(operand.value)
-        elif operand in (ir.TRUE, ir.FALSE):
-            values.append(operand == ir.TRUE)
-        else:
-            return condition
-    return ir.constant(ir.operate(condition.operator, *values), "truth")
+    """Folds a constant condition. Any other stays as it is written, for the lints."""
+    if all(isinstance(part, ir.Apply | ir.Constant | ir.Real) for part in ir.walk(condition)):
+        return ir.constant(ir.worked_out(condition, {}), "truth")
+    return condition
 
 
 def function(checker: Checker, node: tree.Call, name: str) -> ir.Node | None:

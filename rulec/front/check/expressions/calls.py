@@ -14,7 +14,7 @@ from rulec.front.check.names.values import OWN_CELL, Other, Value, Wanted
 from rulec.front.diagnostics.report import quoted, with_article
 from rulec.front.syntax import tree
 
-# What is not here is a function of numbers.
+# The built-in functions with checks of their own. All others are plain functions of numbers.
 _SPECIAL: dict[str, tuple[Need, Callable[[Checker, tree.Call, str], Value | None]]] = {
     "sum": ("cell", sums.over),
     "least": ("cell", sums.over),
@@ -62,11 +62,9 @@ def named(checker: Checker, node: tree.Name | tree.Call, wanted: Wanted) -> Valu
     if name.text == "lookup":
         return lookups.lookup(checker, node)
     need, check = _SPECIAL.get(name.text, (None, arithmetic.function))
-    return (
-        check(checker, node, name.text)
-        if not need or checker.may_use(need, name.text, node.span)
-        else None
-    )
+    if need and not checker.may_use(need, name.text, node.span):
+        return None
+    return check(checker, node, name.text)
 
 
 def _has_its_arguments(name: str, node: tree.Call) -> bool:
@@ -81,7 +79,7 @@ def _report_form(checker: Checker, name: str, node: tree.Name | tree.Call) -> No
     most, whole_form = form.count(",") + 1, form.replace("[", "").replace("]", "")
     if isinstance(node, tree.Name):
         fix = f"the function is written {quoted('random()' if name == 'random' else whole_form)}"
-        if name not in checker.scope.unknown.excused:
+        if name not in checker.scope.unknown.suppressed:
             checker.scope.unknown.note(node, "", "number", (), fix)
     else:
         fewer = f"{most - 1} or {'more' if '...' in form else most}"
@@ -91,7 +89,7 @@ def _report_form(checker: Checker, name: str, node: tree.Name | tree.Call) -> No
 def _declared(checker: Checker, symbol: Symbol, node: tree.Name | tree.Call) -> Value | None:
     value, kind = symbol.value, symbol.kind
     given = len(node.arguments) if isinstance(node, tree.Call) else None
-    # What cannot be called so is taken for a call of the function that it hides.
+    # A call that does not fit the declared name was probably meant for the built-in that it hides.
     hides = given is not None and symbol.name in built_ins.FORMS
     if isinstance(value, Let) and (value.parameters or not hides):
         may_use = kind == "let" or checker.may_use("world", symbol.name, node.span)
@@ -101,10 +99,10 @@ def _declared(checker: Checker, symbol: Symbol, node: tree.Name | tree.Call) -> 
     if isinstance(node, tree.Call):
         _report_not_a_function(checker, symbol, node)
         return None
-    if symbol.name in checker.scope.unknown.excused and kind != "param":
+    if symbol.name in checker.scope.unknown.suppressed and kind != "param":
         return None
     if kind == "state":
-        # One that is in error, or still to come, is a state all the same.
+        # A state that has an error, or no number yet, still has the type of a state.
         return values.state(value.bit_length() - 1 if isinstance(value, int) else ir.EMPTY)
     if kind != "param":
         return Other(kind)
@@ -115,10 +113,10 @@ def param(checker: Checker, value: ir.Param) -> ir.Node:
     if value.kind == "integer":
         return ir.Constant(int(value.value))
     number = ir.rounded(value.value)
-    checker.scope.tuning.uses += checker.place.folds
+    checker.scope.params.uses += checker.place.folds
     if not checker.place.folds or checker.keeps_params:
         return ir.Datum(value.name, number, ir.converted(value.formula))
-    checker.scope.tuning.compile_in(value.formula)
+    checker.scope.params.compile_in(value.formula)
     return ir.real(number)
 
 
@@ -139,7 +137,7 @@ def _read(checker: Checker, symbol: Symbol, node: tree.Name | tree.Call) -> Valu
 
 def _report_not_a_function(checker: Checker, symbol: Symbol, node: tree.Call) -> None:
     name, fix = symbol.name, ""
-    if name in checker.scope.unknown.excused:
+    if name in checker.scope.unknown.suppressed:
         return
     cause = f"{quoted(name)} is {with_article(symbol.kind)}, and takes no arguments"
     if name in built_ins.FORMS:

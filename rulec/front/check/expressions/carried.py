@@ -17,7 +17,7 @@ _PLACELESS = {ir.Variable(name) for name in ("t", "width", "height", "run")}
 
 
 def owned(value: Value | None) -> Value | None:
-    """As seen from inside one more sum."""
+    """The value at the asking cell, as it is read from inside one more sum."""
     if isinstance(value, StateValue):
         return StateValue(_owned(value.result), _owned(value.sought))
     return _owned(value) if isinstance(value, ir.Node) else None
@@ -66,7 +66,7 @@ def compared(
         return
     terms = {term: term for side in left for term in _terms(side, scaled)}
     for term in (term for side in right for term in _terms(side, scaled) if term in terms):
-        # Where one name stands on both sides, as in `v * v > v`, the author can see it.
+        # If the same name stands on both sides, as in `v * v > v`, the author means it.
         here, there = _carriers(checker, term), _carriers(checker, terms[term])
         if names := sorted(here | there if left == right else here ^ there):
             cause = (

@@ -8,7 +8,7 @@ from rulec.analysis.reach import extent
 from rulec.base.span import Span
 from rulec.front.check.expressions import sets
 from rulec.front.check.expressions.checker import Checker
-from rulec.front.check.names.data import note_bounds
+from rulec.front.check.names.param_uses import note_bounds
 from rulec.front.check.names.places import Need
 from rulec.front.check.names.scope import Property
 from rulec.front.check.names.values import OWN_CELL, Aim, StateValue
@@ -65,11 +65,11 @@ def _aim(checker: Checker, node: tree.Offset) -> Aim | None:
         return Aim(((dx.value, dy.value),)) if fits else None
     if known is None:
         return Aim((ir.HERE,), ir.ZERO)
-    checker.scope.tuning.uses += 1  # the bounds may rest on a real param
+    checker.scope.params.uses += 1  # the bounds may rest on a real param
     ranges = []
     for step, written, room in zip((dx, dy), (node.dx, node.dy), checker.place.room, strict=True):
         low, high = known.bounds(step)
-        note_bounds(checker.scope.tuning, known, step)
+        note_bounds(checker.scope.params, known, step)
         if (reach := max(-low, high)) > room:
             size = "of any size" if reach >= 2**31 - 1 else f"anything from {low:,} to {high:,}"
             cause = f"{quoted(written.span.text)} may be {size}, and the limit of reach is {room:,}"
@@ -136,7 +136,7 @@ def span(checker: Checker, node: tree.Call, _: str) -> ir.Node | None:
         return None
     most = max(known.bounds(length)[1], 0) if known else 1
     if known:
-        note_bounds(checker.scope.tuning, known, length)
+        note_bounds(checker.scope.params, known, length)
     across, down = extent(step.offsets)
     reach = most * (across or not down), most * down
     fix = "" if isinstance(length, ir.Constant) else _CLAMP

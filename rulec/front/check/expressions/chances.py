@@ -13,11 +13,16 @@ from rulec.front.syntax import tree
 _LONGEST_RANGE = 2**47
 
 
+def literal(node: tree.Number) -> ir.Param:
+    """A literal is treated as a param that has no name."""
+    return ir.Param("", node.kind, Fraction(node.value))
+
+
 def exact(checker: Checker, written: tree.Argument) -> ir.Param | None:
-    """The literal or the param that a sound number is, if it is one. A literal has no name."""
+    """The literal or the param that a checked number stands for, or None if it is computed."""
     node, frame = checker.resolved(written)
     if isinstance(node, tree.Number):
-        return ir.Param("", node.kind, Fraction(node.value))
+        return literal(node)
     if not isinstance(node, tree.Name):
         return None
     symbol = checker.scope.declared(node)
@@ -28,21 +33,21 @@ def exact(checker: Checker, written: tree.Argument) -> ir.Param | None:
 
 
 def probability(checker: Checker, node: tree.Chance) -> ir.Param | ir.Node | None:
-    """The literal or the param that it is, or else a real."""
+    """The probability as a literal or a param if it is one, and otherwise as a real."""
     mark, written = len(checker.divisions), node.probability
     if (number := checker.number(written)) is None:
         return None
-    checker.scope.doubt_divisions(checker.divisions[mark:], "as a probability")
+    checker.scope.warn_of_divisions(checker.divisions[mark:], "as a probability")
     if (amount := exact(checker, written)) is None:
         return ir.converted(number)
     if amount.value > 1 and (amount.name or isinstance(written, tree.Number)):
         cause = f"{quoted(node.span.text)} always holds: {_out_of_range(amount)}"
-        checker.scope.doubt("sure-chance", written.span, cause, _meant(checker, amount))
+        checker.scope.warn("sure-chance", written.span, cause, _meant(checker, amount))
     return amount
 
 
 def held_probability(amount: ir.Param) -> tuple[Fraction, tuple[ir.Node, ...]]:
-    """From 0 to 1, with its `formulas`. A param counts as the double that a world holds."""
+    """The probability clamped to 0..1, and its formulas. A param is rounded to a double first."""
     formulas = ir.formulas_of([ir.call("clamp", amount.formula, ir.ZERO, ir.ONE)])
     value = Fraction(float(amount.value)) if formulas else amount.value
     return min(max(value, Fraction(0)), Fraction(1)), formulas
@@ -53,9 +58,7 @@ def chance(checker: Checker, node: tree.Chance) -> ir.Node | None:
         return None
     written = node.probability
     if isinstance(written, tree.Number) and written.value > 1:
-        report_improbable(
-            checker, written.span, ir.Param("", written.kind, Fraction(written.value))
-        )
+        report_improbable(checker, written.span, literal(written))
         return None
     found = probability(checker, node)
     if isinstance(found, ir.Param):
@@ -75,7 +78,7 @@ def _out_of_range(amount: ir.Param) -> str:
 
 
 def _meant(checker: Checker, amount: ir.Param) -> str:
-    if amount.name in checker.scope.tuning.overridden:
+    if amount.name in checker.scope.params.overridden:
         return "in place of the file's value, give one from 0 to 1"
     if amount.kind == "percentage" or not 1 < amount.value <= 100:
         return ""

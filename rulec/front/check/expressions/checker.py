@@ -1,7 +1,7 @@
 """The state of a walk over expressions, and what is asked of it: a number, a constant, a set.
 
 Sets, numbers and conditions can all hold one another. So each kind of node is checked in a module
-of its own, which comes back here for the parts, and `expressions` hands each node to its module.
+of its own, which comes back here for the parts. `dispatch` hands each node to its module.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from rulec.base.span import Span
 from rulec.front.check.names import places
 from rulec.front.check.names.bindings import Argument, Frame
 from rulec.front.check.names.budget import TooLarge
-from rulec.front.check.names.data import as_data
+from rulec.front.check.names.param_uses import as_data
 from rulec.front.check.names.places import Need, Place
 from rulec.front.check.names.scope import Scope, line_of
 from rulec.front.check.names.values import Other, StateValue, Value, Wanted
@@ -27,23 +27,23 @@ _T = TypeVar("_T")
 
 
 class Checker(ABC):
-    """There is one for each pass, scene line or test, since each numbers its own draws."""
+    """Each pass, scene line and test has its own checker, since each numbers its own draws."""
 
     def __init__(self, scope: Scope, place: Place | None = None) -> None:
         self.scope = scope
         self.place = place or places.constant()
         self.frame = Frame({})
         self.slots = 0
-        self.needs = 0  # how often something that is no constant has been asked for
-        self.divisions: list[Span] = []  # the whole ones in the numbers at hand
-        self.measures: list[ir.Measure] = []  # those that were used, as written out here
-        # By `id`, what arguments read inside a sum that they were written outside of.
+        self.needs = 0  # counts the uses of anything that is not a constant
+        self.divisions: list[Span] = []  # whole divisions in the current expression
+        self.measures: list[ir.Measure] = []  # the measures used, as expanded here
+        # What an argument from outside a sum reads inside it, by the `id` of the node.
         self.carried: dict[int, tuple[ir.Node, tree.Name]] = {}
-        self.keeps_params = False  # the constant at hand is data, so real params are not folded
-        self.floors = self.branches = 0  # the `floor`s and the `if`s around the text at hand
+        self.keeps_params = False  # the current constant is data, so real params are not folded
+        self.floors = self.branches = 0  # how many `floor`s and `if`s enclose this node
 
     def error(self, code: str, span: Span, cause: str, fix: str = "") -> None:
-        """A `let` is sound on its own before it is used, so what goes wrong then is the use's."""
+        """Reports an error. Inside a `let`, which was checked alone first, the use is to blame."""
         if use := self.frame.use:
             cause += f" (on {line_of(span, use.span)}, as part of {quoted(use.span.text)})"
             span = use.span
@@ -55,11 +55,8 @@ class Checker(ABC):
         if need not in place.offers and not place.is_constant:
             cause = f"{quoted(word)} has no meaning in {place.name}"
             fix = place.fix(need)
-            if (
-                need == "asker"
-                and self.frame.use
-                and self.frame.names.get(self.frame.use.span.text)
-            ):
+            use = self.frame.use
+            if need == "asker" and use and self.frame.names.get(use.span.text):
                 fix = "a rule's `let` is a value of the own cell, so move this one out of the rule"
             self.error("not-available", span, cause, fix)
         return need in place.offers
@@ -94,7 +91,7 @@ class Checker(ABC):
             self.frame, self.place = before
 
     def limited(self, span: Span, check: Callable[..., _T], *arguments: Any) -> _T | None:
-        """For a whole expression, which is refused as soon as it outgrows the limits."""
+        """Runs `check` on a whole expression, and refuses it as soon as it outgrows the limits."""
         budget = self.scope.budget
         if budget.open:
             return check(*arguments)
@@ -113,7 +110,7 @@ class Checker(ABC):
 
     @abstractmethod
     def value(self, node: tree.Argument, wanted: Wanted = "value") -> Value | None:
-        """None unless it is of the sort that is wanted."""
+        """The checked value. If it is not of the sort that is wanted, None after an error."""
 
     @abstractmethod
     def states(self, node: tree.Argument) -> ir.StateSet | None: ...
@@ -151,7 +148,7 @@ class Checker(ABC):
         *,
         is_data: bool = False,
     ) -> _T | None:
-        """What `check` makes of a constant. `what` says in words what the node is."""
+        """Runs `check` on a node that must be a constant. Messages call the node `what`."""
         needs = self.needs
         place = self.place if self.place.is_constant else places.constant()
         outer, self.keeps_params = self.keeps_params, is_data
@@ -175,12 +172,12 @@ class Checker(ABC):
         mark = len(self.divisions)
         if (number := self.number(node)) is None:
             return None
-        if isinstance(number, ir.Constant):  # as `1 / 2` is, which nobody writes for 0
-            self.scope.doubt_divisions(self.divisions[mark:], "for a real number")
+        if isinstance(number, ir.Constant):  # nobody writes `1 / 2` to mean 0
+            self.scope.warn_of_divisions(self.divisions[mark:], "for a real number")
         return ir.converted(number)
 
     def finite_constant(self, node: tree.Argument, what: str) -> ir.Uniform | None:
-        number = as_data(self.scope.tuning, self.constantly(self.number, node, what, is_data=True))
+        number = as_data(self.scope.params, self.constantly(self.number, node, what, is_data=True))
         if number and not isfinite(value := number.value):
             cause = f"{what} must be a finite number, but this comes to {value}"
             self.error("bad-range", node.span, cause, "a real stays within about 3.4e38 of 0")
@@ -192,7 +189,7 @@ class Checker(ABC):
         return state.result.value if state and isinstance(state.result, ir.Constant) else None
 
     def varies(self, node: tree.Argument) -> bool:
-        """Whether it is no constant."""
+        """Whether the node is not a constant."""
         needs = self.needs
         self.within(places.constant(), self.value, node, "anything")
         return self.needs > needs

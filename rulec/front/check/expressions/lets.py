@@ -17,7 +17,7 @@ from rulec.front.syntax import tree
 def try_out(checker: Checker, let: Let) -> Value | None:
     scope, is_measure = checker.scope, isinstance(let.node, tree.Measure)
     unknown: dict[str, Argument | Let] = {}
-    # A checker of its own keeps the trial from numbering draws.
+    # The trial has a checker of its own, so that it uses up no numbers of draws.
     trial = type(checker)(
         scope, places.measure(scope.states.every) if is_measure else places.trial()
     )
@@ -37,7 +37,7 @@ def try_out(checker: Checker, let: Let) -> Value | None:
         let.status = "sound"
     scope.budget.parts = parts
     if is_measure:
-        scope.doubt_divisions(trial.divisions, "in a measure")
+        scope.warn_of_divisions(trial.divisions, "in a measure")
     return found
 
 
@@ -113,7 +113,7 @@ def _written_out(
 
 
 def _try_unused(checker: Checker, given: Argument) -> None:
-    """It has no effect, but a misspelt name in it is a mistake all the same."""
+    """Checks an argument that is never used, since a misspelt name in it is still a mistake."""
     trial = type(checker)(checker.scope, places.trial())
     trial.frame = given.frame
     if given.node and not isinstance(given.node, tree.Range | tree.Offset):

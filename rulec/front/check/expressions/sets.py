@@ -27,10 +27,7 @@ def states(checker: Checker, written: tree.Argument) -> ir.StateSet | None:
             if named and named.kind in ("property", "field", "layer"):
                 fix = f"a number is compared in a condition, as in {quoted(f'if {node.text} > 0')}"
             symbol = scope.find(node, ("state", "family", "class"), "state", fix)
-            value = symbol.value if symbol else None
-            if isinstance(value, ir.Family):
-                return value.states()
-            return value if isinstance(value, int) else None
+            return symbol.states if symbol else None
         case tree.Member():
             return _members(checker, node)
         case tree.AnyState():
@@ -76,7 +73,7 @@ def sought(checker: Checker, written: tree.Argument) -> ir.StateSet | ir.Node | 
     node, frame = checker.resolved(written)
     if node is None or not checker.within(frame, is_state_expression, checker, node):
         return states(checker, written)
-    # The parser counts no level for a member, and what it lets through has to pass.
+    # The parser does not count a member as a level of nesting, so neither may this.
     one = member(checker, written) if isinstance(written, tree.Member) else checker.state(written)
     if not isinstance(one, StateValue):
         return None
@@ -117,7 +114,7 @@ def _family(checker: Checker, name: tree.Name, node: tree.Member) -> ir.Family |
 
 
 def _index_fix(scope: Scope, name: str, node: tree.Member) -> str:
-    """For an index after a name that is not a family's."""
+    """The fix for an index that follows a name which is not a family's."""
     symbol = scope.peek(name)
     if symbol and symbol.kind in ("property", "field", "layer"):
         return f"to read it at another cell, write {quoted(name + '(dx, dy)')}"
@@ -126,7 +123,7 @@ def _index_fix(scope: Scope, name: str, node: tree.Member) -> str:
     inner = isinstance(node.subscript, tree.Name) and scope.peek(node.subscript.text)
     if inner and inner.kind in ("state", "family", "class"):
         return f"for two cells of a picture, put a space between them: {quoted(name + ' [')}"
-    held = symbol.value if isinstance(symbol.value, int) else 0
+    held = symbol.states or 0
     families = [
         quoted(f"{each.name}[{node.subscript.span.text}]")
         for each in scope.symbols

@@ -89,5 +89,5 @@ def total(checker: Checker, node: tree.Total) -> ir.Node | None:
         return None
     match written, body:
         case tree.Name(), ir.Stored(ir.Quantity(kind="field"), ir.HERE) as field:
-            body = ir.apply("if", ir.Is(ir.HERE, every & ~(1 << ir.EMPTY)), field, ir.ZERO)
+            body = ir.apply("if", ir.Is(ir.HERE, every & ~ir.ONLY_EMPTY), field, ir.ZERO)
     return ir.Total(body) if isinstance(body, ir.Node) else None

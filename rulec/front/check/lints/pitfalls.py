@@ -1,17 +1,21 @@
-"""Rules that are valid, but do not do what they seem to say."""
+"""Text that is valid, but does not do what it seems to say.
 
-from collections.abc import Collection, Iterator
+The `lost_in_*` functions find values given to the fields of empty cells, which have no fields.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
+from rulec.base.span import Problem
 from rulec.front.check.expressions.areas import built_in_area
+from rulec.front.check.names.scope import Scope
 from rulec.front.diagnostics.report import quoted
 from rulec.front.syntax import tree
-from rulec.ir import Pitfall
 
 
-def turned_hexagons(rule: ir.Rule, node: tree.Rule) -> Iterator[Pitfall]:
-    """Each of the three symmetries has an image in which `hex` leans the other way."""
+def turned_hexagons(rule: ir.Rule, node: tree.Rule) -> Iterator[Problem]:
+    """Finds a symmetry on a rule that counts `hex`, which each symmetry turns the wrong way."""
     counts = (n for n in rule.images[0].nodes() if isinstance(n, ir.Count | ir.CountLike | ir.Over))
     if node.symmetries and any(map(_is_hexagon, {count.area for count in counts})):
         word = node.symmetries[0]
@@ -20,7 +24,7 @@ def turned_hexagons(rule: ir.Rule, node: tree.Rule) -> Iterator[Pitfall]:
             "north-east and south-west, which are no neighbours on a hexagonal grid"
         )
         fix = "`hex` counts all six directions already; for a picture, write a rule for each"
-        yield Pitfall("turned-hex", word.span, cause, fix)
+        yield Problem("turned-hex", word.span, cause, fix)
 
 
 def _is_hexagon(area: ir.Area) -> bool:
@@ -30,19 +34,19 @@ def _is_hexagon(area: ir.Area) -> bool:
 
 
 def blocked_moves(
-    program: ir.Program, one_pass: ir.Pass, tunable: Collection[str], skipped: Collection[str]
-) -> Iterator[Pitfall]:
-    """Moves into particles that never make way. `-D` can change the rules named in `tunable`."""
+    program: ir.Program, one_pass: ir.Pass, dependent: Collection[str], skipped: Collection[str]
+) -> Iterator[Problem]:
+    """Finds moves into particles that never make way. `-D` can change the `dependent` rules."""
     if "overwrite" in (program.conflicts, *(test.conflicts for test in program.tests)):
         return
-    anything, free = Knowledge(program.every_state), 1 << ir.EMPTY
+    anything, free = Knowledge(program.every_state), ir.ONLY_EMPTY
     members = sum(family.states() for family in program.families)
     for rule in one_pass.rules:
-        image, doubt = rule.images[0], members if rule.name in tunable else 0
+        image, unsure = rule.images[0], members if rule.name in dependent else 0
         for case in image.cases:
-            empties = (anything.outcomes(case.result) | doubt) >> ir.EMPTY & 1
+            empties = (anything.outcomes(case.result) | unsure) >> ir.EMPTY & 1
             if case.kind == "move" or (case.kind == "become" and case.result and empties):
-                free |= image.own | doubt
+                free |= image.own | unsure
     for rule in (rule for rule in one_pass.rules if rule.name not in skipped):
         known = anything.given(rule.images[0].demands)
         for change, span in zip(rule.images[0].changes, rule.change_spans, strict=True):
@@ -54,4 +58,49 @@ def blocked_moves(
                 where = " in this pass" if len(program.passes) > 1 else ""
                 cause = f"this move never happens: no rule{where} clears {blocker} away"
                 fix = f"to trade places with it, write `swap {change.offset}`"
-                yield Pitfall("blocked-move", span, cause, fix)
+                yield Problem("blocked-move", span, cause, fix)
+
+
+def lost_in_declarations(scope: Scope) -> Iterator[Problem]:
+    if len(scope.states) > 1:
+        return
+    fields = {each.statement: each for each in reversed(scope.symbols) if each.kind == "field"}
+    for symbol in fields.values():
+        cause = (
+            f"{quoted(symbol.name)} can never change: a field belongs to a particle, "
+            f"and the only state is the empty one, {quoted(scope.states[ir.EMPTY].name)}"
+        )
+        yield Problem("no-effect", symbol.span, cause, "write `layer` in place of `field`")
+
+
+def lost_in_change(
+    scope: Scope, known: Knowledge, change: ir.Change, node: tree.Change
+) -> Iterator[Problem]:
+    sides = [(change.result, ir.HERE, node.assignments)]
+    if node.action and change.kind == "set":
+        sides.append((change.other, change.offset, node.action.assignments))
+    for result, offset, written in sides:
+        if (known.outcomes(result) if result else known.held(offset)) == ir.ONLY_EMPTY:
+            yield from _dropped(scope, written, "this cell is empty afterwards")
+
+
+def lost_in_fill(
+    scope: Scope, so_far: Sequence[ir.Fill | ir.Draw], node: tree.Fill
+) -> Iterator[Problem]:
+    """`so_far` are the lines of the fill's scene, up to and including the fill."""
+    places = (
+        not isinstance(line, ir.Fill) or line.states & ~ir.ONLY_EMPTY or line.result
+        for line in so_far
+    )
+    if not any(places):
+        yield from _dropped(scope, node.assignments, "no particle has been placed yet")
+
+
+def _dropped(scope: Scope, written: Sequence[tree.Assignment], reason: str) -> Iterator[Problem]:
+    for name in (assignment.name for assignment in written):
+        symbol = scope.peek(name.text)
+        if symbol and symbol.kind == "field" and len(scope.states) > 1:
+            cause = f"the value for {quoted(name.text)} is dropped, as {reason}"
+            fix = "only particles have fields; a number that belongs to the place is a `layer`"
+            yield Problem("no-effect", name.span, cause, fix)
+            return

@@ -8,7 +8,7 @@ from rulec.analysis.assumptions import Assumptions, Certainty
 from rulec.analysis.effects import is_drawn
 
 # Every rule is compared with every earlier one. In a generated file of thousands, the search
-# stops after looking at this many parts of conditions: a missed warning is no false alarm.
+# stops after looking at this many parts of conditions. That can only lose a warning.
 _EFFORT = 150_000
 
 
@@ -22,7 +22,7 @@ class _Earlier(NamedTuple):
 def shadowed(
     program: ir.Program, skipped: Collection[str]
 ) -> Iterator[tuple[ir.Rule, list[ir.Rule]]]:
-    """Each such rule, with those that shadow it. The `skipped` ones play neither part."""
+    """Each shadowed rule, with the rules that shadow it. The `skipped` rules are ignored."""
     search = _Search(program)
     for one_pass in program.passes:
         earlier: list[_Earlier] = []
@@ -70,17 +70,19 @@ class _Search:
             self.effort += rival.effort
             if self.effort > _EFFORT:
                 break
-            doubts = _doubts(facts, rival.demands)
-            if doubts is None or not self._clear_of_walls(rival.image, image):
+            undecided = _undecided(facts, rival.demands)
+            if undecided is None or not self._clear_of_walls(rival.image, image):
                 continue
-            if not doubts:
+            if not undecided:
                 alone = Assumptions(self._anything.given(image.demands))
                 return (
-                    [rival.rule] if _doubts(alone, rival.demands) == [] else [*takers, rival.rule]
+                    [rival.rule]
+                    if _undecided(alone, rival.demands) == []
+                    else [*takers, rival.rule]
                 )
             # The rival did not match, and this is the only way in which it could fail.
-            facts.assume(ir.opposite(doubts[0]))
-            if not any(map(is_drawn, ir.walk(doubts[0]))):
+            facts.assume(ir.opposite(undecided[0]))
+            if not any(map(is_drawn, ir.walk(undecided[0]))):
                 takers.append(rival.rule)
         return []
 
@@ -101,13 +103,13 @@ class _Search:
         )
 
 
-def _doubts(facts: Assumptions, demands: list[ir.Node]) -> list[ir.Node] | None:
-    """The one demand that may fail, or none. None if one surely fails, or several may."""
-    doubts: list[ir.Node] = []
+def _undecided(facts: Assumptions, demands: list[ir.Node]) -> list[ir.Node] | None:
+    """A list of the one demand that may fail, if any. None if one must fail, or several may."""
+    undecided: list[ir.Node] = []
     for demand in demands:
         truth = facts.truth(demand)
-        if truth is False or (truth is None and doubts):
+        if truth is False or (truth is None and undecided):
             return None
         if truth is None:
-            doubts.append(demand)
-    return doubts
+            undecided.append(demand)
+    return undecided

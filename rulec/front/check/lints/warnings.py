@@ -1,4 +1,4 @@
-"""What is said of a file that compiles. A warning is given only when it is certain.
+"""The warnings about a file that compiles. A warning is given only when it is certain.
 
 So no claim that something never happens rests on a probability, or on what `-D` can change.
 """
@@ -7,42 +7,40 @@ from collections.abc import Iterator, Sequence
 from typing import TypeGuard
 
 from rulec import ir
-from rulec.analysis.assumptions import Certainty
-from rulec.analysis.contradictions import Conjunction
+from rulec.analysis.assumptions import Certainty, Conjunction
 from rulec.analysis.intervals import Knowledge
-from rulec.base.span import Span
-from rulec.front.check.lints import lost_fields
+from rulec.base.span import Problem, Span
+from rulec.front.check.lints import pitfalls
 from rulec.front.check.lints.allowances import Allowances, nested
-from rulec.front.check.lints.pitfalls import blocked_moves, turned_hexagons
 from rulec.front.check.lints.shadows import shadowed
-from rulec.front.check.names.scope import Scope, Symbol
+from rulec.front.check.names.scope import Scope
 from rulec.front.check.statements.scenes import report_misfits
 from rulec.front.diagnostics.codes import PITFALLS, WARNINGS
 from rulec.front.diagnostics.report import Report, listed, quoted
 from rulec.front.syntax import limits, tree
 from rulec.front.syntax.loading import Files
 
-# A used file is written for many users, so some of it may well be idle. These hold whoever uses it.
+# A library may well have unused parts, so only these warnings apply to a used file.
 _OF_USED_FILES = ("turned-hex", "whole-division", "sure-chance")
 
 
-def lint(files: Files, scope: Scope, program: ir.Program, *, to_run: bool) -> list[ir.Pitfall]:
-    """Reports the warnings, and gives those that a run shows too."""
+def lint(files: Files, scope: Scope, program: ir.Program, *, to_run: bool) -> list[Problem]:
+    """Reports the warnings, and returns those that every run must show too."""
     linter = _Linter(files, scope, program)
     if not to_run:
         _check_drawings(program, scope)
-    # An imported table may be huge, and its idle lines are idle in Golly too.
+    # An imported table may be huge, and its dead rules are dead in Golly too.
     if not (to_run and limits.is_imported(program.text)):
         linter.check_rules()
     linter.check_fills()
     linter.check_unused()
-    for doubt in (*lost_fields.in_declarations(scope), *scope.doubts):
-        linter.warn(*doubt)
+    for warning in (*pitfalls.lost_in_declarations(scope), *scope.warnings):
+        linter.warn(*warning)
     return linter.pitfalls
 
 
 def _check_drawings(program: ir.Program, scope: Scope) -> None:
-    """A run may be given a larger `--size`, so it checks this for itself."""
+    """Reports drawings that do not fit. A run checks this later, as `--size` may be larger."""
     tested = {line.span for test in program.tests for line in test.given.lines}
     for scene in program.scenes:
         if not any(line.span in tested for line in scene.lines) and not program.edges.infinite:
@@ -52,7 +50,7 @@ def _check_drawings(program: ir.Program, scope: Scope) -> None:
 class _Linter:
     def __init__(self, files: Files, scope: Scope, program: ir.Program) -> None:
         self._scope, self._program, file = scope, program, files.entry
-        self.pitfalls: list[ir.Pitfall] = []
+        self.pitfalls: list[Problem] = []
         self._source = file.source
         self._allowances = {
             each.source: Allowances(each, scope.report if each is file else Report())
@@ -65,8 +63,8 @@ class _Linter:
             for part in nested(files.statements)
             if isinstance(part, tree.Rule | tree.Fill)
         }
-        self._levels_tunable = any(
-            s.statement in scope.tuning.spans and s.kind == "family" for s in scope.symbols
+        self._levels_depend = any(
+            s.statement in scope.params.dependents and s.kind == "family" for s in scope.symbols
         )
 
     def warn(self, code: str, span: Span, cause: str, fix: str = "") -> None:
@@ -74,29 +72,29 @@ class _Linter:
         if applies and not self._allowances[span.source].covers(code, span):
             self._scope.report.warning(code, span, cause, fix)
             # A param that nothing uses misleads only whoever has given it another value.
-            is_set_in_vain = code == "unused-param" and span.text in self._scope.tuning.overridden
+            is_set_in_vain = code == "unused-param" and span.text in self._scope.params.overridden
             if code in PITFALLS or is_set_in_vain:
-                self.pitfalls.append(ir.Pitfall(code, span, cause, fix))
+                self.pitfalls.append(Problem(code, span, cause, fix))
 
-    def _is_tunable(self, span: Span, nodes: Iterator[ir.Node]) -> bool:
-        return span in self._scope.tuning.spans or (
-            self._levels_tunable and any(map(_is_level, nodes))
+    def _depends_on_params(self, span: Span, nodes: Iterator[ir.Node]) -> bool:
+        return span in self._scope.params.dependents or (
+            self._levels_depend and any(map(_is_level, nodes))
         )
 
     def check_rules(self) -> None:
-        skipped, tunable = set(), set()
+        skipped, dependent = set(), set()
         for one_pass in self._program.passes:
             for rule in one_pass.rules:
-                if self._is_tunable(rule.span, rule.images[0].nodes()):
-                    tunable.add(rule.name)
-                for pitfall in turned_hexagons(rule, self._rule(rule)):
+                if self._depends_on_params(rule.span, rule.images[0].nodes()):
+                    dependent.add(rule.name)
+                for pitfall in pitfalls.turned_hexagons(rule, self._rule(rule)):
                     self.warn(*pitfall)
-                is_used = rule.span.source != self._source  # then it is tried last, on purpose
-                if is_used or rule.name in tunable or not self._can_match(rule):
+                is_used = rule.span.source != self._source  # its rules are meant to come last
+                if is_used or rule.name in dependent or not self._can_match(rule):
                     skipped.add(rule.name)
                 else:
                     self._check_changes(rule, marked=bool(one_pass.marks))
-            for pitfall in blocked_moves(self._program, one_pass, tunable, skipped):
+            for pitfall in pitfalls.blocked_moves(self._program, one_pass, dependent, skipped):
                 self.warn(*pitfall)
         for rule, takers in shadowed(self._program, skipped):
             names = [f"{quoted(taker.name)} (line {taker.span.line})" for taker in takers[:4]]
@@ -113,12 +111,12 @@ class _Linter:
                 if not (isinstance(line, ir.Fill) and isinstance(node, tree.Fill)):
                     continue
                 if node.assignments:
-                    for pitfall in lost_fields.in_fill(self._scope, scene.lines[:place], node):
+                    for pitfall in pitfalls.lost_in_fill(self._scope, scene.lines[:place], node):
                         self.warn(*pitfall)
                 if (
                     line.condition
                     and node.condition
-                    and not self._is_tunable(line.span, ir.walk(line.condition))
+                    and not self._depends_on_params(line.span, ir.walk(line.condition))
                 ):
                     self._can_hold(Conjunction(self._anything), line.condition, node.condition)
 
@@ -128,7 +126,7 @@ class _Linter:
         return node
 
     def _can_match(self, rule: ir.Rule) -> bool:
-        """The other images are this one turned, so they can match if it can."""
+        """Warns if the rule cannot match. Its images are all turns of the first, so one will do."""
         image, node = rule.images[0], self._rule(rule)
         cells = self._anything.narrowed([(ir.HERE, image.own)])
         cells = cells.narrowed((cell.offset, cell.states) for cell in image.picture)
@@ -151,7 +149,7 @@ class _Linter:
         )
 
     def _can_hold(self, facts: Conjunction, condition: ir.Node, written: tree.Expression) -> bool:
-        """Warn if it cannot, and otherwise add it to the facts."""
+        """Warns if the condition cannot hold, and otherwise adds it to the facts."""
         for part, node in _paired(ir.parts("and", [condition]), written, "and"):
             if facts.truth(part) is False:
                 self._warn_never(facts, part, node)
@@ -189,7 +187,7 @@ class _Linter:
         for change, span, node in zip(image.changes, rule.change_spans, written, strict=True):
             if isinstance(change, ir.Aimed) or change == ir.STAY:
                 continue
-            if lost := next(lost_fields.in_change(self._scope, known, change, node), None):
+            if lost := next(pitfalls.lost_in_change(self._scope, known, change, node), None):
                 self.warn(*lost)
                 continue
             if not _keeps(known, change.result, change.assignments, ir.HERE):
@@ -216,11 +214,12 @@ class _Linter:
 
     def check_unused(self) -> None:
         in_play = self._states_in_play()
-        # A vector's two components are one statement, and come or go together.
+        # A vector's two components are one statement, so using either one is enough.
         used = {symbol.statement for symbol in self._scope.symbols if symbol.uses}
         for symbol in self._scope.symbols:
             code = "unused-state" if symbol.kind == "family" else f"unused-{symbol.kind}"
-            if code not in WARNINGS or symbol.statement in used or _states(symbol) & in_play:
+            is_in_play = code == "unused-state" and (symbol.states or 0) & in_play
+            if code not in WARNINGS or symbol.statement in used or is_in_play:
                 continue
             cause = f"the {symbol.kind} {quoted(symbol.name)} is never used"
             self.warn(code, symbol.span, cause, f"remove it, or add `// allow: {code}`")
@@ -228,7 +227,7 @@ class _Linter:
     def _states_in_play(self) -> ir.StateSet:
         """The states that are used without being named."""
         program = self._program
-        states = 1 << ir.EMPTY
+        states = ir.ONLY_EMPTY
         scenes = [*program.scenes, *(test.given for test in program.tests)]
         pictures = [rows for t in program.tests for e in t.expectations for rows in e.alternatives]
         for line in (line for scene in scenes for line in scene.lines):
@@ -288,10 +287,3 @@ def _keeps(
     if isinstance(result, ir.Lookup) and ir.Read(offset) in ir.children(level := result.index):
         return _is_level(level) and all(result.at(level.at(s)) == s for s in ir.members(held))
     return held.bit_count() == 1 and known.outcomes(result) == held
-
-
-def _states(symbol: Symbol) -> ir.StateSet:
-    value = symbol.value
-    if isinstance(value, ir.Family):
-        return value.states()
-    return value if symbol.kind == "state" and isinstance(value, int) else 0

@@ -12,14 +12,14 @@ from rulec.front.syntax import tree
 
 
 class Frame(NamedTuple):
-    """What the text at hand sees, besides the names of the file."""
+    """The local names that an expression can see, besides those of the file."""
 
     names: dict[str, Argument | Let]
-    use: tree.Name | tree.Call | None = None  # the outermost that led into a `let`'s text
+    use: tree.Name | tree.Call | None = None  # the outermost use of a `let` that led here
 
 
 class Outcome(NamedTuple):
-    """A value, with what it took to check it, which every further use takes too."""
+    """A checked value, with its size and depth, which count again at each further use."""
 
     value: Value | None
     parts: int
@@ -40,7 +40,7 @@ class Argument:
 class Let:
     node: tree.Let | tree.Measure
     home: Frame
-    outcomes: dict[Place, Outcome] | None = None  # kept in a rule, so that it draws once
+    outcomes: dict[Place, Outcome] | None = None  # a rule's `let` keeps them, to draw only once
     status: Literal["untried", "on trial", "sound", "broken"] = "untried"
     uses: list[Span] = field(default_factory=list)
 

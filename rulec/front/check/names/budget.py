@@ -1,4 +1,4 @@
-"""The limits on writing out `let`s and computed offsets, where little text asks for much."""
+"""The limits on expanding `let`s and computed offsets, where little text can become huge."""
 
 from collections.abc import Iterable
 
@@ -11,16 +11,16 @@ _SHORTER = "keep what is worked out in a layer, in a pass of its own, and read t
 
 
 class TooLarge(Exception):
-    """The cause and the fix."""
+    """An expression has passed a limit. The arguments are the cause and the fix."""
 
 
 class Budget:
     def __init__(self) -> None:
-        self.open = False  # an expression is at hand
+        self.open = False  # an expression is being checked
         self.depth = self.deepest = 0
-        self.parts = 0  # of the expression at hand, so far
-        self.grown = False  # whether that is more than its text
-        self._spent = 0  # by all the expressions that have grown
+        self.parts = 0  # the size of that expression so far
+        self.grown = False  # whether expansion has made it larger than its text
+        self._spent = 0  # the total size of all expressions that have grown
 
     def begin(self) -> None:
         self.open, self.grown = True, False
@@ -37,7 +37,7 @@ class Budget:
             raise TooLarge(cause, _SHORTER)
 
     def mark(self) -> int:
-        """Starts measuring how deep what follows goes. `height` ends that."""
+        """Starts measuring the depth of what follows. Pass the result to `height` at its end."""
         deepest, self.deepest = self.deepest, self.depth
         return deepest
 
@@ -46,7 +46,7 @@ class Budget:
         return height
 
     def grow(self, parts: int = 0) -> None:
-        """Called before the parts are made."""
+        """Accounts for parts that are about to be made, so that too many never are."""
         self.grown = True
         self.parts += parts
         if self.parts > limits.PARTS:
@@ -55,14 +55,14 @@ class Budget:
         self._afford(self.parts)
 
     def spend(self, nodes: Iterable[ir.Node]) -> None:
-        """Ends the expression at hand. What is in a sum counts once, however wide the area."""
+        """Ends the current expression. The body of a sum counts once, however wide its area."""
         known: dict[int, int] = {}
         self.grow(max(0, sum(_size(node, known) for node in nodes) - self.parts))
         self._spent += self.parts
 
     def _afford(self, parts: int) -> None:
         if self._spent + parts > limits.PROGRAM_PARTS:
-            self._spent = limits.PROGRAM_PARTS  # so that no time goes on the rest
+            self._spent = limits.PROGRAM_PARTS  # later expressions then fail at once
             cause = (
                 "with its `let`s and computed offsets written out, "
                 f"the program has more parts than the limit of {limits.PROGRAM_PARTS:,}"

@@ -1,4 +1,4 @@
-"""The names that are built in and not reserved. A declared name hides all but the first areas."""
+"""The names that are built in but not reserved. A file may declare any that is not `TAKEN`."""
 
 TAKEN = ("moore", "vonneumann", "hex")
 AREAS = (*TAKEN, "disc", "region")
@@ -23,7 +23,7 @@ FORMS = {
 }
 NAMES = frozenset({*AREAS, *VARIABLES, *FORMS})
 
-# What other languages call them.
+# Names from other languages, each with the fix to offer.
 GUESSES = {
     "rand": "write `random()` or `random(1..6)`",
     "randint": "write `random(1..6)`",

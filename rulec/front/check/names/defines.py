@@ -64,6 +64,6 @@ def _value(given: object, param: ir.Param) -> Fraction | None:
 
 
 def spelt(kind: str, value: Fraction) -> str:
-    """As a file or `-D` would give it."""
+    """A param's value, written as a file or `-D` would give it."""
     value, sign = (value * 100, "%") if kind == "percentage" else (value, "")
     return f"{Context(prec=400).divide(value.numerator, value.denominator):f}{sign}"

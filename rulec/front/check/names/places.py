@@ -26,18 +26,18 @@ _FIXES: dict[Need, str] = {
 
 @dataclass(frozen=True, eq=False)
 class Place:
-    name: str  # as a message puts it
+    name: str  # what messages call this place
     offers: frozenset[Need]
     fixes: Mapping[Need, str] = field(default_factory=dict)
     settled: Mapping[str, int] = field(default_factory=dict)  # variables that have one value here
     folds: bool = False  # real params stand for their values, and are not data
-    known: Knowledge | None = None  # None where a `let` is tried out, and nothing is bounded
+    known: Knowledge | None = None  # None while a `let` is checked on its own
     room: Reach = (limits.REACH, limits.REACH)  # how far an offset may reach from here
     asker: Place | None = None
     adds_cells: bool = False  # inside `sum`, `total` and their kind
-    home: Place | None = None  # the place outside all of those
-    depth: int = 0  # how many of them lie between this cell and that of `home`
-    in_region: bool = False  # or in the world: then the cell of `home` is out of sight
+    home: Place | None = None  # the place outside all enclosing sums
+    depth: int = 0  # how many sums lie between this place and `home`
+    in_region: bool = False  # inside a region or a `total`, where `home` cannot be read
 
     @property
     def is_constant(self) -> bool:
@@ -60,7 +60,7 @@ class Place:
         return (self.asker or self)._undrawn("a sum over an area")
 
     def anywhere(self, name: str, every: ir.StateSet) -> Place:
-        """At any cell of a region, or of the world."""
+        """The place inside a sum over a region, or over the world."""
         inner = self._undrawn(name, more={"cell"})
         return replace(
             inner,
@@ -96,7 +96,7 @@ def constant(level: int | None = None) -> Place:
 
 
 def trial() -> Place:
-    """For a `let` on its own, where only what is wrong at every place is a mistake."""
+    """The place for checking a `let` on its own. It offers everything that any place does."""
     return Place("a `let`", frozenset(get_args(Need)), room=(ir.HIGHEST, ir.HIGHEST))
 
 
@@ -126,7 +126,7 @@ def measure(every: ir.StateSet) -> Place:
 
 
 def expectation(every: ir.StateSet, size: tuple[int, int], generation: int | None) -> Place:
-    """Its offsets are positions, so they reach as far as the world does."""
+    """The place of a test's condition. Its offsets are positions, and may span the world."""
     settled = {"width": size[0], "height": size[1]}
     return Place(
         "a test's condition",

@@ -1,7 +1,7 @@
 """The names of a program: what each stands for, where it is declared, and where it is used.
 
 Throughout the checker, None is the error type: it stands for something whose mistake has been
-reported, and whatever is built from it is None too, without another word.
+reported, and whatever is built from it is None too, with no further error.
 """
 
 from __future__ import annotations
@@ -12,14 +12,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from rulec import ir
-from rulec.base.span import Source, Span
+from rulec.base.span import Problem, Source, Span
 from rulec.front.check.names import built_ins
 from rulec.front.check.names.bindings import Let
 from rulec.front.check.names.budget import Budget
-from rulec.front.check.names.state_table import StateTable
-from rulec.front.check.names.tuning import Tunables
+from rulec.front.check.names.param_uses import ParamUses
 from rulec.front.check.names.unknown_names import UnknownNames
-from rulec.front.check.names.values import Wanted
+from rulec.front.check.names.values import StateTable, Wanted
 from rulec.front.diagnostics.report import Report, quoted, with_article
 from rulec.front.syntax import tree
 
@@ -49,7 +48,14 @@ class Symbol:
     # A StateSet for a state or a class; None for a rule, a pass or a scene, and after an error.
     value: ir.StateSet | ir.Family | ir.Param | ir.Area | ir.Quantity | Property | Let | None = None
     uses: list[Span] = field(default_factory=list)
-    vacant: bool = False  # an open class with no members, or a class that is made with one
+    is_empty_class: bool = False  # an open class with no members, or a class that uses one
+
+    @property
+    def states(self) -> ir.StateSet | None:
+        """The states that it names, if it is a state, a family or a class without errors."""
+        if isinstance(self.value, ir.Family):
+            return self.value.states()
+        return self.value if isinstance(self.value, int) else None
 
 
 def complete(parts: Iterable[_T | None]) -> tuple[_T, ...] | None:
@@ -60,7 +66,7 @@ def complete(parts: Iterable[_T | None]) -> tuple[_T, ...] | None:
 
 
 def line_of(span: Span, seen_from: Span) -> str:
-    """`line 3`, with its file if that is another."""
+    """Words such as `line 3`, with the file's name if it is not that of `seen_from`."""
     name = re.split(r"[/\\]", span.source.path)[-1]
     return f"line {span.line}" + (f" of {quoted(name)}" if span.source != seen_from.source else "")
 
@@ -72,41 +78,41 @@ class Scope:
         self.states = StateTable()
         self.quantities: list[ir.Quantity] = []
         self.unknown = UnknownNames(report, self.states)
-        self.tuning = Tunables()
+        self.params = ParamUses()
         self.budget = Budget()
         self.marks: dict[str, int] = {}  # of the passes that `moved` names
         self.used_files: Mapping[Source, set[Source]] = {}
-        self.doubts: list[tuple[str, Span, str, str]] = []  # warnings, which the lints pass on
-        self.mistakes = 0  # that expressions have met, whether or not they were news
-        self.vacancies = 0  # uses of vacant classes so far
+        self.warnings: list[Problem] = []  # the lints report these, unless they are allowed
+        self.mistakes = 0  # counts errors in expressions, repeated ones included
+        self.empty_uses = 0  # counts the uses of empty classes
         self._names: dict[tuple[str, str], Symbol] = {}
         self._said: set[object] = set()
 
     def error_once(self, code: str, span: Span, cause: str, fix: str = "") -> None:
-        """Some text is checked many times: in a `let`, or in a family's block."""
+        """Reports an error once, though a `let` or a family's block is checked many times."""
         self.mistakes += 1
-        if self.is_news((code, span)):
+        if self.is_first((code, span)):
             self.report.error(code, span, cause, fix)
 
     def too_large(self, span: Span, cause: str, fix: str) -> None:
         self.mistakes += 1
-        if self.is_news(cause):
+        if self.is_first(cause):
             self.report.error("limit", span, cause, fix)
 
-    def doubt(self, code: str, span: Span, cause: str, fix: str = "") -> None:
-        if self.is_news((code, span)):
-            self.doubts.append((code, span, cause, fix))
+    def warn(self, code: str, span: Span, cause: str, fix: str = "") -> None:
+        if self.is_first((code, span)):
+            self.warnings.append(Problem(code, span, cause, fix))
 
-    def doubt_divisions(self, divisions: Iterable[Span], where: str) -> None:
+    def warn_of_divisions(self, divisions: Iterable[Span], where: str) -> None:
         for span in divisions:
             cause = f"{quoted(span.text)} divides whole numbers and rounds down, but stands {where}"
             fix = "to keep the fraction, put `1.0 *` before the dividend; to drop it, use `floor`"
-            self.doubt("whole-division", span, cause, fix)
+            self.warn("whole-division", span, cause, fix)
 
-    def is_news(self, key: object) -> bool:
-        news = key not in self._said
+    def is_first(self, key: object) -> bool:
+        is_first = key not in self._said
         self._said.add(key)
-        return news
+        return is_first
 
     def uses_file(self, user: Span, declaration: Span) -> bool:
         return declaration.source in self.used_files.get(user.source, ())
@@ -118,11 +124,11 @@ class Scope:
             self._names[key] = symbol
             self.symbols.append(symbol)
         else:
-            self.unknown.excused.add(name.text)
+            self.unknown.suppressed.add(name.text)
         return symbol
 
     def is_free(self, name: tree.Name, kind: Kind, first: Symbol | None) -> bool:
-        """Reports it if the name is that of a built-in area, or of `first`."""
+        """Whether the name may be declared. It is an error if `first` or a built-in area has it."""
         if name.text in built_ins.TAKEN and kind not in _OWN_NAMESPACE:
             cause = f"`{name.text}` is already the name of a built-in neighbourhood"
             self.report.error("duplicate", name.span, cause, "choose another name")
@@ -153,8 +159,8 @@ class Scope:
 
     def note_use(self, symbol: Symbol, name: tree.Name) -> None:
         symbol.uses.append(name.span)
-        self.tuning.uses += symbol.vacant or symbol.statement in self.tuning.spans
-        self.vacancies += symbol.vacant
+        self.params.uses += symbol.is_empty_class or symbol.statement in self.params.dependents
+        self.empty_uses += symbol.is_empty_class
 
     def find(
         self, name: tree.Name, kinds: tuple[Kind, ...], wanted: str, fix: str = ""
@@ -166,7 +172,7 @@ class Scope:
             self.note_use(symbol, name)
             if symbol.kind in kinds:
                 return symbol
-        if name.text in self.unknown.excused:
+        if name.text in self.unknown.suppressed:
             return None
         if symbol or (not namespace and name.text in built_ins.TAKEN):
             kind = with_article(symbol.kind if symbol else "neighbourhood")
@@ -183,8 +189,8 @@ class Scope:
     def note_unknown(
         self, name: tree.Name, wanted: Wanted, called: bool, local: Iterable[str]
     ) -> None:
-        """For a name in an expression."""
-        if name.text in self.unknown.excused:
+        """Notes an unknown name in an expression, with the known names that might be meant."""
+        if name.text in self.unknown.suppressed:
             return
         kinds: tuple[Kind, ...] = (*_NUMBERS, "state", "family", "class")
         noun = "function" if called else {"single state": "state"}.get(wanted, wanted)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rulec.base.span import Span
 from rulec.front.check.names import built_ins
-from rulec.front.check.names.state_table import StateTable
+from rulec.front.check.names.values import StateTable
 from rulec.front.diagnostics.report import Report, listed, quoted, suggestion
 from rulec.front.syntax import tree
 from rulec.front.syntax.mistakes.wording import SYNONYMS
@@ -29,7 +29,7 @@ _DECLARATIONS = {
 
 class UnknownNames:
     def __init__(self, report: Report, states: StateTable) -> None:
-        self.excused: set[str] = set()  # names that a broken statement may have declared
+        self.suppressed: set[str] = set()  # names that a broken statement may have declared
         self.nameless = 0  # broken declarations whose name is missing
         self._report, self._states = report, states
         self._found: dict[tuple[str, str], tuple[str, str, set[Span]]] = {}
@@ -38,7 +38,7 @@ class UnknownNames:
         return len(self._found)
 
     def share(self, other: "UnknownNames") -> None:
-        """Leaves the reporting to the other."""
+        """Collects names in `other`, which then reports them."""
         self._found = other._found
 
     def note(
@@ -46,15 +46,12 @@ class UnknownNames:
     ) -> None:
         if (namespace, name.text) not in self._found:
             if kind == "state" and not self._states:
-                return  # that the file has no states is the one mistake
+                return  # that the file has no states is already reported
             if len(self._found) > 1000:
-                self.report()  # which ends with too many errors
+                self.report()  # this raises TooManyErrors
             fix = fix or self._likely_fix(name.text, kind, [*known, *_BUILT_IN.get(kind, ())])
-            self._found[namespace, name.text] = (
-                f"no {kind} is named {quoted(name.text)}",
-                fix,
-                set(),
-            )
+            cause = f"no {kind} is named {quoted(name.text)}"
+            self._found[namespace, name.text] = cause, fix, set()
         self._found[namespace, name.text][2].add(name.span)
 
     def report(self) -> None:

@@ -1,4 +1,4 @@
-"""What an expression can come to, besides a number or a truth."""
+"""What an expression can stand for besides a number or a truth, and the table of states."""
 
 from __future__ import annotations
 
@@ -23,13 +23,13 @@ class Aim(NamedTuple):
 class StateValue(NamedTuple):
     """A state, or a state expression. The two nodes differ for an index outside its family."""
 
-    result: ir.Node  # then the nearer end
-    sought: ir.Node  # then -1
+    result: ir.Node  # for such an index, the nearest member
+    sought: ir.Node  # for such an index, -1, which no cell holds
     cell: Aim | None = None  # if it is `at(dx, dy)`, which has fields too
 
 
 class Other(NamedTuple):
-    """Something that only certain arguments may be."""
+    """A value that is only allowed as an argument of certain functions."""
 
     noun: str  # class, family, neighbourhood, set of states, range, offset
 
@@ -50,3 +50,13 @@ def sort_of(value: Value) -> str:
     if isinstance(value, Other):
         return value.noun
     return "condition" if ir.kind_of(value) == "truth" else "number"
+
+
+class StateTable(list[ir.State]):
+    def __init__(self) -> None:
+        self.glyphs: dict[str, int] = {}
+        self.incomplete = False  # a declaration failed, so sets and glyphs may lack some
+
+    @property
+    def every(self) -> ir.StateSet:
+        return (1 << len(self)) - 1

@@ -6,18 +6,16 @@ sum is kept if every change keeps it, whatever the cells that it may meet hold. 
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from rulec import ir
 from rulec.analysis.arithmetic import is_impossible
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.proposals import Proposal, proposals
-from rulec.base.span import Span
+from rulec.base.span import Problem, Span
 from rulec.front.check.names.scope import line_of
 from rulec.front.diagnostics.report import quoted
 
-_MOST_SITUATIONS = 1024  # in which one change is tried
-_EMPTY = 1 << ir.EMPTY
+_MOST_SITUATIONS = 1024  # the most combinations of states that one change is tried in
 _FIXES = {
     "count": "if one state turns into another, conserve them together, as in `water | ice`",
     "range": "make sure that there is room, with an `if` or with `min`; or use `send`",
@@ -26,15 +24,9 @@ _FIXES = {
 }
 
 
-class Breach(NamedTuple):
-    span: Span  # of the change
-    cause: str
-    fix: str
-
-
-def broken_by_changes(program: ir.Program) -> list[Breach]:
+def broken_by_changes(program: ir.Program) -> list[Problem]:
     """The changes that may break a promise under any policy, each once."""
-    found: dict[Span, Breach] = {}
+    found: dict[Span, Problem] = {}
     for rule, span, proposal in _proposals(program):
         for promise in program.conserved:
             if span not in found and (harm := _harm(proposal, promise.counted)):
@@ -42,27 +34,29 @@ def broken_by_changes(program: ir.Program) -> list[Breach]:
                     f"{quoted(span.text)} in the rule {quoted(rule.name)} "
                     f"can {harm[0]} {_promised(promise, span)}"
                 )
-                found[span] = Breach(span, cause, _FIXES[harm[1]])
+                found[span] = Problem("not-conserved", span, cause, _FIXES[harm[1]])
     return list(found.values())
 
 
-def broken_by_policy(program: ir.Program, policy: ir.Policy) -> Breach | None:
+def broken_by_policy(program: ir.Program, policy: ir.Policy) -> Problem | None:
     """Under `overwrite`, a move is harmless only if it neither carries nor hits what is counted."""
     if policy != "overwrite":
         return None
     for rule, span, (_, change, _, known) in _proposals(program):
         for promise in program.conserved if change.kind == "move" else ():
             if isinstance(counted := promise.counted, ir.Quantity):
-                matter, amount = (~_EMPTY if counted.kind == "field" else 0), "sum"
+                matter, amount = (~ir.ONLY_EMPTY if counted.kind == "field" else 0), "sum"
             else:
                 # A set is conserved exactly if the rest is: take the side without the empty state.
-                matter, amount = (~counted if counted & _EMPTY else counted), "count"
+                matter, amount = (~counted if counted & ir.ONLY_EMPTY else counted), "count"
             if (known.held(ir.HERE) | known.held(change.offset)) & matter:
                 cause = (
                     f"under `overwrite`, {quoted(span.text)} in the rule {quoted(rule.name)} "
                     f"can lose particles, and so change the {amount} of {_promised(promise, span)}"
                 )
-                return Breach(span, cause, "`exclusive`, `flow` and `maxflow` lose nothing")
+                return Problem(
+                    "not-conserved", span, cause, "`exclusive`, `flow` and `maxflow` lose nothing"
+                )
     return None
 
 
@@ -79,11 +73,11 @@ def _proposals(program: ir.Program) -> Iterator[tuple[ir.Rule, Span, Proposal]]:
 
 
 def _harm(proposal: Proposal, counted: ir.StateSet | ir.Quantity) -> tuple[str, str] | None:
-    """What the change may do to the promise, and the name of the fix."""
+    """How the change may break the promise, in words, and the key of the fix in `_FIXES`."""
     if not proposal.change.values:
         return None
     if isinstance(counted, ir.Quantity):
-        sides = _EMPTY if counted.kind == "field" else 0
+        sides = ir.ONLY_EMPTY if counted.kind == "field" else 0
         return next(_failures(proposal, sides, partial(_sum_harm, proposal, counted)), None)
     verbs = set(_failures(proposal, counted, partial(_count_harm, proposal, counted)))
     return (" or ".join(sorted({verb for verb, _ in verbs})), "count") if verbs else None
@@ -92,7 +86,7 @@ def _harm(proposal: Proposal, counted: ir.StateSet | ir.Quantity) -> tuple[str, 
 def _failures(
     proposal: Proposal, sides: ir.StateSet, harms: Callable[[Knowledge], list[tuple[str, str]]]
 ) -> Iterator[tuple[str, str]]:
-    """Each rewritten cell is tried in the set and out of it, and if need be state by state."""
+    """Tries each rewritten cell inside `sides` and outside it, and if need be state by state."""
     cells = [offset for offset, _, _ in proposal.written]
     situations = [proposal.known]
     for cell in cells:
@@ -143,7 +137,7 @@ def _sum_harm(proposal: Proposal, quantity: ir.Quantity, known: Knowledge) -> li
         value, remains = dict(assignments).get(quantity), ir.TRUE
         if quantity.kind == "field":
             remains = ir.Apply("not", (ir.Apply("==", (state, ir.Constant(ir.EMPTY))),))
-            if (was_empty := known.held(offset) == _EMPTY) and value is None:
+            if (was_empty := known.held(offset) == ir.ONLY_EMPTY) and value is None:
                 value = ir.start_of(quantity, state)
             if known.truth(remains) != (not was_empty):
                 fix = "particles"

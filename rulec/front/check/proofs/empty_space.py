@@ -1,27 +1,19 @@
 """Proving that empty space stays as it is, without which `edges infinite` cannot be run."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.proposals import Proposal, proposals
-from rulec.base.span import Span
+from rulec.base.span import Problem, Span
 from rulec.front.diagnostics.report import quoted
 
-_ONLY_EMPTY = 1 << ir.EMPTY
 _FORBIDDEN = "which `edges infinite` forbids"
 _NEED_A_PARTICLE = "make it need a particle nearby, as with `if count(...) > 0`"
 
 
-class Leak(NamedTuple):
-    span: Span
-    cause: str
-    fix: str
-
-
-def leaks(program: ir.Program) -> list[Leak]:
-    """All that keeps the program off the infinite plane. Its tests have their own edges."""
+def leaks(program: ir.Program) -> list[Problem]:
+    """Every reason why the program cannot run on the infinite plane. Its tests are left out."""
     found = [*_of_passes(program)]
     for measure in program.measures:
         found += _endless(measure.span, [measure.value])
@@ -30,25 +22,23 @@ def leaks(program: ir.Program) -> list[Leak]:
     return found + [leak for scene in program.scenes for leak in _of_scene(scene)]
 
 
-def leaks_in_test(program: ir.Program, test: ir.Test) -> list[Leak]:
+def leaks_in_test(program: ir.Program, test: ir.Test) -> list[Problem]:
     found = [*_of_passes(test.program or program), *_of_scene(test.given)]
     for line in test.expectations:
         found += _endless(line.span, filter(None, [line.condition]), counts=True)
     return found
 
 
-def _void(marks: int = 0) -> Knowledge:
-    return Knowledge(_ONLY_EMPTY, ir.members(marks), sees_data=True, pristine=True)
+def _empty_space(marks: int = 0) -> Knowledge:
+    return Knowledge(ir.ONLY_EMPTY, ir.members(marks), sees_data=True, pristine=True)
 
 
-def _of_scene(scene: ir.Scene) -> Iterator[Leak]:
-    for line in scene.lines:
-        if isinstance(line, ir.Fill):
-            values = (line.condition, line.result, *(value for _, value in line.assignments))
-            yield from _endless(line.span, filter(None, values))
+def _of_scene(scene: ir.Scene) -> Iterator[Problem]:
+    for fill in scene.fills:
+        yield from _endless(fill.span, fill.expressions)
 
 
-def _endless(span: Span, expressions: Iterable[ir.Node], counts: bool = False) -> Iterator[Leak]:
+def _endless(span: Span, expressions: Iterable[ir.Node], counts: bool = False) -> Iterator[Problem]:
     """The first region or total that would take in all of empty space.
 
     With `counts`, as in a test, a total of a set is the simulation's count of those states.
@@ -56,19 +46,24 @@ def _endless(span: Span, expressions: Iterable[ir.Node], counts: bool = False) -
     for node in ir.walk(*expressions):
         if counts and isinstance(node, ir.Total) and isinstance(node.body, ir.Is):
             continue
-        if isinstance(node, ir.Region) and node.states & _ONLY_EMPTY:
+        if isinstance(node, ir.Region) and node.states & ir.ONLY_EMPTY:
             cause = f"a region whose set holds the empty state has no end, {_FORBIDDEN}"
-            yield Leak(span, cause, "leave the empty state out of the set")
+            yield Problem("fills-the-plane", span, cause, "leave the empty state out of the set")
             return
-        if isinstance(node, ir.Total) and _void().bounds(node.body) != (0, 0):
+        if isinstance(node, ir.Total) and _empty_space().bounds(node.body) != (0, 0):
             cause = f"this adds up something that is not 0 in empty space, {_FORBIDDEN}"
-            yield Leak(span, cause, "leave out empty cells, or subtract the starting value")
+            yield Problem(
+                "fills-the-plane",
+                span,
+                cause,
+                "leave out empty cells, or subtract the starting value",
+            )
             return
 
 
-def _of_passes(program: ir.Program) -> Iterable[Leak]:
-    """Each rule and each send once, at its first change that leaks."""
-    found: dict[object, Leak] = {}
+def _of_passes(program: ir.Program) -> Iterable[Problem]:
+    """The rules and sends that can change empty space, each with its first such change."""
+    found: dict[object, Problem] = {}
     for one_pass in program.passes:
         # All images hold the same regions.
         written = [(rule.span, rule.images[0].expressions) for rule in one_pass.rules]
@@ -78,63 +73,66 @@ def _of_passes(program: ir.Program) -> Iterable[Leak]:
     for number, _, cleared in program.runs:
         one_pass, marks = program.passes[number], marks & ~cleared
         if (number, marks) not in swapping:
-            void, swapping[number, marks] = _void(marks), False
-            for rule, proposal in _proposals(one_pass, void):
+            known, swapping[number, marks] = _empty_space(marks), False
+            for rule, proposal in _proposals(one_pass, known):
                 # Swapping two empty cells changes neither, but it does mark them.
                 swapping[number, marks] |= proposal.change.kind == "swap"
                 if changed := _changed(proposal):
                     cause = f"the rule {quoted(rule.name)} can change {changed}, {_FORBIDDEN}"
                     span = rule.change_spans[proposal.index_]
-                    found.setdefault((rule.name, rule.span), Leak(span, cause, _NEED_A_PARTICLE))
-            found = {leak.span: leak for leak in _of_sends(one_pass, void)} | found
+                    found.setdefault(
+                        (rule.name, rule.span),
+                        Problem("fills-the-plane", span, cause, _NEED_A_PARTICLE),
+                    )
+            found = {leak.span: leak for leak in _of_sends(one_pass, known)} | found
         if swapping[number, marks]:
             marks |= one_pass.marks
     return found.values()
 
 
-def _proposals(one_pass: ir.Pass, void: Knowledge) -> Iterator[tuple[ir.Rule, Proposal]]:
+def _proposals(one_pass: ir.Pass, known: Knowledge) -> Iterator[tuple[ir.Rule, Proposal]]:
     for rule in one_pass.rules:
-        truths = [void.matches(image) for image in rule.images]
+        truths = [known.matches(image) for image in rule.images]
         for image, truth in zip(rule.images, truths, strict=True):
             if truth is not False:
-                yield from ((rule, proposal) for proposal in proposals(image, void))
+                yield from ((rule, proposal) for proposal in proposals(image, known))
         if True in truths:
             return
 
 
 def _changed(proposal: Proposal) -> str | None:
-    void = proposal.known
+    known = proposal.known
     for _, state, assignments in proposal.written:
-        if void.outcomes(state) != _ONLY_EMPTY:
+        if known.outcomes(state) != ir.ONLY_EMPTY:
             return "a wholly empty region"
         for quantity, value in assignments:
-            if quantity.kind == "layer" and not _is_start(void, quantity, value):
+            if quantity.kind == "layer" and not _is_start(known, quantity, value):
                 return f"{quoted(quantity.name)} in a wholly empty region"
     return None
 
 
-def _is_start(void: Knowledge, layer: ir.Quantity, value: ir.Node) -> bool:
-    stored = ir.held(layer, value, *_ends(layer))
-    return void.bounds(stored) == (layer.starts[ir.EMPTY],) * 2
+def _is_start(known: Knowledge, layer: ir.Quantity, value: ir.Node) -> bool:
+    stored = ir.held(layer, value, *ir.bounds_of(layer))
+    return known.bounds(stored) == (layer.starts[ir.EMPTY],) * 2
 
 
-def _ends(layer: ir.Quantity) -> list[ir.Node]:
-    kind: ir.Kind = "real" if layer.is_real else "whole"
-    return [ir.constant(end, kind) for end in (layer.low, layer.high)]
-
-
-def _of_sends(one_pass: ir.Pass, void: Knowledge) -> Iterator[Leak]:
-    """If all empty cells send the same, each gets back what it sends, but for rounding."""
+def _of_sends(one_pass: ir.Pass, known: Knowledge) -> Iterator[Problem]:
+    """Finds sends that change empty space. Each cell gets back what it sends, but for rounding."""
     for layer in dict.fromkeys(s.quantity for s in one_pass.sends if s.quantity.kind == "layer"):
         images = [(s, wish) for s in one_pass.sends if s.quantity == layer for _, wish in s.images]
-        value, (low, high) = ir.Stored(layer, ir.HERE), _ends(layer)
+        value, (low, high) = ir.Stored(layer, ir.HERE), ir.bounds_of(layer)
         room = ir.apply(
             "min", *(ir.added((a, ir.negated(b))) for a, b in ((value, low), (high, value)))
         )
         most = ir.apply("/", room, ir.Constant(len(images)))
         amounts = [ir.apply("min", ir.apply("max", wish, ir.ZERO), most) for _, wish in images]
-        if not _is_start(void, layer, ir.added((value, *map(ir.negated, amounts), *amounts))):
+        if not _is_start(known, layer, ir.added((value, *map(ir.negated, amounts), *amounts))):
             pairs = zip(images, amounts, strict=True)
-            send = next(send for (send, _), amount in pairs if void.bounds(amount)[1])
+            send = next(send for (send, _), amount in pairs if known.bounds(amount)[1])
             cause = f"this can change {quoted(layer.name)} in a wholly empty region, {_FORBIDDEN}"
-            yield Leak(send.span, cause, "send a difference between cells, which is 0 there")
+            yield Problem(
+                "fills-the-plane",
+                send.span,
+                cause,
+                "send a difference between cells, which is 0 there",
+            )

@@ -1,1 +1,1 @@
-"""Checking what acts on a world: rules, passes, scenes, shades, settings and tests."""
+"""Checking what acts on a world: rules, passes, scenes, settings and tests."""

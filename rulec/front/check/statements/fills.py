@@ -17,7 +17,7 @@ from rulec.front.syntax import tree
 
 
 def check_fill(scope: Scope, node: tree.Fill) -> ir.Fill | None:
-    """None if it is in error, or needs a class that has no members."""
+    """The fill, or None if it has an error or needs a class that has no members."""
     checker = Expressions(scope, places.fill(scope.states.every))
     share, written = node.probability, node.states
     if share is None and node.assignments and isinstance(written, tree.Name):
@@ -30,23 +30,19 @@ def check_fill(scope: Scope, node: tree.Fill) -> ir.Fill | None:
         checker.error("wrong-kind", node.span, cause, fix)
         return None
     probability = _probability(checker, share) if share else ir.Param("", "integer", Fraction(1))
-    vacancies = scope.vacancies
+    empty_uses = scope.empty_uses
     result = written if written and _is_one_state(checker, written) else None
     states = checker.states(written) if written and not result else 0
     if written and not result and states == 0:
-        if not scope.states.in_doubt and scope.vacancies == vacancies:
+        if not scope.states.incomplete and scope.empty_uses == empty_uses:
             cause = f"{quoted(written.span.text)} holds no state to fill with"
             checker.error("bad-scene", written.span, cause)
         states = None
-    with scope.tuning.watching(node.span):
+    with scope.params.watching(node.span):
         condition = checker.condition(node.condition) if node.condition else None
     placed = occupant(checker, result, node.assignments)
-    if (
-        probability is None
-        or states is None
-        or placed is None
-        or (node.condition and not condition)
-    ):
+    is_broken = node.condition and not condition
+    if probability is None or states is None or placed is None or is_broken:
         return None
     _check_sizes(checker, node, placed.assignments)
     if isinstance(placed.state, ir.Constant):
@@ -56,7 +52,7 @@ def check_fill(scope: Scope, node: tree.Fill) -> ir.Fill | None:
 
 
 def _check_sizes(checker: Expressions, node: tree.Fill, given: tuple[ir.Assignment, ...]) -> None:
-    """A constant in a scene is a starting value too."""
+    """Refuses constants that are too small to be stored, as for starting values."""
     written = {each.name.text: each.value for each in node.assignments}
     for quantity, value in given:
         text = written.get(quantity.name)
@@ -68,7 +64,7 @@ def _check_sizes(checker: Expressions, node: tree.Fill, given: tuple[ir.Assignme
 
 
 def _is_one_state(checker: Expressions, written: tree.Argument) -> bool:
-    """A member with a constant index is a set, so that it has to exist."""
+    """Whether this is one state, not a set. `heat[3]` counts as a set, so that it must exist."""
     node, _ = checker.resolved(written)
     if isinstance(node, tree.Member) and not isinstance(node.subscript, tree.Range):
         return checker.varies(node.subscript)
@@ -82,7 +78,7 @@ def _probability(checker: Expressions, node: tree.Amount) -> ir.Param | None:
     if amount is None:
         return None
     inside = ir.call("in", amount.formula, ir.ZERO, ir.ONE)
-    if scope.tuning.demand(inside, "a probability lies between 0 and 100%") and amount.value <= 1:
+    if scope.params.demand(inside, "a probability lies between 0 and 100%") and amount.value <= 1:
         return amount
     report_improbable(checker, node.span, amount)
     if amount.name and (symbol := scope.peek(amount.name)):

@@ -39,7 +39,7 @@ class _Joined:
 def check_passes(
     scope: Scope, files: Files
 ) -> tuple[tuple[ir.Pass, ...], tuple[ir.ScheduledRun, ...]]:
-    """Rules that are in error are left out."""
+    """The passes, and the runs of one generation. Rules with errors are left out."""
     root, named = _Joined(""), dict[str, _Joined]()
     for node in files.statements:
         if isinstance(node, tree.Pass):
@@ -79,7 +79,7 @@ def _join(
         cause = (
             f"this `repeat` changes nothing, as {quoted(name)} keeps the one that {first} gives it"
         )
-        scope.doubt(
+        scope.warn(
             "no-effect", node.repeat.span, cause, "remove it, or give this pass another name"
         )
     joined.written.append(node)
@@ -107,7 +107,7 @@ def _repeat(scope: Scope, node: tree.Pass, around: int) -> int:
 
 
 def _check_loose(scope: Scope, files: Files, loose: list[tree.Rule], has_passes: bool) -> None:
-    # Rules come loose when a stray brace closes their pass.
+    # A stray brace also leaves rules outside their pass, and that is already reported.
     broken = any(isinstance(node, tree.Broken) for node in files.statements)
     if loose and has_passes and len(files.parsed) == 1 and not broken:
         cause = f"the rule {quoted(loose[0].name.text)} is outside the passes"

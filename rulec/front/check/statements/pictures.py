@@ -1,5 +1,6 @@
 """Checking the pictures of rules."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rulec import ir
@@ -15,9 +16,7 @@ def rectangular(scope: Scope, rows: Sequence[tuple[Span, int]], fix: str) -> boo
     lengths = [length for _, length in rows]
     if len(set(lengths)) == 1:
         return True
-    from statistics import mode
-
-    usual = mode(lengths)
+    usual = Counter(lengths).most_common(1)[0][0]
     span, length = next(row for row in rows if row[1] != usual)
     others = "the other has" if len(rows) == 2 else f"row {lengths.index(usual) + 1} has"
     cause = f"this row has {counted(length, 'cell')}, but {others} {usual:,}"

@@ -16,10 +16,10 @@ from rulec.front.syntax import tree
 
 
 def check_rule(checker: Expressions, node: tree.Rule) -> ir.Rule | None:
-    """None if it is in error, or needs a class that has no members."""
-    scope, vacancies = checker.scope, checker.scope.vacancies
+    """The rule, or None if it has an error or needs a class that has no members."""
+    scope, empty_uses = checker.scope, checker.scope.empty_uses
     anything = places.anything(scope.states.every)
-    with scope.tuning.watching(node.span):
+    with scope.params.watching(node.span):
         checker.frame, checker.place = Frame({}), places.constant()
         if node.lets:
             _declare_lets(checker, node)
@@ -29,14 +29,14 @@ def check_rule(checker: Expressions, node: tree.Rule) -> ir.Rule | None:
         # Offsets are bounded by what the picture proves, unless nothing can match it.
         checker.place = places.rule(known if all(known.cells.values()) else anything)
         conditions = complete([checker.condition(condition) for condition in node.conditions])
-        is_vacant = scope.vacancies > vacancies
+        uses_empty_class = scope.empty_uses > empty_uses
         changes = complete([check_change(checker, change) for change in node.changes])
     weights = check_weights(checker, node.changes)
     if picture is None or not _can_move(scope, node, picture[0]):
         return None
     if conditions is None or changes is None or weights is None:
         return None
-    if is_vacant and not _may_match(scope, (*demands, *conditions)):
+    if uses_empty_class and not _may_match(scope, (*demands, *conditions)):
         return None
     written = ir.Image(*picture, conditions, changes, weights.odds)
     return ir.Rule(
@@ -79,7 +79,7 @@ def _can_move(scope: Scope, node: tree.Rule, own: ir.StateSet) -> bool:
         return True
     empty = scope.states[ir.EMPTY].name
     cause = f"only particles move, but this rule's own cell can be {quoted(empty)}, the empty state"
-    if own == 1 << ir.EMPTY:
+    if own == ir.ONLY_EMPTY:
         fix = "the first state declared is the empty one; to shift it, use `swap`"
     else:
         fix = f"leave it out, with {quoted('& !' + empty)}, or use `swap`"

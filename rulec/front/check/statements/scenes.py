@@ -16,7 +16,7 @@ from rulec.front.syntax import tree
 
 
 def report_misfits(scene: ir.Scene, size: tuple[int, int], report: Report, user: str) -> None:
-    """Report each drawing that does not fit. `user` says whose world it is."""
+    """Reports each drawing that does not fit. Messages call the world `user`."""
     world = Knowledge(0, variables={"width": (size[0], size[0]), "height": (size[1], size[1])})
     for line in scene.lines:
         if not isinstance(line, ir.Draw):
@@ -71,7 +71,7 @@ class Scenes:
         texts = ["".join(glyphs_of(row.text).split()) for row in node.rows]
         known: dict[str, int | None] = {"*": None, **self._scope.states.glyphs}
         unknown = set("".join(texts)) - known.keys()
-        if (fresh := unknown - self._unknown_glyphs) and not self._scope.states.in_doubt:
+        if (fresh := unknown - self._unknown_glyphs) and not self._scope.states.incomplete:
             self._unknown_glyphs |= fresh
             row, text = next(
                 pair for pair in zip(node.rows, texts, strict=True) if fresh & set(pair[1])

@@ -13,7 +13,7 @@ _EDGE_KINDS = ("wrap", "wall", "infinite")
 
 
 class Settings(NamedTuple):
-    """Each is None after an error."""
+    """The settings of a file or a test. One that has an error is None."""
 
     size: tuple[int, int] | None = (40, 30)
     edges: ir.Edges | None = ir.Edges()
@@ -21,7 +21,7 @@ class Settings(NamedTuple):
 
 
 def check_settings(scope: Scope, lines: Iterable[object], outer: Settings) -> Settings:
-    """`outer`, under the settings among `lines`."""
+    """The `outer` settings, overridden by those among `lines`."""
     size, edges, conflicts = outer
     seen: dict[str, int] = {}
     for node in lines:
@@ -112,5 +112,5 @@ def _wall(scope: Scope, node: tree.Name | tree.Member) -> int | None:
         states = Expressions(scope).states(node)
     else:
         symbol = scope.find(node, ("state",), "single state")
-        states = symbol.value if symbol and isinstance(symbol.value, int) else None
+        states = symbol.states if symbol else None
     return None if states is None else states.bit_length() - 1

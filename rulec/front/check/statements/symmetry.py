@@ -73,11 +73,11 @@ def _turned_area(area: ir.Area, turn: Turn) -> ir.Area:
 
 
 class _Turning:
-    """Takes what is written in the rule's frame to the world's."""
+    """Turns offsets and vectors from the rule's own axes to those of the world."""
 
     def __init__(self, turn: Turn, quantities: Sequence[ir.Quantity]) -> None:
         self._turn = turn
-        # For each component of a vector, the world's that it lies along, and whether against it.
+        # For each component of a vector: the component that it becomes, and whether negated.
         self._along: dict[str, tuple[ir.Quantity, bool]] = {}
         for quantity in quantities:
             if quantity.vector:
@@ -127,7 +127,7 @@ class _Turning:
         return self._done[id(node)]
 
     def _turned(self, node: ir.Node) -> ir.Node:
-        """Its children are turned already."""
+        """Turns one node, whose children have been turned already."""
         match node:
             case ir.Read() | ir.Is() | ir.Inside():
                 return replace(node, offset=_turned_offset(node.offset, self._turn))
@@ -135,7 +135,7 @@ class _Turning:
                 along, against = self._along.get(quantity.name, (quantity, False))
                 return _signed(ir.Stored(along, _turned_offset(offset, self._turn)), against)
             case ir.Lookup(name, _, state, is_data=True) if name in self._along:
-                # A starting value of `new`. Turned here and back as it is assigned, it stays put.
+                # A starting value of `new` must not turn, so this undoes its assignment's turn.
                 along, against = self._along[name]
                 return _signed(ir.start_of(along, state), against)
             case ir.Variable("dx" | "dy" as name):
@@ -159,7 +159,7 @@ def _signed(number: ir.Node, against: bool) -> ir.Node:
 
 
 def _identity(image: ir.Image) -> Hashable:
-    """Equal for images that differ only in the order of `if`s, `and`s, `or`s and terms.
+    """A key that is equal for images that differ only in the order of conditions and terms.
 
     The order of changes does count. Whether two could trade places depends on their weights,
     and the shape of a program never depends on a weight.

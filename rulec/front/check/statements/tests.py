@@ -1,6 +1,8 @@
-"""Checking tests."""
+"""Checking tests. For a test with params of its own, the whole program is checked again."""
 
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from rulec import ir
@@ -12,10 +14,11 @@ from rulec.front.check.names.scope import Scope, complete
 from rulec.front.check.statements.fills import check_fill
 from rulec.front.check.statements.scenes import Scenes, report_misfits
 from rulec.front.check.statements.settings import Settings, check_settings
-from rulec.front.diagnostics.report import quoted
-from rulec.front.syntax import tree
+from rulec.front.diagnostics.report import Report, TooManyErrors, quoted
+from rulec.front.syntax import limits, tree
 
 _ORIGIN = (ir.Constant(0), ir.Constant(0))
+Params = tuple[ir.Param, ...]
 
 
 def own_params(scope: Scope, node: tree.Test) -> tuple[ir.Param, ...]:
@@ -90,11 +93,8 @@ class Tests:
         if start is None:
             return self._scenes.all[0]
         if isinstance(start, tree.Name):
-            return (
-                self._scenes.by_name[start.text]
-                if self._scope.find(start, ("scene",), "scene")
-                else None
-            )
+            is_known = self._scope.find(start, ("scene",), "scene")
+            return self._scenes.by_name[start.text] if is_known else None
         rows = self._scenes.rows(start)
         return ir.Scene("", (ir.Draw(rows, _ORIGIN, start.span),)) if rows else None
 
@@ -144,3 +144,56 @@ class Tests:
 
 def _size_of(rows: ir.Rows) -> tuple[int, int]:
     return len(rows[0]), len(rows)
+
+
+@dataclass
+class _Variant:
+    scope: Scope
+    first: tree.Test
+    checked: tuple[ir.Program, Tests] | None = None
+
+
+class Variants:
+    """Checks the program once for each different set of params that tests give."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        tests: Sequence[tree.Test],
+        check: Callable[[Scope, Params], tuple[ir.Program, Tests]],
+    ) -> None:
+        self._scope, self._check = scope, check
+        self._spans = [test.span for test in tests]
+        self._made: dict[Params, _Variant] = {}
+
+    def check(self, node: tree.Test, own: Params) -> ir.Test | None:
+        if own not in self._made and len(self._made) == limits.VARIANTS:
+            cause = (
+                f"the tests have more different sets of params than the limit of {limits.VARIANTS}"
+            )
+            self._scope.too_large(node.name.span, cause, "to try many values, use `rulec sweep`")
+            return None
+        is_new = own not in self._made
+        variant = self._made.setdefault(own, _Variant(Scope(Report()), node))
+        variant.scope.unknown.share(self._scope.unknown)
+        with suppress(TooManyErrors):
+            if is_new:
+                variant.checked = self._check(variant.scope, own)
+            if variant.checked and (test := variant.checked[1].check(node)):
+                is_sound = not variant.scope.report.errors
+                return replace(test, program=variant.checked[0]) if is_sound else None
+        return None
+
+    def report(self) -> None:
+        """Reports the variants' errors, except those that the file's own params cause too."""
+        outer = self._scope
+        symbols = {symbol.span: symbol for symbol in outer.symbols}
+        for variant in self._made.values():
+            scope = variant.scope
+            note = f" (under the params of the test on line {variant.first.span.line})"
+            outer.report.adopt(scope.report, note, plain=self._spans)
+            for warning in scope.warnings:
+                outer.warn(*warning)
+            for symbol in scope.symbols:
+                if symbol.span in symbols:
+                    symbols[symbol.span].uses += symbol.uses

@@ -17,7 +17,7 @@ from rulec.front.syntax import tree
 
 _HEAVIEST = 2.0**100  # so that a sum of weights is finite
 _ALL = ir.real(1 + 1e-12, "double")  # a running world adds percentages as doubles, which round
-_NEGLIGIBLE = 0.00075  # against a weight of 1, this is its own chance to three digits
+_NEGLIGIBLE = 0.00075  # beside a weight of 1, a weight this small equals its chance to 3 digits
 
 
 class Weights(NamedTuple):
@@ -36,7 +36,7 @@ class _Weight(NamedTuple):
 
     @property
     def value(self) -> Fraction | None:
-        """If it is exact."""
+        """The weight, if it is a literal or a param."""
         return max(Fraction(self.amount.value), Fraction(0)) if self.amount else None
 
     @property
@@ -63,23 +63,23 @@ def check_weights(checker: Expressions, changes: Sequence[tree.Change]) -> Weigh
     if (values := complete(weight.value for weight in weights)) is None:
         odds = checker.limited(weights[0].span, _odds, checker, weights)
         return Weights((Fraction(1),) * len(weights), False, odds) if odds else None
-    formulas, tuning = _formulas(weights), checker.scope.tuning
+    formulas, params = _formulas(weights), checker.scope.params
     if shares:
         totals = pairwise(
             min(total, Fraction(1)) for total in accumulate(values, initial=Fraction(0))
         )
         values = tuple(after - before for before, after in totals)
     elif any(values):
-        tuning.demand(ir.apply(">", ir.added(formulas), ir.ZERO), "every weight of a rule is 0")
+        params.demand(ir.apply(">", ir.added(formulas), ir.ZERO), "every weight of a rule is 0")
     else:
-        tuning.compile_in(*formulas)
+        params.compile_in(*formulas)
     return Weights(values, shares or not any(values), formulas=ir.formulas_of(formulas))
 
 
 def bare_amount(checker: Expressions, node: tree.Amount, code: str, fix: str) -> ir.Param | None:
-    """A literal or a param. `fix` says how any other number is written here."""
+    """Checks a number that must be a literal or a param. `fix` says how to write any other."""
     if isinstance(node, tree.Number):
-        return ir.Param("", node.kind, Fraction(node.value))
+        return chances.literal(node)
     named = checker.scope.peek(node.text)
     if node.text in checker.frame.names or (
         named and named.kind in ("let", "property", "field", "layer")
@@ -132,7 +132,7 @@ def _odds(checker: Expressions, weights: Sequence[_Weight]) -> tuple[ir.Node, ..
 def _problem(
     checker: Expressions, changes: Sequence[tree.Change], weights: Sequence[_Weight]
 ) -> tuple[Span, str, str] | None:
-    shares, demand = [weight for weight in weights if weight.is_share], checker.scope.tuning.demand
+    shares, demand = [weight for weight in weights if weight.is_share], checker.scope.params.demand
     for change, weight in zip(changes, weights, strict=True):
         cause = "a weight cannot be negative"
         if weight.bare and not demand(ir.apply(">=", weight.bare.formula, ir.ZERO), cause):
@@ -141,11 +141,8 @@ def _problem(
             lack = "this one is not" if change.weight else "this change has none"
             other = "a percentage" if shares[0].bare else "a `chance`"
             cause = f"another weight of this rule is {other}, but {lack}"
-            what = (
-                "a percentage"
-                if all(each.bare for each in weights)
-                else "a percentage or a `chance(...)`"
-            )
+            are_bare = all(each.bare for each in weights)
+            what = "a percentage" if are_bare else "a percentage or a `chance(...)`"
             return weight.span, cause, f"give every change {what}; what is left over is `stay`"
     bare = [weight.bare for weight in weights if weight.bare]
     total = sum((amount.value for amount in bare), Fraction(0))
@@ -176,12 +173,10 @@ def _ambiguity(
     harmless = _NEGLIGIBLE if unweighted == 1 else 0
     why = "weights are relative, and a change without one has weight 1"
     if values := complete(weight.value for weight in written):
-        total, ends = (
-            sum(values),
-            (ir.real(end, "double") for end in (-1, harmless, 1 - 1e-12, inf)),
-        )
+        total = sum(values)
+        ends = (ir.real(end, "double") for end in (-1, harmless, 1 - 1e-12, inf))
         is_plain = ir.call("in", ir.added(_formulas(written)), *ends)
-        if checker.scope.tuning.demand(
+        if checker.scope.params.demand(
             is_plain, f"weights that add up to less than 1 are ambiguous: {why}"
         ):
             return None

@@ -1,12 +1,13 @@
 """Mistakes of nesting: brackets, braces, and what may stand between them."""
 
+from rulec.base.span import Problem
 from rulec.front.diagnostics.report import quoted
-from rulec.front.syntax.mistakes.stop import CLOSERS, Mistake, Stop
+from rulec.front.syntax.mistakes.stop import CLOSERS, Stop
 from rulec.front.syntax.tables import END
 from rulec.front.syntax.tokens import STATEMENTS, Token
 
 
-def about_brackets(stop: Stop) -> Mistake | None:
+def about_brackets(stop: Stop) -> Problem | None:
     found = stop.found
     if not stop.unclosed:
         return None
@@ -22,21 +23,21 @@ def about_brackets(stop: Stop) -> Mistake | None:
             return None
         opener = _likely_unclosed(stop)
         where = "at the end" if found.kind == END else f"before line {found.line}"
-        return Mistake("unclosed", opener.span, "this `{` is never closed", f"add a `}}` {where}")
+        return Problem("unclosed", opener.span, "this `{` is never closed", f"add a `}}` {where}")
     if found.kind in CLOSERS.values() and not (found.kind == "}" and len(stop.unclosed) > 1):
         return stop.here(
             f"`{opener.kind}` is closed by `{closer}`, not by `{found.kind}`", code="unclosed"
         )
     rest = [token.kind for token in stop.ahead if token.line == found.line]
     if found.starts_line or rest.count(closer) <= rest.count(opener.kind):
-        return Mistake(
+        return Problem(
             "unclosed", opener.span, f"this `{opener.kind}` is never closed", f"add a `{closer}`"
         )
     return None
 
 
 def _likely_unclosed(stop: Stop) -> Token:
-    """A block in a pass takes the pass's `}` when its own is missing. The layout tells."""
+    """The `{` that lacks its `}`, going by indents, since an inner block takes the outer's `}`."""
     opened: list[tuple[Token, int]] = []  # each with the indent of its line
     indent = 0
     for token in stop.read:
@@ -50,7 +51,7 @@ def _likely_unclosed(stop: Stop) -> Token:
     return stop.unclosed[-1]
 
 
-def about_order(stop: Stop) -> Mistake | None:
+def about_order(stop: Stop) -> Problem | None:
     found = stop.found
     if found.kind in STATEMENTS and found.starts_line and "}" in stop.expected:
         cause = f"`{found.text}` cannot stand inside the braces of `{stop.read[0].kind}`"
@@ -62,5 +63,5 @@ def about_order(stop: Stop) -> Mistake | None:
     if found.kind == "repeat" and stop.part == "rule":
         return stop.here("only a pass can repeat", "as in `pass spread repeat 4 { rule ... }`")
     if "{" in stop.expected and "}" not in stop.expected and stop.previous.kind != "in":
-        return Mistake("syntax", stop.gap, f"a `{{` is missing after {quoted(stop.previous.text)}")
+        return stop.missing(f"a `{{` is missing after {quoted(stop.previous.text)}")
     return None

@@ -2,14 +2,15 @@
 
 from itertools import takewhile
 
+from rulec.base.span import Problem
 from rulec.front.diagnostics.report import quoted
-from rulec.front.syntax.mistakes.stop import CONDITION_WORDS, Mistake, Stop
+from rulec.front.syntax.mistakes.stop import CONDITION_WORDS, Stop
 from rulec.front.syntax.mistakes.wording import EXAMPLES, SYNONYMS
 
 _SEPARATED = "assignments are separated by commas"
 
 
-def about_quantities(stop: Stop) -> Mistake | None:
+def about_quantities(stop: Stop) -> Problem | None:
     found, previous, part = stop.found, stop.previous, stop.part
     example = f"as in `{EXAMPLES.get(part)}`"
     if part in ("field", "layer") and found.kind == "," and stop.unclosed:
@@ -20,16 +21,16 @@ def about_quantities(stop: Stop) -> Mistake | None:
             return stop.here(f"`{part}` declares one name", fix)
         ranged = any(token.kind == "in" for token in stop.read)
         if ".." in stop.expected or not ranged:
-            return Mistake("syntax", stop.gap, f"a {part} needs `in` and a range", example)
+            return stop.missing(f"a {part} needs `in` and a range", example)
     if part == "property" and found.kind == "in" and "=" in stop.expected:
         fix = f"{example}; a value that changes is a `field`"
         return stop.here("a property is a constant, with a default and no range", fix)
     if part == "shade" and found.kind == "," and "HEX_COLOUR" in stop.expected:
         return stop.here("colours are separated by spaces", "remove the comma")
     if part in ("shade", "param") and ".." in stop.expected:
-        return Mistake("syntax", stop.gap, "a range has two ends", "as in `in 0.1..5`")
+        return stop.missing("a range has two ends", "as in `in 0.1..5`")
     if part == "shade" and "in" in stop.expected and ":" not in stop.expected:
-        return Mistake("syntax", stop.gap, "a shade needs `in` and a range", example)
+        return stop.missing("a shade needs `in` and a range", example)
     if part != "state":
         return None
     if (previous.kind, found.kind) == ("]", "[") or (found.kind == "," and "]" in stop.expected):
@@ -45,18 +46,18 @@ def about_quantities(stop: Stop) -> Mistake | None:
         return stop.here("the items of a block are separated by `;` or line breaks", "write `;`")
     if stop.unclosed and "=" in stop.expected:
         fix = f"write {quoted(previous.text + ' = ...')}, or {quoted('in ' + previous.text)}"
-        return Mistake("syntax", previous.span, "this needs a value, or `in` if it is a class", fix)
+        return Problem("syntax", previous.span, "this needs a value, or `in` if it is a class", fix)
     return None
 
 
-def about_sends(stop: Stop) -> Mistake | None:
+def about_sends(stop: Stop) -> Problem | None:
     example = f"as in `{EXAMPLES['send']}`"
     if stop.part in ("->", "rule", "if"):
         near = [*stop.read[-4:], stop.found, stop.following, *stop.ahead[2:3]]
         for first, third in zip(near, near[2:], strict=False):
             if (first.text, third.text) == ("send", "to"):
                 cause = "a `send` stands in a pass, not in a rule"
-                return Mistake("syntax", first.span, cause, example)
+                return Problem("syntax", first.span, cause, example)
     if stop.part != "send":
         return None
     if stop.previous.kind == "to":
@@ -68,8 +69,8 @@ def about_sends(stop: Stop) -> Mistake | None:
     return None
 
 
-def about_starting_values(stop: Stop) -> Mistake | None:
-    """In scenes and tests, which give them with `fill`."""
+def about_starting_values(stop: Stop) -> Problem | None:
+    """Mistakes in giving starting values in scenes and tests, where `fill` does that."""
     found = stop.found
     if "fill" not in stop.expected:
         return None
@@ -82,7 +83,7 @@ def about_starting_values(stop: Stop) -> Mistake | None:
     return None
 
 
-def about_assignments(stop: Stop) -> Mistake | None:
+def about_assignments(stop: Stop) -> Problem | None:
     found, previous, following = stop.found, stop.previous, stop.following
     assigns = (previous.kind, found.kind) == ("NAME", "=") and following.kind in (
         "INTEGER",
@@ -90,15 +91,15 @@ def about_assignments(stop: Stop) -> Mistake | None:
     )
     if stop.in_picture and found.kind == "=" and stop.read[-2].text == "let":
         fix = "move it below the picture, among the `if`s"
-        return Mistake("syntax", stop.read[-2].span, "a rule starts with its picture", fix)
+        return Problem("syntax", stop.read[-2].span, "a rule starts with its picture", fix)
     if stop.in_picture and assigns:
         fix = f"write {quoted('-> ' + previous.text)}, or `if` and `==` for a condition"
-        return Mistake("syntax", previous.span, "a change starts with `->`", fix)
+        return Problem("syntax", previous.span, "a change starts with `->`", fix)
     if stop.part not in ("->", "fill"):
         return None
     kinds = [token.kind for token in stop.own_tokens]
     if found.kind == "=" and kinds[-2:-1] == ["and"]:
-        return Mistake("syntax", stop.read[-2].span, _SEPARATED, "write `,`")
+        return Problem("syntax", stop.read[-2].span, _SEPARATED, "write `,`")
     joined = found.kind in (",", ";", "and") and [t.kind for t in stop.ahead[1:3]] == ["NAME", "="]
     if joined or (found.kind == "NAME" and following.kind == "="):
         wanted = "with" if "with" in stop.expected else ","

@@ -2,20 +2,21 @@
 
 import unicodedata
 
+from rulec.base.span import Problem
 from rulec.front.diagnostics.report import closest, quoted
 from rulec.front.syntax.automaton import span_of
-from rulec.front.syntax.mistakes.stop import COMPARATORS, CONDITION_WORDS, Mistake, Stop
+from rulec.front.syntax.mistakes.stop import COMPARATORS, CONDITION_WORDS, Stop
 from rulec.front.syntax.mistakes.wording import EXAMPLES, FOREIGN_MARKS, LOOK_ALIKES, SYNONYMS
 
 
-def about_marks(stop: Stop) -> Mistake | None:
+def about_marks(stop: Stop) -> Problem | None:
     """Operators of other languages, which arrive here as one token or two."""
     for text, first, last in stop.spellings:
         span = span_of(first, last)
         for meant in FOREIGN_MARKS.get(text, ()):
             began_earlier = span.column < stop.found.column
             if meant in stop.expected or (began_earlier and _suits(stop, meant)):
-                return Mistake("syntax", span, f"`{text}` has no meaning here", f"write `{meant}`")
+                return Problem("syntax", span, f"`{text}` has no meaning here", f"write `{meant}`")
     return None
 
 
@@ -31,7 +32,7 @@ def _suits(stop: Stop, meant: str) -> bool:
     return meant != "->" or stop.part in ("if", "rule", "->")
 
 
-def about_characters(stop: Stop) -> Mistake | None:
+def about_characters(stop: Stop) -> Problem | None:
     found = stop.found
     if found.kind == "OPEN_QUOTE":
         quote = found.text[0]
@@ -68,7 +69,7 @@ def about_characters(stop: Stop) -> Mistake | None:
     return stop.here(f"{shown} has no meaning here", fix, "bad-character")
 
 
-def about_the_start(stop: Stop) -> Mistake | None:
+def about_the_start(stop: Stop) -> Problem | None:
     found, following = stop.found, stop.following
     if stop.read:
         return None
@@ -97,7 +98,7 @@ def about_the_start(stop: Stop) -> Mistake | None:
     return stop.here(f"no statement starts with {quoted(found.text)}", fix, "unknown-keyword")
 
 
-def about_spelling(stop: Stop) -> Mistake | None:
+def about_spelling(stop: Stop) -> Problem | None:
     """A misspelt keyword reads as a name, so the parser may stop at it or some way after it."""
     found, previous = stop.found, stop.previous
     keywords = sorted(word for word in stop.expected if word.isalpha() and word.islower())
@@ -109,5 +110,5 @@ def about_spelling(stop: Stop) -> Mistake | None:
         meant = meant if meant in candidates else closest(token.text, candidates)
         if token.kind == "NAME" and meant:
             cause = f"{quoted(token.text)} is not a keyword"
-            return Mistake("unknown-keyword", token.span, cause, f"did you mean `{meant}`?")
+            return Problem("unknown-keyword", token.span, cause, f"did you mean `{meant}`?")
     return None

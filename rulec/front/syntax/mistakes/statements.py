@@ -2,28 +2,29 @@
 
 import re
 
+from rulec.base.span import Problem
 from rulec.front.diagnostics.report import quoted
 from rulec.front.syntax.automaton import span_of
-from rulec.front.syntax.mistakes.stop import COMPARATORS, CONDITION_WORDS, Mistake, Stop
+from rulec.front.syntax.mistakes.stop import COMPARATORS, CONDITION_WORDS, Stop
 from rulec.front.syntax.mistakes.wording import EXAMPLES
 from rulec.front.syntax.tables import END
 from rulec.front.syntax.tokens import NAMING, RESERVED, STATEMENTS
 
 
-def about_settings(stop: Stop) -> Mistake | None:
+def about_settings(stop: Stop) -> Problem | None:
     found = stop.found
     if found.kind in ("=", ":") and stop.previous.kind in STATEMENTS | {"repeat", "given"}:
         cause = f"`{stop.previous.text}` takes no `{found.text}`"
         return stop.here(cause, f"as in `{EXAMPLES[stop.previous.kind]}`")
     if stop.part == "size" and not stop.accepts(END) and not stop.accepts("}"):
         cause = "a size is a width and a height with `x` between them"
-        return Mistake("syntax", stop.gap, cause, f"as in `{EXAMPLES['size']}`")
+        return stop.missing(cause, f"as in `{EXAMPLES['size']}`")
     if found.kind == ";" and (stop.accepts(END) or stop.accepts("}")):
         return stop.here("a `;` only ends a row of a picture", "remove it")
     return None
 
 
-def about_declarations(stop: Stop) -> Mistake | None:
+def about_declarations(stop: Stop) -> Problem | None:
     found, previous, part = stop.found, stop.previous, stop.part
     if found.kind in ("DIGIT_WORD", "INTEGER") and previous.kind in NAMING:
         return stop.here("a name cannot start with a digit", "start it with a letter")
@@ -41,7 +42,7 @@ def about_declarations(stop: Stop) -> Mistake | None:
             rest = stop.following if hyphen else found
             fix = f"write {quoted(f'{previous.text}_{rest.text}')}"
             cause = f"a name cannot hold a {'hyphen' if hyphen else 'space'}"
-            return Mistake("syntax", span_of(previous, rest), cause, fix)
+            return Problem("syntax", span_of(previous, rest), cause, fix)
     if found.kind == "STRING" and previous.kind in NAMING:
         return stop.here(
             "only a test's name stands in quotes", f"as in `{EXAMPLES[previous.kind]}`"
@@ -51,10 +52,10 @@ def about_declarations(stop: Stop) -> Mistake | None:
         return stop.here(cause, "choose another name", "reserved-name")
     if previous.kind == "use":
         fix = f"as in `{EXAMPLES['use']}` or `use shapes`"
-        return Mistake("syntax", stop.gap, "`use` needs a file or a bundled library", fix)
+        return stop.missing("`use` needs a file or a bundled library", fix)
     if previous.kind in NAMING - {"init"}:
         cause = f"this {previous.kind} needs a name"
-        return Mistake("syntax", stop.gap, cause, f"as in `{EXAMPLES[previous.kind]}`")
+        return stop.missing(cause, f"as in `{EXAMPLES[previous.kind]}`")
     if part == "state" and not found.starts_line:
         if found.kind == "(" and not stop.unclosed:
             cause = "a colour is `#rrggbb`, `#rgb`, a CSS name or one number"
@@ -90,7 +91,7 @@ def about_declarations(stop: Stop) -> Mistake | None:
     return None
 
 
-def about_conditions(stop: Stop) -> Mistake | None:
+def about_conditions(stop: Stop) -> Problem | None:
     found, previous, kinds = stop.found, stop.previous, [token.kind for token in stop.read[-4:]]
     if stop.part not in ("if", "after", "within", "let"):
         return None
@@ -111,10 +112,10 @@ def about_conditions(stop: Stop) -> Mistake | None:
     after_in = "in" in kinds and "{" not in kinds
     if after_in and kinds[-3:] == [")", "in", "NAME"] and "at" in _comparison(stop):
         fix = f"write {quoted('is ' + previous.text)}"
-        return Mistake("syntax", stop.read[-2].span, "a cell's state is tested with `is`", fix)
+        return Problem("syntax", stop.read[-2].span, "a cell's state is tested with `is`", fix)
     if after_in and (".." in stop.expected or previous.kind == "in" or found.kind == ","):
         cause = "`in` takes a range, or values in braces"
-        return Mistake("syntax", stop.gap, cause, "as in `in 2..3` or `in {2, 3}`")
+        return stop.missing(cause, "as in `in 2..3` or `in {2, 3}`")
     if found.kind == "," and "and" in stop.expected:
         return stop.here(
             "conditions are joined with `and` or `or`", "write one in place of the comma"
@@ -127,7 +128,7 @@ def _comparison(stop: Stop) -> list[str]:
     return kinds[: min(kinds.index(word) for word in ("and", "or", stop.part) if word in kinds)]
 
 
-def about_changes(stop: Stop) -> Mistake | None:
+def about_changes(stop: Stop) -> Problem | None:
     found, previous = stop.found, stop.previous
     if "->" in stop.expected and stop.part != "->":
         result_like = found.kind == "NAME" and stop.following.kind in ("}", "move", "swap", "set")
@@ -135,9 +136,7 @@ def about_changes(stop: Stop) -> Mistake | None:
             return stop.here("a change starts with `->`", f"write {quoted('-> ' + found.text)}")
         if found.kind == "}":
             cause = "this rule has no change: `->` is missing"
-            return Mistake(
-                "syntax", stop.gap, cause, "end it with one, such as `-> sand` or `-> move (0, 1)`"
-            )
+            return stop.missing(cause, "end it with one, such as `-> sand` or `-> move (0, 1)`")
     if stop.part != "->":
         return None
     if found.kind == "if":
@@ -149,9 +148,7 @@ def about_changes(stop: Stop) -> Mistake | None:
         return stop.here("a rule has no `else`", fix)
     if previous.kind in ("move", "swap", "set", "at"):
         cause = f"`{previous.text}` needs an offset in brackets"
-        return Mistake(
-            "syntax", stop.gap, cause, f"as in `{previous.text} (0, 1)`, for the cell below"
-        )
+        return stop.missing(cause, f"as in `{previous.text} (0, 1)`, for the cell below")
     if found.kind in ("|", ",", "or") and "->" in stop.expected:
         return stop.here("each change has its own arrow", "as in `-> sand -> water`")
     if found.kind in ("move", "swap", "set", "and") and "->" in stop.expected:
@@ -170,7 +167,7 @@ def about_changes(stop: Stop) -> Mistake | None:
         )
     if previous.kind in ("INTEGER", "DECIMAL", "%") and ":" in stop.expected:
         cause = "a weight is followed by a colon and a change"
-        return Mistake("syntax", stop.gap, cause, "as in `-> 5%: fire`")
+        return stop.missing(cause, "as in `-> 5%: fire`")
     if found.kind in ("*", "[", "!") and previous.kind in ("->", ":"):
         return stop.here(
             "a change names a single state", "as in `-> sand`; `stay` keeps the cell as it is"
@@ -178,7 +175,7 @@ def about_changes(stop: Stop) -> Mistake | None:
     return None
 
 
-def about_pictures(stop: Stop) -> Mistake | None:
+def about_pictures(stop: Stop) -> Problem | None:
     found = stop.found
     if not stop.in_picture or len(stop.unclosed) > 1 + (stop.read[0].kind == "pass"):
         return None
@@ -197,19 +194,17 @@ def about_pictures(stop: Stop) -> Mistake | None:
     return None
 
 
-def about_rows(stop: Stop) -> Mistake | None:
+def about_rows(stop: Stop) -> Problem | None:
     found = stop.found
     if stop.previous.kind == "test":
-        return Mistake(
-            "syntax",
-            stop.gap,
+        return stop.missing(
             "a test needs a name in double quotes",
             'as in `test "sand falls" {`',
         )
     if stop.previous.kind in ("after", "within"):
         word = stop.previous.kind
         fix = f'as in `{word} 1 "..."` or `{word} 5 total(sand) == 1`'
-        return Mistake("syntax", stop.gap, f"`{word}` needs the number of a generation", fix)
+        return stop.missing(f"`{word}` needs the number of a generation", fix)
     if found.kind == "," and stop.previous.kind == "STRING":
         return stop.here("rows are separated by spaces or line breaks", "remove the comma")
     if "STRING" in stop.expected and (found.kind in ("STRAY", "..", "*", "HEX_COLOUR")):

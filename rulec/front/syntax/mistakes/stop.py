@@ -1,9 +1,8 @@
 """The place where the parser stopped, and what can be said of it."""
 
 from itertools import accumulate
-from typing import NamedTuple
 
-from rulec.base.span import Span
+from rulec.base.span import Problem, Span
 from rulec.front.syntax.automaton import LalrAutomaton
 from rulec.front.syntax.tables import END
 from rulec.front.syntax.tokens import LINE_WORDS, STATEMENTS, Token
@@ -12,13 +11,6 @@ CLOSERS = {"{": "}", "(": ")", "[": "]"}
 CONDITION_WORDS = ("count", "chance", "at", "not", "moved", "level", "x", "y", "t")
 COMPARATORS = ("==", "!=", "<", "<=", ">", ">=")
 _BEFORE_VALUES = {"=", ":", "(", ",", "+", "-", "/", "if", "then", "else", *COMPARATORS}
-
-
-class Mistake(NamedTuple):
-    code: str
-    span: Span
-    cause: str
-    fix: str = ""
 
 
 class Stop:
@@ -61,7 +53,7 @@ class Stop:
 
     @property
     def spellings(self) -> list[tuple[str, Token, Token]]:
-        """What was found may be half of a mark: each text that it is part of, and its two ends."""
+        """The operators that the token found may be part of, each with its first and last token."""
         pairs = [(self.previous, self.found), (self.found, self.following)]
         joined = [(a.text + b.text, a, b) for a, b in pairs if self.touching(a, b)]
         return [*joined, (self.found.text, self.found, self.found)]
@@ -86,19 +78,22 @@ class Stop:
         end = self.previous.span
         return Span(end.source, end.line, end.end_column, end.line, end.end_column + 1)
 
-    def here(self, cause: str, fix: str = "", code: str = "syntax") -> Mistake:
-        return Mistake(code, self.found.span, cause, fix)
+    def here(self, cause: str, fix: str = "", code: str = "syntax") -> Problem:
+        return Problem(code, self.found.span, cause, fix)
+
+    def missing(self, cause: str, fix: str = "") -> Problem:
+        return Problem("syntax", self.gap, cause, fix)
 
     def touching(self, first: Token, second: Token) -> bool:
         return (first.line, first.column + len(first.text)) == (second.line, second.column)
 
     @property
     def own_tokens(self) -> list[Token]:
-        """Those after the word that began the part."""
+        """The tokens after the word that began the part."""
         return self.read[self._opener + 1 :]
 
 
 def _opens_part(tokens: list[Token], place: int) -> bool:
-    """An `if` where a value belongs is that of a choice."""
+    """Whether the token begins a part. An `if` in place of a value is a choice, and does not."""
     kind = tokens[place].kind
     return kind in LINE_WORDS and not (kind == "if" and tokens[place - 1].kind in _BEFORE_VALUES)

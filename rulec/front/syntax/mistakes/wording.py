@@ -91,7 +91,7 @@ LOOK_ALIKES = {
     "…": "..",
 }
 
-# What only carries on something that is already complete is not worth suggesting.
+# Operators only continue what is already complete, so they are not worth suggesting.
 _CONTINUATIONS = frozenset(
     {"+", "-", "*", "/", "%", "|", "&", "==", "!=", "<", "<=", ">", ">=", "in", "not", "and", "or"}
 )

@@ -11,7 +11,7 @@ WIDEST_FIELD = 100
 
 
 class TabStop(NamedTuple):
-    """A column. Those of one line come in the order of their ranks."""
+    """A column at which text is lined up. A line's stops come in the order of their ranks."""
 
     rank: int
     on_request: bool = False  # lined up only where the author has started to
@@ -49,7 +49,7 @@ class _Entry(NamedTuple):
 
 
 def width_of(text: str) -> int:
-    """In columns of an editor, where an accent takes none and a Chinese character two."""
+    """The width in an editor, where an accent takes no column and a Chinese character two."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len

@@ -11,16 +11,9 @@ from rulec.base.span import Span
 from rulec.front.diagnostics.report import Report, TooManyErrors
 from rulec.front.diagnostics.text import RulesError
 from rulec.front.syntax import tree
-from rulec.front.syntax.format_columns import (
-    COMMENT_STOP,
-    WIDEST_FIELD,
-    Aligned,
-    TableLine,
-    TabStop,
-    align,
-    width_of,
-)
-from rulec.front.syntax.format_plan import INDENT, Slot, plan
+from rulec.front.syntax.formatting import columns
+from rulec.front.syntax.formatting.columns import Aligned, TableLine, TabStop
+from rulec.front.syntax.formatting.plan import INDENT, Slot, plan
 from rulec.front.syntax.parser import parse
 from rulec.front.syntax.source import decode
 from rulec.front.syntax.tables import Tables
@@ -54,7 +47,7 @@ def _parsed(data: str | bytes, path: str, tables: Tables) -> tree.File:
 
 
 def _content(file: tree.File) -> Iterator[Any]:
-    """All that a file says, without the places."""
+    """The file's comments and tree without their positions, for comparing two layouts."""
     yield [comment.text.rstrip() for comment in file.comments]
     pending: list[Any] = [file.statements]
     while pending:
@@ -114,7 +107,7 @@ class _Printer:
                 comment = comments.pop()
                 text = comment.text.rstrip()
                 if last_kind != "COMMENT" and not comment.starts_line and self._rows:
-                    self._open_field(comment, COMMENT_STOP, 1).add(text)
+                    self._open_field(comment, columns.COMMENT_STOP, 1).add(text)
                     last_kind = "{" if last_kind == "{" else "COMMENT"
                 else:
                     inner = Slot(indent=slot.indent + INDENT) if token.kind == "}" else slot
@@ -152,7 +145,7 @@ class _Printer:
         if line != token.line:
             measured = width = 0
         for number, piece in enumerate(source[measured:column].split("\t")):
-            width += (INDENT - width % INDENT if number else 0) + width_of(piece)
+            width += (INDENT - width % INDENT if number else 0) + columns.width_of(piece)
         self._measured = (token.line, column, width)
         space = source[max(0, column - 2) : column]
         padded = not token.starts_line and (space.isspace() or space.endswith("\t"))
@@ -161,20 +154,20 @@ class _Printer:
         return part
 
     def _place(self, table: list[_Row]) -> None:
-        """Columns first, then the lines that hang from a token, and last the comments."""
+        """Lays out a table: first its columns, then its hanging lines, and last its comments."""
         comments = [
             (row.line, row.line.fields.pop())
             for row in table
-            if row.line.fields[-1].stop == COMMENT_STOP
+            if row.line.fields[-1].stop == columns.COMMENT_STOP
         ]
-        align(row.line for row in table if row.table is not None)
+        columns.align(row.line for row in table if row.table is not None)
         for row in table:
             if row.slot.under in self._places:
                 line, number, offset = self._places[row.slot.under]
                 column = _extent(line.fields[:number]) + line.fields[number].gap + offset
-                if column <= WIDEST_FIELD:
+                if column <= columns.WIDEST_FIELD:
                     row.line.fields[0].gap = max(0, column - row.slot.hang)
-        align(
+        columns.align(
             TableLine([Aligned(None, 0, width=_extent(line.fields)), note])
             for line, note in comments
         )

@@ -12,7 +12,7 @@ from typing import Any
 
 from rulec.base.span import Span
 from rulec.front.syntax import tree
-from rulec.front.syntax.format_columns import TabStop
+from rulec.front.syntax.formatting.columns import TabStop
 
 INDENT = 4
 
@@ -78,7 +78,7 @@ class _Planner:
         return bisect_left(self._starts, (span.end_line, span.end_column)) - 1
 
     def _space(self, node: Any) -> None:
-        """The spaces and wraps that two neighbouring tokens cannot tell by themselves."""
+        """Sets the spaces and line breaks that depend on the node, and not only on two tokens."""
         tokens, slots = self.file.tokens, self.slots
         match node:
             case tree.Number(span):
@@ -147,7 +147,7 @@ class _Planner:
         return self.slots[place].breaks
 
     def _line(self, first: int, last: int, indent: int, table: object) -> None:
-        """These tokens make a line of their own."""
+        """Puts the tokens from `first` to `last` on a line of their own."""
         for place in range(first, last + 1):
             self.slots[place].indent = indent + INDENT
         self._break(first)
@@ -207,7 +207,7 @@ class _Planner:
                     slots[place].breaks = False
 
     def _stack(self, parts: Sequence[Any], always: bool = True) -> None:
-        """The parts that start a line stand under the first."""
+        """Lines up the parts that start a line under the first part."""
         for part in parts[1:]:
             place = self._first(part.span)
             self.slots[place].under = self._first(parts[0].span)
@@ -262,7 +262,7 @@ class _Planner:
         self._drop_separators(self._first(table), self._last(table))
 
     def _drop_separators(self, first: int, last: int) -> None:
-        """A line break does the work of a `;` before it."""
+        """Drops each `;` that a line break follows, since that does the same."""
         for place in range(last, first, -1):
             if self.file.tokens[place].kind == ";":
                 following = self.slots[place + 1]
