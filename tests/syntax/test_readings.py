@@ -38,7 +38,7 @@ if 7 % P1 == 7% -2 if moved( R1 ) -> S1 set (1, 0) S2 }
 rule R2 { [S1]~S2~S3 if count( C1 , N1 ) in 0..3 % P2 -> P1 : S2 move (0, 1) -> P2 : S3 -> 1 : S1 }
 rule R3 { [S3] if at(0, 1) is S1 if chance( P3 ) -> set (1, 0) S1 -> S2 -> F1[ P1 - 8 ] }
 }
-init R1 { fill P3 S1 fill P3 ( S2 | S3 ) fill S3 if x < 7 % P2 fill 30% S2 fill 0.5S1 fill S2 }
+init R1 { fill P3 S1 fill P3 ( S2 | S3 ) fill S3 if x < 7 % P2 fill 30% S2 fill 0.5 S1 fill S2 }
 test "t" { edges wall S3 given R1 after P1 ( total( S1 ) >= 7 % P1 ) after P1 P2 > 1 }"""
 SLOTS = sorted(set(re.findall(r"[SFPCN]\d", PLAIN)))
 
