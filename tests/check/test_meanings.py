@@ -133,6 +133,7 @@ def test_a_let_of_a_rule_is_refused_where_it_cannot_be_the_own_cells(rule):
         ("abs(h - v)", "h"),
         ("v - h - 1", "h + 2"),
         ("v - v", "h"),
+        ("-v + h", "h"),
         ("gap(h, v)", "h"),
         ("max(h, v)", "h"),
         ("h / v", "h"),

@@ -13,8 +13,11 @@ def added(checker: Checker, node: tree.Sum) -> ir.Node | None:
     if terms is None:
         return None
     signed = list(zip(node.signs, terms, strict=True))
-    plus, minus = ([term for sign, term in signed if sign == wanted] for wanted in "+-")
-    carried.compared(checker, node.span, plus, minus)
+    sides: dict[bool, list[ir.Node]] = {False: [], True: []}  # by whether they are subtracted
+    for sign, term in signed:
+        is_negated = isinstance(term, ir.Apply) and term.operator == "-"  # as in `-v + heat`
+        sides[(sign == "-") != is_negated].append(ir.negated(term) if is_negated else term)
+    carried.compared(checker, node.span, sides[False], sides[True])
     return ir.added(ir.negated(term) if sign == "-" else term for sign, term in signed)
 
 
