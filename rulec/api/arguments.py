@@ -4,7 +4,8 @@ import operator
 import os
 from collections.abc import Mapping
 from fractions import Fraction
-from math import isfinite
+from functools import lru_cache, partial
+from math import floor, isfinite
 from numbers import Real
 from typing import Any
 from unicodedata import normalize
@@ -14,12 +15,14 @@ from numpy.typing import NDArray
 
 from rulec import ir
 from rulec.base.errors import RulecError
+from rulec.front.pipeline import compile_set
 from rulec.ir.materials import state_named
+from rulec.kernels.runtime.shapes import FARTHEST
 from rulec.world.grid import Cells
 
 
 class NoSuchKey(RulecError, KeyError):
-    """A KeyError too, which a mapping's `in` and `get` go by."""
+    """It is a KeyError too, so that a mapping's `in` and `get` work."""
 
     __str__ = RulecError.__str__
 
@@ -30,7 +33,7 @@ def shown(value: object) -> str:
 
 
 def array_of(value: Any, what: str) -> NDArray[Any]:
-    """`np.asarray` alone would drop a mask, and bring out whatever lies under it."""
+    """Convert to an array, but refuse masked values, whose mask `np.asarray` would drop."""
     try:
         array = np.ma.asanyarray(value)
     except ValueError:
@@ -55,12 +58,61 @@ def whole(value: Any, what: str, least: int | None = None) -> int:
 
 
 def real(value: Any, what: str) -> float:
-    """A whole number stays exact."""
+    """Check that the value is a finite number. A whole number stays exact."""
     if isinstance(value, int | np.integer):
         return int(value)
     if not isinstance(value, Real) or not isfinite(value):
         raise RulecError(f"{what} must be a number, not {shown(value)}")
     return float(value)
+
+
+def cell_of(x: Any, y: Any) -> tuple[int, int]:
+    return floor(real(x, "x")), floor(real(y, "y"))
+
+
+def radius_of(given: Any) -> float:
+    if not 0 <= (radius := real(given, "the radius")) <= FARTHEST:
+        raise RulecError(f"the radius must be from 0 to 2^30, not {shown(radius)}")
+    return radius
+
+
+def mask_of(index: NDArray[Any], size: tuple[int, int]) -> NDArray[np.bool_]:
+    if index.dtype != np.bool_:
+        raise RulecError(
+            f"a mask holds True and False, and this holds {index.dtype}; "
+            "compare it with something, as in `array > 0`"
+        )
+    if index.shape != size[::-1]:
+        raise RulecError(
+            f"a mask must have the shape {size[::-1]}, not {index.shape}; arrays are indexed [y, x]"
+        )
+    return array_of(index, "a mask")
+
+
+def pixels_in(buffer: Any, size: tuple[int, int]) -> NDArray[np.uint8]:
+    """A view of the buffer that `world.rgb(out=...)` fills, indexed [y, x, channel]."""
+    width, height = size
+    try:
+        array = buffer if isinstance(buffer, np.ndarray) else np.asarray(memoryview(buffer))
+    except (TypeError, ValueError):
+        raise RulecError(f"out takes an array or a bytearray, not {shown(buffer)}") from None
+    if array.dtype != np.uint8:
+        raise RulecError(f"out must hold uint8, and this holds {array.dtype}")
+    if not array.flags.writeable:
+        raise RulecError("out is read-only; give an array or a bytearray that can be written")
+    if array.shape in ((3 * width * height,), (4 * width * height,)):
+        return array.reshape(height, width, -1)
+    if array.ndim == 1:
+        raise RulecError(
+            f"out has {array.size:,} bytes, and a {width}x{height} world takes "
+            f"{3 * width * height:,} as RGB or {4 * width * height:,} as RGBA"
+        )
+    if array.shape not in ((height, width, 3), (height, width, 4)):
+        raise RulecError(
+            f"out must have the shape ({height}, {width}, 3) or ({height}, {width}, 4), not "
+            f"{array.shape}; arrays are indexed [y, x]"
+        )
+    return array
 
 
 def defines_of(params: Any) -> dict[str, Any]:
@@ -78,15 +130,31 @@ def path_of(value: Any, what: str) -> str:
     return os.fsdecode(value)
 
 
-def state_of(value: Any, program: ir.Program) -> int:
-    """One state's name or number."""
-    if isinstance(value, str):
-        return state_named(value, program)
-    if isinstance(value, int) and 0 <= value < len(program.states):
-        return int(value)
-    if (state := states_of(value, program)).ndim:
-        raise RulecError(f"this takes the name or the number of one state, not {shown(value)}")
-    return int(state)
+class StateNames:
+    """Turns arguments into states. It remembers its look-ups, so calls in a loop stay cheap."""
+
+    def __init__(self, program: ir.Program) -> None:
+        self.program = program
+        self.numbers = {state.name: number for number, state in enumerate(program.states)}
+        self._compile_set = lru_cache(partial(compile_set, program=program))
+
+    def state(self, value: Any) -> int:
+        """The number of the one state that the value names or numbers."""
+        if isinstance(value, str):
+            known = self.numbers.get(value)
+            return state_named(value, self.program) if known is None else known
+        if isinstance(value, int) and 0 <= value < len(self.numbers):
+            return int(value)
+        if (state := states_of(value, self.program)).ndim:
+            raise RulecError(f"this takes the name or the number of one state, not {shown(value)}")
+        return int(state)
+
+    def set(self, value: Any) -> ir.StateSet:
+        """The value is a set as the language writes it, a state's number, or a list of either."""
+        states = 0
+        for part in value if isinstance(value, list | tuple | set | frozenset) else [value]:
+            states |= self._compile_set(part) if isinstance(part, str) else 1 << self.state(part)
+        return states
 
 
 def states_of(value: Any, program: ir.Program) -> Cells:

@@ -31,18 +31,7 @@ if TYPE_CHECKING:
 Define: TypeAlias = str | int | Fraction
 
 _UNCOMMENTED = re.compile(rb"(?:\A|[\r\n])[^#\r\n]")
-_PATTERN_SUFFIXES = (
-    ".rle",
-    ".cells",
-    ".lif",
-    ".life",
-    ".mc",
-    ".mcl",
-    ".gz",
-    ".png",
-    ".npy",
-    ".npz",
-)
+_PATTERN_SUFFIX = re.compile(r"\.(rle|cells|life?|mcl?|gz|png|npy|npz)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -105,7 +94,7 @@ class Launch:
         return replace(self, scene=None, cells=None, pattern=read_pattern(name, program))
 
     def resumed(self, start: Start) -> Launch:
-        """Going on from a snapshot of a world, in place of its own start."""
+        """The same launch, going on from a snapshot of a world in place of its own start."""
         return replace(self, scene=None, cells=start, fields=(), seed=start.seed)
 
     def without_start(self) -> Launch:
@@ -115,7 +104,7 @@ class Launch:
 
     @property
     def program(self) -> ir.Program:
-        """With every override in place. Its size is final only in a Simulation."""
+        """The program with every override in place. A start may still change its size."""
         return self._settled[0]
 
     @property
@@ -158,7 +147,7 @@ class Launch:
 
     @property
     def world_size(self) -> tuple[int, int]:
-        """That of the start, if it brings one."""
+        """The size that the start brings, or else the program's."""
         return (isinstance(self.start, Start) and self.start.size) or self.program.size
 
     @cached_property
@@ -171,7 +160,7 @@ class Launch:
 
     @cached_property
     def _settled(self) -> tuple[ir.Program, list[Diagnostic]]:
-        """The file's settings, under those of a saved run, under the user's."""
+        """The program and its warnings. The user's settings override a save's, then the file's."""
         program, edges, conflicts = self._compiled(), self.edges, self.conflicts
         if self.pattern and self.pattern.saved:
             from rulec.formats.starts import saved_settings
@@ -203,11 +192,11 @@ def _compile(
 
 
 def _is_pattern(path: Path, data: bytes) -> bool:
-    """Content decides. The name only says whose error a file gets that is neither."""
+    """The content decides. If it is neither rules nor a pattern, the suffix picks the error."""
     if path.suffix == ".rules" and (b"state " in data or not _UNCOMMENTED.search(data)):
-        return False  # the usual case, without importing the readers; or comments alone
+        return False  # the usual case, which is settled without importing the readers
     from rulec.formats.patterns import looks_like_pattern
 
     if looks_like_pattern(data):
         return True
-    return path.suffix.lower() in _PATTERN_SUFFIXES and b"state " not in data
+    return bool(_PATTERN_SUFFIX.fullmatch(path.suffix)) and b"state " not in data

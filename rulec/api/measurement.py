@@ -19,8 +19,8 @@ _MOST_GENERATIONS = 1 << 10
 @dataclass(frozen=True)
 class PassTime:
     name: str
-    repeats: int  # in a generation
-    seconds: float  # in a generation
+    repeats: int  # how often it runs in a generation
+    seconds: float  # its time in a generation
     awake_cells: float  # in one repeat, on average
 
 
@@ -67,7 +67,7 @@ def measure(launch: Launch, generations: int | None) -> Measurement:
 
 
 def _passes(launch: Launch, seed: int, generations: int) -> list[PassTime]:
-    """In a run of its own, since reading the clock slows a small world down."""
+    """Time each pass. This takes a run of its own, since reading the clock slows a small world."""
     engine, program = launch.simulation(seed).engine, launch.program
     if not isinstance(engine, TiledEngine):
         return []
@@ -81,7 +81,7 @@ def _passes(launch: Launch, seed: int, generations: int) -> list[PassTime]:
 
 
 def _memory(launch: Launch, seed: int, generations: int) -> int:
-    """In a run of its own, since tracing slows Python down. Only the plane grows as it runs."""
+    """This takes a run of its own, since tracing is slow. Only the plane grows as it runs."""
     tracemalloc.start()
     try:
         simulation = launch.simulation(seed)

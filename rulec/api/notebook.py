@@ -7,16 +7,16 @@ from typing import Any
 
 from rulec.api.arguments import shown, whole
 from rulec.base.errors import RulecError
-from rulec.render.animations import Gif
+from rulec.render.animations import Gif, image_of
 from rulec.render.painter import Painter
-from rulec.render.pictures import Png, scale_for
+from rulec.render.pictures import scale_for
 from rulec.session.simulation import Simulation
 
 _LONGEST_STILL = 2048  # pixels; a larger world is shrunk, or showing it would bloat the notebook
 
 
 class Animation:
-    """A notebook plays it. `gif` holds the bytes of the file."""
+    """An animation that a notebook plays. `gif` holds the bytes of the file."""
 
     __slots__ = ("gif",)
 
@@ -33,12 +33,10 @@ class Animation:
 
 def still(simulation: Simulation) -> bytes:
     factor = -(-max(simulation.program.size) // _LONGEST_STILL)
-    with simulation.held:
+    with simulation.lock:
         packed = Painter(simulation).shrunk(simulation.window, factor)
-    file = io.BytesIO()
-    picture = Png(file, scale_for(".png", (packed.shape[1], packed.shape[0]), None))
-    picture.add(packed)
-    picture.finish()
+    file, scale = io.BytesIO(), scale_for(".png", (packed.shape[1], packed.shape[0]), None)
+    image_of(packed, scale).save(file, "PNG")
     return file.getvalue()
 
 
@@ -50,7 +48,7 @@ def animate(simulation: Simulation, frames: Any, every: Any, fps: Any, scale: An
     scale = scale_for(".gif", size, None if scale is None else whole(scale, "the scale", 1))
     film, painter = Gif(file, size, scale, float(fps)), Painter(simulation)
     for _ in range(frames):
-        with simulation.held:
+        with simulation.lock:
             simulation.step(every)
             packed = painter.packed(simulation.window)
         film.add(packed)

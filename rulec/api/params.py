@@ -32,9 +32,9 @@ class Params(Mapping[str, int | float]):
         self.update({name: value})
 
     def update(self, params: Mapping[str, Any] | None = None, /, **more: Any) -> None:
-        """All of them change, or none does."""
+        """Set several params at once. If one value is refused, none of them changes."""
         given, simulation = defines_of(params) | defines_of(more), self._simulation
-        with simulation.held:
+        with simulation.lock:
             launch = replace(self._launch, defines={**self._launch.defines, **given})
             if _set_in_place(simulation, given):
                 self._launch = launch
@@ -57,9 +57,9 @@ class Params(Mapping[str, int | float]):
 
 
 def _set_in_place(simulation: Simulation, given: Defines) -> bool:
-    """What this refuses is checked from the text, which takes it or says why not."""
+    """Try to set the params without checking the file again. Returns whether that worked."""
     program, values = simulation.outline, {normalize("NFC", name): given[name] for name in given}
-    # A proof of `conserve` may rest on a value.
+    # The proof of a `conserve` may depend on a param's value, so it has to be made again.
     if program.conserved or not values.keys() <= program.settable:
         return False
     try:

@@ -84,7 +84,7 @@ class Rule:
             raise RulecError(
                 f"the rule `{self.name}` is from a ruleset with other fields or layers"
             )
-        with simulation.held:
+        with simulation.lock:
             simulation.read(cell)  # refuses a cell outside the world
             generation, occasion = simulation.generation, draws.pass_occasion(self._pass_number, 0)
             dice = draws.Dice.of(simulation.seed, generation, occasion)

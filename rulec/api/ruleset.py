@@ -65,7 +65,7 @@ class Ruleset:
 
     @property
     def rules(self) -> list[Rule]:
-        """In file order."""
+        """The rules, in the order of the file."""
         passes = enumerate(self._program.passes)
         return [Rule(self._program, number, rule) for number, one in passes for rule in one.rules]
 
@@ -102,7 +102,7 @@ class Ruleset:
 
 
 def started(launch: Launch, init: str | os.PathLike[str] | ArrayLike | None) -> Launch:
-    """`launch` with the `init` that a public function was given, whose caller gets the warnings."""
+    """Give the launch the `init` of a public function, and warn that function's caller."""
     if isinstance(init, str | os.PathLike):
         path_of(init, "init")
         launch = launch.starting_from(init)

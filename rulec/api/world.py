@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rulec import ir
-from rulec.api import brush
-from rulec.api.aids import Aids
-from rulec.api.arguments import path_of, shown, states_of, whole
+from rulec.api import arguments
+from rulec.api.arguments import StateNames, cell_of, mask_of, path_of, shown, states_of, whole
 from rulec.api.fields import Fields
 from rulec.api.launch import Launch
 from rulec.api.params import Params
-from rulec.api.pixels import pixels_in
 from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
+from rulec.render.painter import Painter
 from rulec.render.pixels import Rgb
 from rulec.session import shapes
 from rulec.session.measures import measures
@@ -40,7 +39,7 @@ class World:
     arrays, indexed [y, x]. `world[mask]` is the cells that an array of booleans picks.
     """
 
-    __slots__ = ("_kept_aids", "_params", "_simulation")
+    __slots__ = ("_known_names", "_painter", "_params", "_simulation")
     __iter__ = None  # or Python would iterate by calling world[0]
 
     def __init__(self, launch: Launch) -> None:
@@ -48,7 +47,8 @@ class World:
             raise RulecError("a World is made by ruleset.world()")
         self._simulation = simulation = launch.simulation()
         self._params = Params(launch, simulation)
-        self._kept_aids = Aids(simulation)
+        self._known_names = StateNames(simulation.outline)
+        self._painter: Painter | None = None
         self._warn_of_nan(stacklevel=4)
 
     def _warn_of_nan(self, stacklevel: int = 3) -> None:
@@ -56,10 +56,11 @@ class World:
             warnings.warn(str(nan), RuntimeWarning, stacklevel)
 
     @property
-    def _aids(self) -> Aids:
-        if self._kept_aids.program.states is not self._simulation.outline.states:
-            self._kept_aids = Aids(self._simulation)
-        return self._kept_aids
+    def _names(self) -> StateNames:
+        """A param may change the states, and then the names are looked up afresh."""
+        if self._known_names.program.states is not self._simulation.outline.states:
+            self._known_names = StateNames(self._simulation.outline)
+        return self._known_names
 
     @property
     def generation(self) -> int:
@@ -92,7 +93,7 @@ class World:
 
     @property
     def first_nan(self) -> FirstNan | None:
-        """Its `generation`, `rule`, `quantity` and `place`, since the params last changed."""
+        """The first NaN since the params last changed: its generation, rule, quantity and place."""
         return self._simulation.first_nan
 
     def step(self, generations: int = 1) -> None:
@@ -102,7 +103,7 @@ class World:
     def count_held(self, generations: int) -> dict[str, tuple[int, int]]:
         """Step, and give how often each quantity was held at its low end and at its high end."""
         generations = whole(generations, "the number of generations", 0)
-        with (simulation := self._simulation).held:
+        with (simulation := self._simulation).lock:
             simulation.count_held(True)
             try:
                 simulation.step(generations)
@@ -114,11 +115,11 @@ class World:
 
     def counts(self) -> dict[str, int]:
         """The number of cells in each state. The infinite plane has no count for the empty one."""
-        with self._simulation.held:
-            aids = self._aids
-            counts = dict(zip(aids.names, self._simulation.counts(), strict=True))
-        if aids.program.edges.infinite:
-            del counts[aids.names[ir.EMPTY]]
+        with self._simulation.lock:
+            program = self._simulation.outline
+            counts = dict(zip(self._names.numbers, self._simulation.counts(), strict=True))
+        if program.edges.infinite:
+            del counts[program.states[ir.EMPTY].name]
         return counts
 
     def measures(self) -> dict[str, int | float]:
@@ -131,7 +132,7 @@ class World:
         They are `generation`, each state's count, each family's total, and each measure.
         """
         generations = whole(generations, "the number of generations", 0)
-        with self._simulation.held:
+        with self._simulation.lock:
             series = record(self._simulation, generations, whole(every, "every", 1))
             self._warn_of_nan()
             return table(self._simulation.outline, series)
@@ -147,9 +148,11 @@ class World:
         They go into `out` if it is given: an array or a bytearray with three bytes a cell, or with
         four for RGBA.
         """
-        pixels = None if out is None else pixels_in(out, self.size)
-        with self._simulation.held:
-            painter, window = self._aids.painter, self._simulation.window
+        pixels = None if out is None else arguments.pixels_in(out, self.size)
+        with self._simulation.lock:
+            if not self._painter or self._painter.states is not self._simulation.outline.states:
+                self._painter = Painter(self._simulation)
+            painter, window = self._painter, self._simulation.window
             if pixels is None or pixels.flags.c_contiguous:
                 return painter.pixels(window, pixels)
             pixels[...] = painter.pixels(window, np.empty(pixels.shape, np.uint8))
@@ -157,8 +160,8 @@ class World:
 
     def mask(self, states: Any) -> shapes.Mask:
         """Which cells hold one of a set of states, such as "solid" or "!air", indexed [y, x]."""
-        with self._simulation.held:
-            return shapes.holding(self.cells, self._aids.set(states))
+        with self._simulation.lock:
+            return shapes.holding(self.cells, self._names.set(states))
 
     def paint(
         self, x: float, y: float, radius: float, state: str | int, *, only: Any = "*"
@@ -181,29 +184,26 @@ class World:
         only: Any = "*",
     ) -> None:
         """As `paint`, at every cell from (x, y) to (to_x, to_y)."""
-        ends, radius = (brush.cell_of(x, y), brush.cell_of(to_x, to_y)), brush.radius_of(radius)
-        with (simulation := self._simulation).held:
-            aids = self._aids
-            line = shapes.line(
-                *ends, radius, None if aids.program.edges.infinite else simulation.window
-            )
-            shapes.paint(simulation, line, aids.state(state), aids.set(only))
+        ends, radius = (cell_of(x, y), cell_of(to_x, to_y)), arguments.radius_of(radius)
+        with (simulation := self._simulation).lock:
+            within = None if simulation.outline.edges.infinite else simulation.window
+            line = shapes.line(*ends, radius, within)
+            shapes.paint(simulation, line, self._names.state(state), self._names.set(only))
 
     def flood(self, x: float, y: float, state: str | int) -> None:
         """Put `state` on a cell, and on all that are joined to it through edges by its own state.
 
         On the infinite plane, the flood stays within the window.
         """
-        cell = brush.cell_of(x, y)
-        with (simulation := self._simulation).held:
-            number, alike = self._aids.state(state), 1 << simulation.state_at(*cell)
+        cell = cell_of(x, y)
+        with (simulation := self._simulation).lock:
+            number, alike = self._names.state(state), 1 << simulation.state_at(*cell)
             if not simulation.window.overlap(Box(*cell, 1, 1)):
                 raise RulecError(
                     "({}, {}): a flood starts within the {}x{} window".format(*cell, *self.size)
                 )
-            shapes.paint(
-                simulation, shapes.flood(simulation, cell, alike, simulation.window), number, alike
-            )
+            flooded = shapes.flood(simulation, cell, alike, simulation.window)
+            shapes.paint(simulation, flooded, number, alike)
 
     def queue(self) -> list[Proposal]:
         """The changes that the next step will propose, in order. Changes nothing."""
@@ -230,36 +230,46 @@ class World:
 
     def __getitem__(self, position: Any) -> Any:
         if cell := _one_cell(position):
-            with self._simulation.held:
+            with self._simulation.lock:
                 return self._simulation.outline.states[self._simulation.state_at(*cell)].name
         if isinstance(position, np.ndarray) and position.ndim > 1:
-            return self.cells[brush.mask_of(position, self.size)]
+            return self.cells[mask_of(position, self.size)]
         box, kept = self._locate(position)
         cells = self._read(box)[kept]
         return cells if cells.ndim else self._simulation.outline.states[cells].name
 
     def __setitem__(self, position: Any, value: Any) -> None:
-        if (cell := _one_cell(position)) and isinstance(value, (str, _WHOLE)):
-            with self._simulation.held:
-                self._simulation.put(*cell, self._aids.state(value))
-            return
-        if isinstance(position, np.ndarray) and position.ndim > 1:
-            with self._simulation.held:
-                brush.assign_through(self._simulation, brush.mask_of(position, self.size), value)
-            return
+        with self._simulation.lock:
+            if (cell := _one_cell(position)) and isinstance(value, (str, _WHOLE)):
+                self._simulation.put(*cell, self._names.state(value))
+            elif isinstance(position, np.ndarray) and position.ndim > 1:
+                self._assign_mask(mask_of(position, self.size), value)
+            else:
+                self._assign_slices(position, value)
+
+    def _assign_mask(self, mask: shapes.Mask, value: Any) -> None:
+        states, before = states_of(value, self._simulation.outline), self._simulation.read()
+        if states.ndim and states.shape != ((count := np.count_nonzero(mask)),):
+            raise RulecError(
+                f"the mask picks {count:,} cells, so it takes one state or a list of {count:,}, "
+                f"not an array of shape {states.shape}"
+            )
+        cells = before.copy()
+        cells[mask] = states
+        shapes.write_changes(self._simulation, Block(0, 0, cells), cells != before)
+
+    def _assign_slices(self, position: Any, value: Any) -> None:
         box, kept = self._locate(position)
-        with self._simulation.held:
-            states = states_of(value, self._simulation.outline)
-            cells = self._read(box).copy()
-            try:
-                cells[kept] = states
-            except ValueError:
-                raise RulecError(
-                    f"an array of shape {states.shape} does not fit cells of shape "
-                    f"{cells[kept].shape}; positions are [x, y], and arrays are indexed [y, x]"
-                ) from None
-            if cells.size:
-                self._simulation.write(Block(box.x, box.y, cells))
+        states, cells = states_of(value, self._simulation.outline), self._read(box).copy()
+        try:
+            cells[kept] = states
+        except ValueError:
+            raise RulecError(
+                f"an array of shape {states.shape} does not fit cells of shape "
+                f"{cells[kept].shape}; positions are [x, y], and arrays are indexed [y, x]"
+            ) from None
+        if cells.size:
+            self._simulation.write(Block(box.x, box.y, cells))
 
     def _read(self, box: Box) -> Cells:
         area = box.width * box.height
@@ -277,7 +287,7 @@ class World:
         return Box(x, y, width, height), (down, across)
 
     def _resumed(self) -> Launch:
-        with self._simulation.held:
+        with self._simulation.lock:
             return self._params._launch.resumed(self._simulation.snapshot())
 
     def __reduce__(self) -> tuple[type[World], tuple[Launch]]:

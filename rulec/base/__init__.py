@@ -1,1 +1,1 @@
-"""What every part needs: errors, sources, files, memory and signals."""
+"""What every part needs: errors, spans of source, files, limits, signals and tuning."""

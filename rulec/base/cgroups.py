@@ -17,7 +17,7 @@ def cgroup_limits(controller: str, *files: str) -> Iterator[list[int]]:
 
 
 def _groups(controller: str) -> Iterator[Path]:
-    """Up to the mount itself, which is all that a container sees of its group."""
+    """The folders of this process's group and of its parents, as far up as they are mounted."""
     with suppress(OSError, ValueError):
         for line in _MEMBERSHIP.read_text().splitlines():
             _, controllers, group = line.split(":", 2)

@@ -16,7 +16,7 @@ _DRAFT_DAYS = 7
 
 
 def bundled(folder: str) -> Path:
-    """A folder such as `rulesets`: inside the package in a wheel, beside it in a checkout."""
+    """Find a folder such as `rulesets`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent.parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
@@ -73,7 +73,7 @@ def bundled_libraries() -> dict[str, Path]:
 
 
 def read_used(user: str, name: str, most: int) -> tuple[str, bytes]:
-    """The path and the first bytes of what the file `user` names in a `use`."""
+    """Read up to `most` bytes of what the file `user` names in a `use`, and give its path too."""
     if name.endswith(".rules"):
         path = _folder_of(user) / name
     else:
@@ -103,7 +103,7 @@ def read_used(user: str, name: str, most: int) -> tuple[str, bytes]:
 
 
 def check_writable(name: str, inputs: Iterable[object]) -> None:
-    """Before long work whose results go there. Those `inputs` that name files must not be lost."""
+    """Refuse an output that cannot be written or would replace an input, before any long work."""
     read = {os.path.realpath(each) for each in inputs if isinstance(each, str | os.PathLike)}
     if not name:
         raise RulecError("the name of a file to write is empty")
@@ -148,7 +148,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 @contextmanager
 def _draft(target: Path) -> Iterator[Path]:
-    """Where the system allows, it has no name until it is whole, so a kill leaves nothing."""
+    """A temporary file. On Linux it has no name until it is whole, so a kill leaves nothing."""
     hidden = target.with_name(_DRAFT + os.urandom(6).hex())
     with ExitStack() as stack:
         stack.callback(_remove, hidden)
@@ -177,7 +177,7 @@ def _prune_drafts(folder: Path) -> None:
 
 
 def prune(folder: Path, pattern: str, days: int) -> None:
-    """Delete the matching files that nothing has written for so many days, as far as one may."""
+    """Delete the matching files that have not been written for so many days. Errors are ignored."""
     oldest = time.time() - days * 24 * 3600
     with suppress(OSError):
         for path in folder.glob(pattern):

@@ -17,7 +17,7 @@ _INTERRUPTS = [
 
 
 class interrupts_deferred:
-    """Ctrl-C and its kin take effect when the `with` block ends.
+    """Ctrl-C and other signals take effect when the `with` block ends.
 
     A handler that raised inside it could strand a kernel's other threads, be lost in a callback,
     or leave a package half imported.

@@ -3,7 +3,7 @@
 import os
 from pathlib import PurePath
 
-# The kinds that Python's own table lacks.
+# These suffixes are missing from Python's own table of file types.
 _ALSO_KNOWN = ".rules .rule .table .tree .rle .mc .cells .npy .npz .parquet .xlsx .docx .ods .mkv"
 _ANYTHING = ("text/plain", "application/octet-stream")
 

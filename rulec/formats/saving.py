@@ -70,7 +70,7 @@ def save_world(
     check_savable(path, simulation.program)
     writer = _writer(path)
     pieces = _array(simulation, window) if writer is _array else writer(simulation)
-    with simulation.held, replacing(path) as draft, draft.open("wb") as file:
+    with simulation.lock, replacing(path) as draft, draft.open("wb") as file:
         try:
             if os.fspath(path).lower().endswith(".gz"):
                 with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:

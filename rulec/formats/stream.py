@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO, Any, NoReturn
+from typing import IO, NoReturn
 
 import numpy as np
 import webencodings
@@ -12,60 +12,41 @@ from numpy.typing import NDArray
 from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
+from rulec.base.tuning import TUNING, Effort, Tuning
 from rulec.formats.text import excerpt
+from rulec.kernels import frames
 
 _SPACES = b" \t\n\r\v\f"
 _LARGEST = 2**32 - 1
 _LONGEST_WORD = 64
 _WORD = re.compile(rb"\S+")
-_HALF = 10_000
+_PYTHON_COST = 4  # Python spells a number about this many times slower than NumPy handles a cell
 _MARK = -2  # stands for `#` among the numbers
 
 
 class StreamWriter:
-    """Spells rows of indices into `colours` or, if there are none, rows of any colours."""
-
-    def __init__(
-        self, file: IO[bytes], size: tuple[int, int], colours: NDArray[np.uint32] | None
-    ) -> None:
-        self.compiled = False  # set it for the same text from a kernel, many times faster
-        self._file, self._in_halves = file, colours is None
-        spelt = _halves() if colours is None else [b"%d " % colour for colour in colours.tolist()]
-        self._words = np.array([*spelt, b"\n"], "S9")
-        self._digits = np.array([word.ljust(8)[:8] for word in spelt], "S8")
-        self._lengths = np.array([len(word) for word in spelt], np.uint8)
+    def __init__(self, file: IO[bytes], size: tuple[int, int], tuning: Tuning = TUNING) -> None:
+        self._file, self._effort = file, Effort(tuning)
+        self._memo = np.full(2 << frames.SLOT_BITS, -1, np.int64)
         self._text = np.empty(0, np.uint8)
         file.write(b"%d %d\n" % size)
 
     def begin_frame(self) -> None:
         self._file.write(b"#\n")
 
-    def write_rows(self, entries: NDArray[Any]) -> None:
-        if self._in_halves:
-            high, low = np.divmod(entries, _HALF)
-            pairs = [high + 2 * _HALF, np.where(high, low + _HALF, low)]
-            entries = np.stack(pairs, axis=-1).reshape(len(entries), -1)
-        height, width = entries.shape
-        if not self.compiled:
-            lines = np.full((height, width + 1), len(self._lengths))
-            lines[:, :-1] = entries
-            self._file.write(self._words.take(lines).tobytes().translate(None, b"\0"))
+    def write_rows(self, colours: NDArray[np.uint32]) -> None:
+        height, width = colours.shape
+        if not self._effort.repays(_PYTHON_COST * colours.size):
+            self._file.write((b"%d " * width + b"\n") * height % tuple(colours.ravel().tolist()))
             return
         from rulec.backends.numba.cache import load_module
 
         if len(self._text) < (room := height * (9 * width + 1)):
             self._text = np.empty(room, np.uint8)
-        wide = np.ascontiguousarray(entries, np.uint16)
-        length = load_module("rulec.kernels.frames").call(
-            "spell_rows", wide, width, height, self._digits, self._lengths, self._text
+        length = load_module(frames.__name__).call(
+            "spell_rows", np.ascontiguousarray(colours), width, height, self._memo, self._text
         )
         self._file.write(self._text[:length].data)
-
-
-def _halves() -> list[bytes]:
-    """The last four digits of a colour, alone and after others, and then the digits before them."""
-    ends = [form % number for form in (b"%d ", b"%04d ") for number in range(_HALF)]
-    return [*ends, b"", *(b"%d" % number for number in range(1, 2**24 // _HALF + 1))]
 
 
 def read_frames(chunks: Iterable[bytes], name: str) -> Iterator[NDArray[np.uint32]]:

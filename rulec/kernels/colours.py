@@ -36,16 +36,16 @@ _CHOICES, _CELLS, _GRAINS, _PIXELS, SPARE = (MOST_LANES * bytes for bytes in (0,
 
 
 class Picture(Record):
-    """What to draw, and how. `grains` and `steps` may be 0."""
+    """What to draw, and how. `grains` and `steps` are null if the world has none."""
 
-    sixteens: int  # of states
-    manners: Words  # a byte for each state: how it chooses, or 0
-    others: Words  # and how many colours it has besides its first
-    firsts: Words  # and the low byte of its first colour's place among them all
-    far_firsts: Shorts  # the whole of that
+    sixteens: int  # the number of states, divided by 16 and rounded up
+    manners: Words  # a byte a state: how it chooses its colour, or 0 if it has only one
+    others: Words  # a byte a state: how many colours it has besides its first
+    firsts: Words  # a byte a state: the low byte of its first colour's index in `colours`
+    far_firsts: Shorts  # the same indices in full, for more than 256 colours
     colours: Ints32
     count: int  # of colours
-    by_channel: Words  # 256 reds, greens and blues, if there are no more than that
+    by_channel: Words  # 256 reds, greens and blues, used if there are at most 256 colours
     gradients: Ints32  # for each step: red and blue, green, and the share of `own`
     seed: int
     generation: int
@@ -55,10 +55,10 @@ class Picture(Record):
     height: int
     cells: Bytes
     grains: Bytes
-    stride: int  # of both
+    stride: int  # the bytes from one row to the next, in both `cells` and `grains`
     steps: Ints32  # see `lower.shades`
     steps_stride: int
-    steps_plane: int  # in the grid of the shades
+    steps_plane: int  # the number of the plane of `steps`, in the grid of the shades
     pixels: Bytes
     channels: int  # 3 or 4
     alpha: int
@@ -135,7 +135,7 @@ def _look_up(picture: Picture, entries: Vector, pixels: Bytes) -> None:
 
 
 def _look_up_one_by_one(picture: Picture, cells: Bytes, choices: Bytes, pixels: Bytes) -> None:
-    """Always four bytes a cell: with three channels, the next cell overwrites the last."""
+    """Writes four bytes a cell. With three channels, the next cell overwrites the fourth."""
     firsts, colours = picture.far_firsts, picture.colours
     size, alpha = picture.channels, picture.alpha
     for lane in range(lanes()):

@@ -1,54 +1,39 @@
-"""Drawing large frames: choosing colours, and spelling them for the frame stream."""
+"""Writing colours as decimal numbers, for the frame stream."""
 
-from rulec.kernels.draws import fork
-from rulec.kir.language import Bytes, Ints32, Shorts, Words, export, shift_right, where
-from rulec.world.draws import COLUMN_STEP, SCRAMBLE
+from rulec.kir.language import Bytes, Ints32, Words, export, outline
 
-SCRAMBLE_A, SCRAMBLE_B = SCRAMBLE
-LOW_HALF = 0xFFFFFFFF
-SPACE, NEWLINE = 32, 10
+SLOT_BITS = 12
+SPACE, NEWLINE, ZERO = b" \n0"
 
 
 @export
-def choose_entries(
-    cells: Bytes,
-    width: int,
-    height: int,
-    left: int,
-    steady_key: int,
-    flicker_key: int,
-    layout: Ints32,
-    entries: Shorts,
-) -> None:
-    """`render.pixels.Palette.entries`. The keys are those of the first row, before mixing."""
-    for y in range(height):
-        steady, flicker = fork(steady_key, y), fork(flicker_key, y)
-        row, chosen = cells + y * width, entries + y * width
-        for x in range(width):
-            palette = layout[row[x]] & LOW_HALF
-            key = where(palette & 1 == 1, steady, flicker)
-            value = ((left + x) * COLUMN_STEP + key) & LOW_HALF
-            value = (value ^ value >> 16) * SCRAMBLE_A & LOW_HALF
-            value = (value ^ value >> 15 ^ shift_right(key, 32)) * SCRAMBLE_B & LOW_HALF
-            value ^= value >> 15
-            chosen[x] = (palette >> 16) + ((value >> 8) * (palette >> 1 & 511) >> 24)
+def spell_rows(colours: Ints32, width: int, height: int, memo: Words, text: Bytes) -> int:
+    """Returns the length of the text, which needs room for nine bytes a cell and one a row.
 
-
-@export
-def spell_rows(
-    entries: Shorts, width: int, height: int, digits: Words, lengths: Bytes, text: Bytes
-) -> int:
-    """Gives the length of the text, which needs room for nine bytes a cell and one a row."""
+    `memo` is a hash table of the colours that were spelt last. It starts with every word at -1.
+    A slot has two words: the colour times 16 plus the length of its text, and then its digits.
+    """
     end = 0
     for y in range(height):
-        row = entries + y * width
+        row = colours + y * width
         for x in range(width):
-            # Always nine bytes, padded with spaces: the next number overwrites what is too much.
-            entry = row[x]
-            length = lengths[entry]
-            Words(text + end)[0] = digits[entry]
+            colour = row[x]
+            slot = memo + 2 * (colour * 0x9E3779B1 >> 24 & (1 << SLOT_BITS) - 1)
+            if slot[0] >> 4 != colour:
+                _spell(colour, slot)
+            # Nine bytes are always written, and the next number overwrites the spare ones.
+            length = slot[0] & 15
+            Words(text + end)[0] = slot[1]
             text[end + 8] = SPACE
             end += length
         text[end] = NEWLINE
         end += 1
     return end
+
+
+@outline
+def _spell(colour: int, slot: Words) -> None:
+    digits, length, rest = SPACE << 8 | ZERO + colour % 10, 2, colour // 10
+    while rest:
+        digits, length, rest = digits << 8 | ZERO + rest % 10, length + 1, rest // 10
+    slot[0], slot[1] = colour << 4 | length, digits

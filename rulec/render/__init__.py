@@ -1,1 +1,1 @@
-"""Cells as colours, as text and as picture files."""
+"""Showing a world: its colours, picture files, plots and the terminal."""

@@ -78,7 +78,7 @@ class Gif(_Animation):
 
 
 def _indexed(packed: Packed) -> tuple[np.ndarray, bytes]:
-    """Exact, unless there are more colours than the 256 that one frame of a GIF can hold."""
+    """Indices and their palette. They are exact up to the 256 colours that a GIF frame holds."""
     colours = np.unique(packed)
     if len(colours) <= 256:
         return np.searchsorted(colours, packed).astype(np.uint8), unpack(colours).tobytes()

@@ -7,15 +7,16 @@ from rulec.analysis import effects
 from rulec.ir.materials import groups
 
 SIZES = (1, 3, 5, 7, 9, 13, 17, 25, 33, 49, 65)  # cells across
-SPRAYED = 0.04  # the share of the cells under a spray that one puff reaches
+SPRAYED = 0.04  # the share of the cells under a spray that one dab reaches
 
 
 def pours(program: ir.Program) -> bool:
+    """Whether particles move, so that a brush held still keeps pouring them."""
     return any(change.kind in ("move", "swap") for change in effects.changes(program.rules))
 
 
 def first_speed(program: ir.Program) -> int:
-    """In generations a second."""
+    """The speed to start playing at, in generations a second."""
     return 60 if pours(program) else 30
 
 
@@ -43,7 +44,7 @@ def first_quantity(program: ir.Program) -> ir.Quantity | None:
 
 
 def strengths(quantity: ir.Quantity) -> list[float]:
-    """Round amounts by which a brush may change it, up to the first that spans its range."""
+    """The round amounts by which a brush may change the quantity, up to its whole range."""
     extent = float(quantity.high) - float(quantity.low) or 1
     power = floor(log10(extent))
     least = power - 4 if quantity.is_real else max(0, power - 4)

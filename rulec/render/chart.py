@@ -83,13 +83,13 @@ class Chart:
 
 
 def _real(numbers: Values) -> Values:
-    """A plot leaves out NaN, and so what no double holds."""
+    """The numbers as doubles. One that is too large becomes NaN, which a plot leaves out."""
     reals = np.where(abs(numbers) < 1e300, numbers, np.nan)
     return reals.astype(np.float64)
 
 
 def _counted(program: ir.Program) -> list[Material]:
-    """The sum of a lone family is just the size of the world, so its members stand apart."""
+    """What gets a line. A lone family would sum to the world's size, so each member gets one."""
     found = materials(program)
     if len(found) == 1:
         found = [Material(state.name, range(n, n + 1)) for n, state in enumerate(program.states)]

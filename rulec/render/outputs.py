@@ -7,46 +7,34 @@ from typing import IO
 import numpy as np
 
 from rulec import ir
-from rulec.base.tuning import TUNING, Effort, Tuning
 from rulec.formats.stream import StreamWriter
 from rulec.render.painter import Painter
 from rulec.session.glyphs import glyphs
 from rulec.session.measures import measures
 from rulec.session.simulation import Simulation
-from rulec.world.grid import Block, Box
-
-_BAND = 1 << 16
+from rulec.world.grid import Box
 
 
 class Output:
-    """Takes the frames of one simulation. This one discards them."""
+    """Receives the frames of one simulation. This base class discards them."""
 
     every_frame = False  # False if only the last frame matters, so that a run may jump to it
 
     def write(self, window: Box) -> None:
-        """Take the simulation as it is now."""
+        """Write a frame of the simulation as it is now."""
 
 
 class Stream(Output):
     every_frame = True
 
-    def __init__(self, file: IO[bytes], painter: Painter, tuning: Tuning = TUNING) -> None:
-        self._file, self._painter, self._effort = file, painter, Effort(tuning)
-        colours = painter.palette.colours if painter.is_plain else None
-        self._writer = StreamWriter(file, painter.simulation.program.size, colours)
+    def __init__(self, file: IO[bytes], painter: Painter) -> None:
+        self._file, self._painter = file, painter
+        self._writer = StreamWriter(file, painter.simulation.program.size)
 
     def write(self, window: Box) -> None:
-        painter, simulation = self._painter, self._painter.simulation
-        if self._effort.repays(window.width * window.height):
-            self._writer.compiled = painter.palette.compiled = True
         self._writer.begin_frame()
-        if painter.is_plain:
-            for band in window.bands(_BAND):
-                block = Block(band.x, band.y, simulation.read(band))
-                self._writer.write_rows(painter.palette.entries(block, simulation.generation))
-        else:
-            for _, packed in painter.bands(window):
-                self._writer.write_rows(packed)
+        for _, packed in self._painter.bands(window):
+            self._writer.write_rows(packed)
         self._file.flush()
 
 
@@ -62,7 +50,7 @@ class Text(Output):
     def write(self, window: Box) -> None:
         self._file.write(self._gap)
         self._gap = b"\n"
-        for band in window.bands(_BAND):
+        for band in window.bands():
             lines = np.full((band.height, band.width + 1), ord("\n"), "<u4")
             lines[:, :-1] = self._characters.take(self._simulation.read(band))
             self._file.write(lines.tobytes().decode("utf-32-le").encode())

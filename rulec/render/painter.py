@@ -8,115 +8,106 @@ from rulec import ir
 from rulec.base.tuning import TUNING, Effort, Tuning
 from rulec.engines.reference.view import View
 from rulec.formats.fields import quantity_named
-from rulec.render.pixels import Packed, Palette, Rgb, channels_of
+from rulec.render.pixels import Packed, Palette, Rgb, channels_of, unpack
 from rulec.render.shades import HEAT_MAP, shade
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box, Cells
 
-_SHADED_BAND = 1 << 18  # cells
-
 
 class Painter:
-    def __init__(
-        self,
-        simulation: Simulation,
-        show: str | None = None,
-        *,
-        compiled: bool = False,
-        tuning: Tuning = TUNING,
-    ) -> None:
-        """`show` names a quantity to draw as a heat map, in place of the states.
+    """Keep one from frame to frame: it turns from NumPy to kernels once it has drawn enough."""
 
-        Keep a painter from frame to frame: it turns to kernels once it has drawn enough.
-        """
+    def __init__(
+        self, simulation: Simulation, show: str | None = None, *, tuning: Tuning = TUNING
+    ) -> None:
+        """`show` names a quantity to draw as a heat map, in place of the states."""
         self.simulation, program = simulation, simulation.outline
-        self.palette = Palette(program.states, simulation.seed, compiled=compiled)
+        self.palette, self._effort = Palette(program.states, simulation.seed), Effort(tuning)
+        self.states = program.states
         self.shown = None if show is None else quantity_named(show, program)
-        self.legend = ""  # what the ends of the last heat map stand for
-        self.ends = 0.0, 0.0  # the same, as numbers
+        self.ends = 0.0, 0.0  # the values at the two ends of the last heat map
         self._grain = next((q for q in program.quantities if q.kind == "grain"), None)
-        # Whether a cell's colour follows from its state and its place alone.
+        # In a plain picture, a cell's colour follows from its state and its position alone.
         self.is_plain = not (self.shown or self._grain or program.shades)
         shades = () if self.shown else program.shades
         nodes = (node for each in shades for node in (each.value, each.condition) if node)
         self._uses_regions = any(isinstance(node, ir.Region) for node in ir.walk(*nodes))
-        self._effort = Effort(tuning)
 
     def packed(self, window: Box) -> Packed:
-        parts = [packed for _, packed in self.pieces(self._cut(window))]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        packed = np.empty((window.height, window.width), np.uint32)
+        self.pixels(window, channels_of(packed), alpha=0)
+        return packed
 
-    def pixels(self, window: Box, out: Rgb | None = None) -> Rgb:
-        """`out` is C-contiguous, and has three channels or four. The fourth is set to 255."""
+    def pixels(self, window: Box, out: Rgb | None = None, alpha: int = 255) -> Rgb:
+        """`out` is C-contiguous, and has three channels or four. The fourth is set to `alpha`."""
         out = np.empty((window.height, window.width, 3), np.uint8) if out is None else out
-        boxes = self._cut(window)
-        self._prepare(boxes)
-        if self._draw(window, out, 255):
-            return out
-        for block, packed in self._pieces(boxes):
-            part, channels = out[block.box.within(window)], channels_of(packed)
-            for channel in range(part.shape[2]):
-                part[..., channel] = channels[..., channel] if channel < 3 else 255
+        if not self._draw_compiled(window, out, alpha):
+            bands = self._bands(window)
+            heat_map = self._heat_map(bands)
+            for band in bands:
+                out[band.within(window)][..., :3] = unpack(self._draw_slowly(band, heat_map))
+            out[..., 3:] = alpha
         return out
 
-    def _cut(self, window: Box) -> list[Box]:
-        return [window] if self.is_plain else self._bands(window)
-
-    def bands(self, window: Box) -> Iterator[tuple[Block, Packed]]:
-        """So that a frame of any size takes little memory."""
+    def bands(self, window: Box) -> Iterator[tuple[Box, Packed]]:
+        """Draw the window a few rows at a time, so that a frame of any size takes little memory."""
         return self.pieces(self._bands(window))
 
-    def _bands(self, window: Box) -> list[Box]:
-        if self._uses_regions:
-            return [window]  # each band would work out the whole of every region
-        return list(window.bands(_SHADED_BAND))
-
-    def pieces(self, boxes: Sequence[Box]) -> Iterator[tuple[Block, Packed]]:
-        """The cells and the colours of each box. Together they are one picture."""
-        self._prepare(boxes)
-        return self._pieces(boxes)
-
-    def _pieces(self, boxes: Sequence[Box]) -> Iterator[tuple[Block, Packed]]:
-        simulation = self.simulation
-        heat_maps = [self._heat_map(self.shown, boxes)] if self.shown else []
+    def pieces(self, boxes: Sequence[Box]) -> Iterator[tuple[Box, Packed]]:
+        """Draw each box. They are parts of one picture, so a heat map has one scale for all."""
+        heat_map = self._heat_map(boxes)
         for box in boxes:
-            block, packed = self._read(box), np.zeros((box.height, box.width), np.uint32)
-            if not self._draw(box, channels_of(packed), 0):
-                if not self.shown:
-                    packed = self.palette.packed(block, simulation.generation, self._grains(block))
-                if heat_maps or simulation.outline.shades:
-                    with simulation.held:
-                        shades = heat_maps or simulation.program.shades
-                        packed = shade(packed, block, shades, View(simulation.moment(), box))
-            yield block, packed
+            yield box, self._draw_slowly(box, heat_map) if heat_map else self.packed(box)
 
-    def _read(self, box: Box) -> Block:
-        return Block(box.x, box.y, self.simulation.read(box))
+    def colours_of(self, block: Block) -> Packed:
+        """The colours of these states, without the world's grains and shades."""
+        if not self._compiles(block.box):
+            return self.palette.packed(block, self.simulation.generation)
+        packed = np.empty(block.cells.shape, np.uint32)
+        self.palette.draw(block, self.simulation.generation, channels_of(packed), 0)
+        return packed
 
-    def _grains(self, block: Block) -> Cells | None:
-        return self.simulation.read_values(self._grain, block.box) if self._grain else None
+    def _bands(self, window: Box) -> list[Box]:
+        # Each band would have to work out the whole of every region.
+        return [window] if self._uses_regions else list(window.bands())
 
-    def _prepare(self, boxes: Sequence[Box]) -> None:
-        if self._effort.repays(sum(box.width * box.height for box in boxes)):
-            self.palette.compiled |= self.simulation.engine.compiled
+    def _compiles(self, box: Box) -> bool:
+        return self.simulation.engine.compiled and self._effort.repays(box.width * box.height)
 
-    def _draw(self, box: Box, pixels: Rgb, alpha: int) -> bool:
-        """With kernels alone, if they are in use and can."""
-        simulation = self.simulation
-        if self.shown or not self.palette.compiled:
+    def _read(self, box: Box) -> tuple[Block, Cells | None]:
+        """The states in the box, and their grains if they have any."""
+        grains = self.simulation.read_values(self._grain, box) if self._grain else None
+        return Block(box.x, box.y, self.simulation.read(box)), grains
+
+    def _draw_compiled(self, box: Box, pixels: Rgb, alpha: int) -> bool:
+        """Draw with kernels, if that repays and they can. Returns whether they did."""
+        if self.shown or not self._compiles(box):
             return False
-        with simulation.held:
+        with (simulation := self.simulation).lock:
             if finite := simulation.engine.finite:
                 return finite.draw(box, pixels, alpha)
-        if not simulation.outline.shades:
-            block = self._read(box)
-            self.palette.drawer.draw(
-                block, simulation.generation, pixels, alpha, self._grains(block)
-            )
-        return not simulation.outline.shades
+            if simulation.outline.shades:
+                return False
+            block, grains = self._read(box)
+            self.palette.draw(block, simulation.generation, pixels, alpha, grains)
+            return True
 
-    def _heat_map(self, quantity: ir.Quantity, boxes: Sequence[Box]) -> ir.Shade:
-        """From the least value in the picture to the greatest: a declared range is often vast."""
+    def _draw_slowly(self, box: Box, heat_map: ir.Shade | None) -> Packed:
+        with (simulation := self.simulation).lock:
+            block, grains = self._read(box)
+            if heat_map:
+                packed = np.zeros(block.cells.shape, np.uint32)
+            else:
+                packed = self.palette.packed(block, simulation.generation, grains)
+            if not (heat_map or simulation.outline.shades):
+                return packed
+            shades = [heat_map] if heat_map else simulation.program.shades
+            return shade(packed, block, shades, View(simulation.moment(), box))
+
+    def _heat_map(self, boxes: Sequence[Box]) -> ir.Shade | None:
+        """It spans the values in the picture, because a declared range is often far wider."""
+        if not (quantity := self.shown):
+            return None
         ends = []
         for block in map(self.simulation.read_block, boxes):
             values = block.values[quantity.number]
@@ -125,7 +116,6 @@ class Painter:
         quantity = self.simulation.program.quantities[quantity.number]  # a param may set its range
         ends = ends if len(set(ends)) > 1 else [quantity.low, quantity.high]
         self.ends = low, high = min(ends), max(ends)
-        self.legend = f"{quantity.name} {low:.6g} to {high:.6g}"
         states = self.simulation.program.every_state
         states &= ~0 if quantity.kind == "layer" else ~(1 << ir.EMPTY)
         value, start = ir.Stored(quantity, ir.HERE), self.simulation.program.sources[0].start
@@ -137,9 +127,7 @@ class Painter:
             return self.packed(window)
         samples = min(factor, 4)
         xs, ys = (_spread(side, factor, samples) for side in window[2:])
-        if factor == samples:
-            packed = self.packed(window)[np.ix_(ys, xs)]
-        elif self.is_plain:
+        if self.is_plain and factor > samples:  # only the rows that are sampled need drawing
             rows = (Box(window.x, window.y + y, window.width, 1) for y in ys.tolist())
             packed = np.concatenate([self.packed(row) for row in rows])[:, xs]
         else:
@@ -151,5 +139,5 @@ class Painter:
 
 
 def _spread(side: int, factor: int, samples: int) -> np.ndarray:
-    """`samples` coordinates in each run of `factor`."""
+    """Spread `samples` coordinates evenly over each run of `factor` cells."""
     return np.minimum(np.arange(-(-side // factor) * samples) * factor // samples, side - 1)

@@ -17,7 +17,7 @@ from rulec.render.pixels import Packed
 from rulec.world.grid import Box
 
 LONGEST_SIDES = {".gif": 65535, ".png": 2**31 - 1, ".webp": 16383, ".mp4": 16384}
-_COMFORTABLE = 640  # pixels along the longer side, when no scale is asked for
+_COMFORTABLE = 640  # the longer side in pixels, when no scale is asked for
 
 
 class Film(Protocol):
@@ -43,7 +43,7 @@ class Png:
 
 
 def scale_for(suffix: str, size: tuple[int, int], scale: int | None) -> int:
-    """The scale given or a comfortable one, if the format and the machine can take it."""
+    """The scale given, or a comfortable one. It is refused if the picture would be too large."""
     if scale is None:
         scale = max(1, _COMFORTABLE // max(size))
         if suffix == ".mp4" and max(size) <= 1024:

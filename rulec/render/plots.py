@@ -22,7 +22,7 @@ MOST_MARKERS = 60  # a curve of more points is a plain line
 
 
 def check_plot(path: str, inputs: Sequence[object]) -> None:
-    """Before the work that it is to show."""
+    """Refuse a plot that could not be written, before the work that it is to show."""
     require_extra("plot", "matplotlib")
     check_writable(path, inputs)
     if Path(path).suffix.lower() not in PLOTS:
@@ -31,7 +31,7 @@ def check_plot(path: str, inputs: Sequence[object]) -> None:
 
 @contextmanager
 def panels(path: str, title: str, count: int) -> Iterator[list[Axes]]:
-    """The file appears if the block ends without error."""
+    """A grid of panels to draw on. The file is written if the block ends without an error."""
     from matplotlib.figure import Figure
 
     columns = count if count <= 3 else ceil(sqrt(count))

@@ -13,7 +13,7 @@ from rulec.engines.reference.view import View
 from rulec.render.pixels import Packed
 from rulec.world.grid import Block
 
-# Each is lighter than the last, so that the order shows in grey, and to the colour-blind.
+# Each colour is lighter than the last, so the order shows in grey and to the colour-blind.
 HEAT_MAP = (0x50140A, 0x961E6E, 0x503CD2, 0x1E96FA, 0xC8FAFF)
 
 

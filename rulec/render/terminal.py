@@ -14,7 +14,7 @@ from rulec.render.painter import Painter
 from rulec.render.pixels import Packed, enlarged
 from rulec.world.grid import Box
 
-# The second screen, so that the scrollback is spared; no cursor; no wrapping of long lines.
+# Use the alternate screen, which spares the scrollback. Hide the cursor, and do not wrap lines.
 _ENTER, _LEAVE = "\x1b[?1049h\x1b[?25l\x1b[?7l", "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
 _CUBE = (0, 95, 135, 175, 215, 255)  # the levels of xterm's 256 colours
 
@@ -30,7 +30,7 @@ class Terminal(Output):
         self._interval, self._due = 1 / fps if fps else 0, 0.0
         self._true_colour = os.environ.get("TERM_PROGRAM") != "Apple_Terminal"
         self._lines: list[str] = []
-        self._screen: os.terminal_size | None = None  # None while the first screen is showing
+        self._screen: os.terminal_size | None = None  # None until the alternate screen is entered
         self._undo = ExitStack()
 
     def __enter__(self) -> Self:
@@ -46,7 +46,7 @@ class Terminal(Output):
             self._send(_LEAVE + "\r" + "".join(f"{line}\x1b[K\n" for line in self._lines))
 
     def _suspend(self, *_: object) -> None:
-        """Ctrl-Z. Not through the file, which the signal may have found in mid-write."""
+        """Handle Ctrl-Z. It bypasses the file, which the signal may have found in mid-write."""
         if self._screen:
             os.write(self._file.fileno(), _LEAVE.encode())
         os.kill(os.getpid(), signal.SIGSTOP)
@@ -79,15 +79,15 @@ class Terminal(Output):
         status = f"generation {simulation.generation:,}   seed {simulation.seed}"
         if simulation.program.edges.infinite:
             status += f"   origin {window.x},{window.y}"
-        if self._painter.shown:
-            status += f"   {self._painter.legend}"
+        if shown := self._painter.shown:
+            status += "   {} {:.6g} to {:.6g}".format(shown.name, *self._painter.ends)
         if factor > 1:
             status += f"   shrunk 1:{factor} (--size {columns}x{2 * rows} fits)"
         picture = [self._line(pixels[y : y + 2]) for y in range(0, len(pixels), 2)]
         return [*picture, "\x1b[2K" + status[:columns]]
 
     def _line(self, pair: Packed) -> str:
-        """The upper row is the ink of a half block, and the lower, if there is one, its paper."""
+        """Two rows as half blocks, with the upper as foreground and the lower as background."""
         parts, ink, paper = [], None, None
         for (upper, *lower), run in groupby(pair.T.tolist()):
             if lower and lower[0] != paper:

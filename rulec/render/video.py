@@ -51,7 +51,7 @@ def encoding(path: Path, size: tuple[int, int], scale: int, fps: float) -> Itera
     filters = [
         f"scale=iw*{scale}:ih*{scale}:flags=neighbor",
         "format=rgb24",
-        "pad=ceil(iw/2)*2:ceil(ih/2)*2",  # the only kind that every player takes has even sides
+        "pad=ceil(iw/2)*2:ceil(ih/2)*2",  # some players refuse a video with an odd side
         "scale=out_color_matrix=bt709:flags=area+accurate_rnd",
         "format=yuv420p",
         "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1",

@@ -1,1 +1,1 @@
-"""Worlds in motion: scenes, stepping, the queue, test blocks."""
+"""Running worlds: the simulation, scenes, brushes, measures, explanations and tests."""

@@ -1,5 +1,7 @@
 """A program's measures, for a world as it is."""
 
+from math import prod
+
 import numpy as np
 
 from rulec import ir
@@ -10,45 +12,45 @@ from rulec.lower.cells.totals import summed
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Box, Values
 
-ORIGIN = Box(0, 0, 1, 1)  # the own cell of a measure or a test
+ORIGIN = Box(0, 0, 1, 1)  # the cell at which a measure or a test's condition is worked out
 
 
 def measures(simulation: Simulation) -> dict[str, int | float]:
-    with simulation.held:
-        program, (width, height) = simulation.program, simulation.outline.size
-        repays = (
-            any(summed(program))
-            and simulation.generation <= ir.HIGHEST
-            and simulation.measuring.repays(width * height)
-        )
-        tallies = simulation.engine.record(0, 1) if repays else None
-        view = (
-            view_of(simulation, tallies, np.array([simulation.generation]))
-            if tallies
-            else View(simulation.moment(), ORIGIN)
-        )
+    with simulation.lock:
+        program = simulation.program
+        found = step_and_tally(simulation, 0, 1) if any(summed(program)) else None
+        view = found[1] if found else View(simulation.moment(), ORIGIN)
         return {each.name: plain(view.value(each.value)) for each in program.measures}
 
 
-def view_of(simulation: Simulation, tallies: Tallies, times: Values) -> View:
-    """One in which a measure has a value for each row."""
-    program = simulation.program
+def step_and_tally(simulation: Simulation, rows: int, every: int) -> tuple[Tallies, View] | None:
+    """Have the engine record rows, as `Engine.record` does, if it can and that repays.
+
+    In the view, each measure has a value for every row.
+    """
+    program, first = simulation.program, simulation.generation
     wholes, reals = summed(program)
-    given: dict[ir.Node, Values] = {ir.TIME: times}
+    if first + rows * every > ir.HIGHEST:
+        return None
+    if (wholes or reals) and not simulation.measuring.repays(prod(program.size), rows or 1):
+        return None
+    if not (tallies := simulation.engine.record(rows, every)):
+        return None
+    given: dict[ir.Node, Values] = {ir.TIME: first + every * np.arange(min(rows, 1), rows + 1)}
     given.update(zip([*wholes, *reals], tallies.sums, strict=True))
     for node in ir.walk(*(each.value for each in program.measures)):
         if isinstance(node, ir.Total) and node.counted is not None:
             given[node] = tallies.counts[:, ir.members(node.counted)].sum(axis=1)
-    return View(Moment(program, simulation, given=given), ORIGIN)
+    return tallies, View(Moment(program, simulation, given=given), ORIGIN)
 
 
 def plain(value: Values | np.generic) -> int | float:
-    """One number, as Python's. A real is the shortest decimal that stands for it."""
+    """One value as a Python number. A real becomes the shortest decimal that stands for it."""
     return float(str(value.ravel()[0])) if value.dtype == np.float32 else int(value.item())
 
 
 def plain_column(values: Values) -> Values:
-    """As `plain` gives each of them, in 64 bits."""
+    """Convert every value as `plain` does, into an array of 64-bit numbers."""
     if values.dtype != np.float32:
         return values.astype(np.int64)
     distinct, places = np.unique(values.view(np.int32), return_inverse=True)

@@ -1,4 +1,4 @@
-"""The first NaN of a run, as its user hears of it."""
+"""The first NaN of a run, with the names and the place that a warning gives."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from rulec.engines.protocol import Nan
 
 
 class FirstNan(NamedTuple):
-    generation: int  # that it went into; a scene's is 0
+    generation: int  # the one that was being worked out, or 0 for a scene
     rule: str | None  # None for a `fill` or a `send`
     quantity: str
     place: str  # the file and the line
@@ -27,10 +27,8 @@ class FirstNan(NamedTuple):
 
 
 def of_rules(program: ir.Program, nan: Nan) -> FirstNan:
-    one_pass, quantity = (
-        program.passes[program.runs[nan.run].number],
-        program.quantities[nan.quantity],
-    )
+    one_pass = program.passes[program.runs[nan.run].number]
+    quantity = program.quantities[nan.quantity]
     if one_pass.sends:
         span = next(send.span for send in one_pass.sends if send.quantity == quantity)
         return FirstNan(nan.generation, None, quantity.name, _place(span))

@@ -29,7 +29,7 @@ class Proposal:
     granted: bool  # False if a wall or a conflict will refuse it
     pass_name: str
     repeat: int
-    values: Named = field(default_factory=dict, hash=False)  # those that change, or what is sent
+    values: Named = field(default_factory=dict, hash=False)  # what changes, or what is sent
     other_values: Named = field(default_factory=dict, hash=False)  # those of a set's target
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from itertools import groupby
 
 from rulec import ir
+from rulec.base.span import Span
 from rulec.engines.reference.view import View
 from rulec.session.measures import plain
-from rulec.session.sketch import name_states
 
 MOST_READINGS = 8
 
@@ -15,9 +16,43 @@ _JOINS = {"+": "sum", "min": "least", "max": "most"}
 
 
 def wrapped(program: ir.Program, x: int, y: int) -> tuple[int, int]:
-    """The same place inside a torus. One beyond a wall stays outside the world."""
+    """Bring a position inside a world that wraps. A position beyond a wall stays outside."""
     (across, down), (width, height) = program.edges.wraps, program.size
     return x % width if across else x, y % height if down else y
+
+
+def line_of(program: ir.Program, span: Span) -> str:
+    """Name a line, and its file too if that is a used one."""
+    path = span.source.path
+    return f"line {span.line}" + ("" if path == program.path else f" of {path}")
+
+
+def name_states(program: ir.Program, states: ir.StateSet) -> str:
+    """Spell a set of states as a rule could."""
+    others = program.every_state & ~states
+    if not others:
+        return "*"
+    listed, excluded = _names(program, states), _names(program, others)
+    if listed and len(listed) <= len(excluded) + (len(excluded) > 1):
+        return " | ".join(listed)
+    return f"!{excluded[0]}" if len(excluded) == 1 else f"!({' | '.join(excluded)})"
+
+
+def _names(program: ir.Program, states: ir.StateSet) -> list[str]:
+    """The names of the states. Consecutive members of a family share one, such as `heat[2..5]`."""
+    owners = {f.first + n: f for f in program.families for n in range(f.high - f.low + 1)}
+    runs = groupby(enumerate(ir.members(states)), lambda s: (owners.get(s[1]), s[1] - s[0]))
+    names = []
+    for (family, _), run in runs:
+        found = [program.states[state] for _, state in run]
+        low, high = found[0].level, found[-1].level
+        if family is None or len(found) == 1:
+            names += [state.name for state in found]
+        elif (low, high) == (family.low, family.high):
+            names.append(family.name)
+        else:
+            names.append(f"{family.name}[{low}..{high}]")
+    return names
 
 
 def percent(share: Fraction | float) -> str:
@@ -25,13 +60,13 @@ def percent(share: Fraction | float) -> str:
 
 
 def probability(view: View, node: ir.Node) -> float:
-    """A computed one, from 0 to 1."""
+    """The value of a computed probability, held between 0 and 1."""
     value = view.value(node).item()
     return min(value, 1.0) if value > 0 else 0.0
 
 
 def culprit(view: View, condition: ir.Node) -> ir.Node:
-    """Of a false `and`, the first part that is false."""
+    """The first false part of a false condition, looking inside each `and`."""
     while isinstance(condition, ir.Apply) and condition.operator == "and":
         condition = next(part for part in condition.operands if not view.value(part).item())
     return condition
@@ -50,7 +85,7 @@ def holding(view: View, offset: ir.Offset) -> str:
 def readings(
     view: View, nodes: Iterable[ir.Node], names: Mapping[ir.Node, str] | None = None
 ) -> list[str]:
-    """For a view of one cell, in the order written. `names` stand for whole expressions."""
+    """What the nodes read at one cell, in the order written. `names` replace whole expressions."""
     found: dict[str, None] = {}
     seen, pending = set(), list(nodes)[::-1]
     while pending and len(found) <= MOST_READINGS:
@@ -66,7 +101,7 @@ def readings(
 
 
 def _deciding(view: View, node: ir.Node) -> tuple[ir.Node, ...]:
-    """The parts that have a say in its value, at this cell, and that are numbers or truths."""
+    """The parts of a node that decide its value at this cell, and are numbers or truths."""
     match node:
         case ir.Apply("if", (condition, then, otherwise)):
             return condition, then if view.value(condition).item() else otherwise
@@ -82,7 +117,7 @@ def _deciding(view: View, node: ir.Node) -> tuple[ir.Node, ...]:
 
 
 def _reading(view: View, node: ir.Node) -> Iterator[str]:
-    """Nothing for a node that only computes."""
+    """What one node reads from the world. A node that only computes yields nothing."""
     program = view.program
     match node:
         case ir.Is(offset) | ir.Apply("==", (ir.Read(offset), _)):
@@ -114,7 +149,7 @@ def _area(area: ir.Area) -> str:
 
 
 def _spelt(program: ir.Program, node: ir.Node) -> str | None:
-    """A number that is read from the world, much as a rule spells it."""
+    """Spell a number that is read from the world, much as a rule does."""
     match node:
         case ir.Variable(name):
             return name

@@ -6,8 +6,7 @@ import numpy as np
 
 from rulec import ir
 from rulec.base.memory import require_memory
-from rulec.lower.cells.totals import summed
-from rulec.session.measures import measures, plain_column, view_of
+from rulec.session.measures import measures, plain_column, step_and_tally
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Values
 
@@ -25,9 +24,9 @@ class Series(NamedTuple):
 
 
 def record(simulation: Simulation, generations: int, every: int) -> Series:
-    """A row after every so many generations, and one at the end."""
+    """Step, and note a row after every so many generations, and one at the end."""
     rows, rest = divmod(generations, every)
-    with simulation.held:
+    with simulation.lock:
         columns = 1 + len(simulation.program.states) + len(simulation.program.measures)
         require_memory(24 * rows * columns, f"a record of {rows:,} rows")
         parts = []
@@ -54,7 +53,7 @@ def _by_steps(simulation: Simulation, rows: int, every: int) -> Series:
 
 
 def _wholes(numbers: object) -> Values:
-    """HashLife goes past 64 bits, where only Python's numbers are exact."""
+    """An array of whole numbers. Past 64 bits, which HashLife reaches, it holds Python's own."""
     try:
         return np.array(numbers, np.int64)
     except OverflowError:
@@ -63,23 +62,16 @@ def _wholes(numbers: object) -> Values:
 
 def _by_engine(simulation: Simulation, rows: int, every: int) -> Series | None:
     """The engine gives the totals, and the measures are worked out from them for all rows."""
-    program, first, (width, height) = (
-        simulation.program,
-        simulation.generation,
-        simulation.outline.size,
-    )
-    if first + rows * every > ir.HIGHEST:
+    program, first = simulation.program, simulation.generation
+    if not (found := step_and_tally(simulation, rows, every)):
         return None
-    repays = not any(summed(program)) or simulation.measuring.repays(width * height, rows)
-    if not (tallies := repays and simulation.engine.record(rows, every)):
-        return None
-    view = view_of(simulation, tallies, times := first + every * np.arange(1, rows + 1))
+    (tallies, view), times = found, first + every * np.arange(1, rows + 1)
     values = (np.broadcast_to(view.value(each.value), (1, rows))[0] for each in program.measures)
     return Series(times, tallies.counts, [plain_column(column) for column in values])
 
 
 def table(program: ir.Program, series: Series) -> dict[str, Values]:
-    """By name: the generation, the states, the families and the measures."""
+    """The columns by name: the generation, the states, the families and the measures."""
     counts = series.counts
     states = [(state.name, counts[:, number].copy()) for number, state in enumerate(program.states)]
     families = [

@@ -1,6 +1,7 @@
-"""Painting a scene."""
+"""Painting a scene with NumPy. This is the definition that the runtime's `reset` matches."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 
@@ -20,8 +21,6 @@ from rulec.world.grid import Block, Box, Cells
 
 
 def find_scene(program: ir.Program, name: str) -> ir.Scene:
-    from unicodedata import normalize
-
     named = {scene.name: scene for scene in program.scenes if scene.name}
     if scene := named.get(normalize("NFC", name)):
         return scene
@@ -29,7 +28,7 @@ def find_scene(program: ir.Program, name: str) -> ir.Scene:
 
 
 def is_random(line: ir.Fill | ir.Draw) -> bool:
-    """Whether the seed has a say in anything but grains."""
+    """Whether the seed affects anything that the line paints, apart from grains."""
     if isinstance(line, ir.Draw):
         return False
     draws_within = any(map(is_drawn, ir.walk(*line.expressions)))
@@ -37,13 +36,9 @@ def is_random(line: ir.Fill | ir.Draw) -> bool:
 
 
 def paint(
-    program: ir.Program,
-    scene: ir.Scene,
-    seed: int,
-    *,
-    nans: list[FirstNan] | None = None,
+    program: ir.Program, scene: ir.Scene, seed: int, *, nans: list[FirstNan] | None = None
 ) -> list[Block]:
-    """The scene's first NaN is added to `nans`."""
+    """The blocks of a new world. If `nans` is an empty list, the first NaN is added to it."""
     canvas = blank_canvas(program)
     for number, line in enumerate(scene.lines):
         moment = _moment(program, canvas, seed, number)
@@ -55,7 +50,7 @@ def paint(
 
 
 def _nan_of(moment: Moment, line: ir.Fill) -> list[FirstNan]:
-    """Its first, if it has any."""
+    """A list of the line's first NaN, which is empty if it has none."""
     program, found = moment.program, []
     (image,) = fills_as_passes(program, [line]).rules[0].images
     for _, quantity, condition in watches(program.every_state, image.cases[0], ("nan",)):
@@ -70,10 +65,10 @@ def _moment(program: ir.Program, store: Store, seed: int, line: int) -> Moment:
 
 
 def _filled(moment: Moment, line: ir.Fill) -> Iterable[Block]:
-    """The window. Band by band, so that a huge world needs little more than its cells."""
+    """Fill the window band by band, so that a huge world needs little more than its cells."""
     bands = (_band(View(moment, box), line) for box in Box(0, 0, *moment.program.size).bands())
     blocks, expressions = filter(None, bands), line.expressions
-    # What other bands have yet to read is held back.
+    # If a band reads other rows, none may be written until all have been worked out.
     _, down = reach.extent(reach.seen(expressions))
     has_region = any(isinstance(node, ir.Region) for node in ir.walk(*expressions))
     return list(blocks) if down or has_region else blocks

@@ -15,18 +15,20 @@ from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box, Cells
 
 Mask: TypeAlias = NDArray[np.bool_]
-Shape: TypeAlias = Iterator[tuple[Box, Mask]]  # its pieces may overlap
+Shape: TypeAlias = Iterator[tuple[Box, Mask]]  # the pieces of a shape, which may overlap
 Cell: TypeAlias = tuple[int, int]
 
 _PIECE = 64  # cells of a line at a time, so that a long diagonal never needs a large square
 
 
-def _covered(export: str, box: Box, *arguments: int | NDArray[np.generic]) -> Mask:
+def _covered(export: str, box: Box, cell: Cell, *arguments: int | NDArray[np.generic]) -> Mask:
+    """The mask that a kernel makes of a shape which starts at `cell`."""
     from rulec.backends.numba.cache import load_module  # brings in LLVM
 
     require_memory(4 * box.width * box.height, f"a brush of {box.width}x{box.height} cells")
     mask = np.zeros((box.height, box.width), np.bool_)
-    load_module(shapes.__name__).call(export, mask, box.width, box.height, *arguments)
+    x, y = cell[0] - box.x, cell[1] - box.y
+    load_module(shapes.__name__).call(export, mask, box.width, box.height, x, y, *arguments)
     return mask
 
 
@@ -48,36 +50,14 @@ def line(start: Cell, end: Cell, radius: float, within: Box | None) -> Shape:
             if last - first > max(_PIECE, reach):
                 pieces += ((first + last) // 2, last), (first, (first + last) // 2)
             else:
-                yield (
-                    box,
-                    _covered(
-                        "cover_line",
-                        box,
-                        x - box.x,
-                        y - box.y,
-                        across,
-                        down,
-                        floor(radius * radius),
-                    ),
-                )
+                yield box, _covered("cover_line", box, start, across, down, floor(radius * radius))
 
 
 def flood(simulation: Simulation, cell: Cell, alike: ir.StateSet, box: Box) -> Shape:
     """The cells of the box that are joined to this one through edges, by states that are alike."""
     across, down = simulation.outline.edges.wraps if box == simulation.window else (0, 0)
     table = holding(np.arange(256, dtype=np.uint8), alike)
-    yield (
-        box,
-        _covered(
-            "cover_flood",
-            box,
-            cell[0] - box.x,
-            cell[1] - box.y,
-            simulation.read(box),
-            table,
-            across | down << 1,
-        ),
-    )
+    yield box, _covered("cover_flood", box, cell, simulation.read(box), table, across | down << 1)
 
 
 def holding(cells: Cells, states: ir.StateSet) -> Mask:
@@ -97,6 +77,6 @@ def paint(simulation: Simulation, shape: Shape, state: int, only: ir.StateSet) -
 
 
 def write_changes(simulation: Simulation, block: Block, changed: Mask) -> None:
-    """Only the box round the changes, so that the rest of the world sleeps on."""
+    """Write only the box round the changed cells, so that the rest of the world is not woken."""
     if part := block.trimmed(changed):
         simulation.write(part)

@@ -10,16 +10,16 @@ from rulec.base.errors import RulecError
 
 
 class Shared:
-    """Inside `with world.held:` no other thread steps, edits or reads the world."""
+    """Inside `with world.lock:` no other thread steps, edits or reads the world."""
 
     def __init__(self) -> None:
-        self._lock = threading.RLock()
-        self.held: AbstractContextManager[object] = self._lock
+        self._mutex = threading.RLock()
+        self.lock: AbstractContextManager[object] = self._mutex
         _living.add(self)
 
 
 class _Orphaned(AbstractContextManager[object]):
-    """Held by a thread that a fork left behind, perhaps in the middle of a generation."""
+    """Replaces a lock whose thread was lost in a fork, perhaps in the middle of a generation."""
 
     def __enter__(self) -> NoReturn:
         raise RulecError(
@@ -33,10 +33,10 @@ class _Orphaned(AbstractContextManager[object]):
 
 def _mark_orphans() -> None:
     for shared in _living:
-        if shared._lock.acquire(blocking=False):
-            shared._lock.release()
+        if shared._mutex.acquire(blocking=False):
+            shared._mutex.release()
         else:
-            shared.held = _Orphaned()
+            shared.lock = _Orphaned()
 
 
 _living: WeakSet[Shared] = WeakSet()

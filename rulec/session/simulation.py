@@ -26,11 +26,11 @@ from rulec.world import draws
 from rulec.world.grid import Block, Box, Cells, Quadtree, Values
 from rulec.world.values import repainted, stored, visible
 
-_NEAR = 1 << 60  # every engine holds a cell that is closer to (0, 0)
+_NEAR = 1 << 60  # every engine can hold a cell that is closer than this to (0, 0)
 
 
 class Simulation(Shared):
-    """Each method sees one whole generation. To see the same one in several, hold the world."""
+    """Each method sees one whole generation. To see the same one in several, hold `lock`."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class Simulation(Shared):
         super().__init__()
         self._choices = engine, threads, memory, tuning
         self.measuring = Effort(tuning)
-        self._nans: list[FirstNan] = []  # from before this engine
+        self._nans: list[FirstNan] = []  # those of the scene, or of an earlier engine
         self._told_nan = False
         self._switch = None
         self._fixed: tuple[Engine, str]
@@ -72,7 +72,7 @@ class Simulation(Shared):
             self._switch = Switch(program, start.content, start.generation, tiles, memory)
         else:
             self._fixed = make_engine(engine, program, seed, threads, tuning)
-        # Only now, so that the engine can refuse a world too large before it is painted.
+        # The start is painted last, so that the engine can first refuse a world that is too large.
         if isinstance(start, Start) or not self._reset(start, Effort(tuning)):
             start = self._painted(start)
             self.engine.generation = start.generation
@@ -80,18 +80,19 @@ class Simulation(Shared):
 
     @property
     def program(self) -> ir.Program:
-        """`outline` is the same, but its numbers may be those of earlier values of the params.
+        """The program, with every number worked out from the current params.
 
-        Calls that only need names, sizes and the like use that, and so never wait for this.
+        That takes time after `set_params`. So code that needs only names and sizes reads `outline`,
+        which is the same program with numbers that may be out of date.
         """
-        with self.held:
+        with self.lock:
             if self._is_stale:
                 self.outline, self._is_stale = ir.retuned(self.outline), False
             return self.outline
 
     def set_params(self, params: tuple[ir.Param, ...]) -> bool:
-        """Give real params other values. The result is whether the running world took them."""
-        with self.held, interrupts_deferred():
+        """Give real params other values. Returns whether the running world took them."""
+        with self.lock, interrupts_deferred():
             finite = self.engine.finite
             if not (finite and finite.set_params([float(each.value) for each in params])):
                 return False
@@ -100,14 +101,13 @@ class Simulation(Shared):
             return True
 
     def _reset(self, scene: ir.Scene, effort: Effort) -> bool:
-        """Have the runtime paint it, if that repays. Where the runtime fails, NumPy says why."""
+        """Have the runtime paint the scene, if that repays. Returns whether it did."""
         finite, (width, height) = self.engine.finite, self.outline.size
         if not (finite and scene.fills and effort.repays(width * height)):
             return False
         is_painted, nan = finite.reset(scene)
-        self._nans += (
-            [of_fill(scene.fills[nan.run], self.outline.quantities[nan.quantity])] if nan else []
-        )
+        if nan:
+            self._nans.append(of_fill(scene.fills[nan.run], self.outline.quantities[nan.quantity]))
         return is_painted
 
     def _fill(self, content: Sequence[Block] | Quadtree) -> None:
@@ -124,9 +124,9 @@ class Simulation(Shared):
             self.engine.fill(content)
 
     def become(self, other: Self) -> None:
-        """Take over the other's program and cells. Whoever waits for this world goes on waiting."""
-        with self.held:
-            vars(self).update({k: v for k, v in vars(other).items() if k not in ("held", "_lock")})
+        """Take over the other's program and cells, but keep the lock, which threads may await."""
+        with self.lock:
+            vars(self).update({k: v for k, v in vars(other).items() if k not in ("lock", "_mutex")})
 
     def _painted(self, start: ir.Scene | Start) -> Start:
         if isinstance(start, Start):
@@ -142,15 +142,15 @@ class Simulation(Shared):
         return nan and of_rules(self.outline, nan)
 
     def untold_nan(self) -> FirstNan | None:
-        """The first NaN, only once, for whoever warns of it."""
+        """The first NaN, which is returned only once, so that it gets only one warning."""
         if self._told_nan or not (nan := self.first_nan):
             return None
         self._told_nan = True
         return nan
 
     def count_held(self, counts: bool) -> None:
-        """Start counting for `held_counts`, or stop. It takes another engine, and a slower one."""
-        with self.held:
+        """Start or stop counting for `held_counts`. Counting needs a new and slower engine."""
+        with self.lock:
             engine, threads, memory, tuning = self._choices
             if tuning.counts_held == counts or not visible(self.outline.quantities):
                 return
@@ -163,18 +163,18 @@ class Simulation(Shared):
                 self.become(other)
 
     def held_counts(self) -> dict[str, tuple[int, int]]:
-        """For each quantity, the values that were held at its low end, and at its high end."""
-        with self.held:
+        """How often each quantity was held at its low bound, and at its high bound."""
+        with self.lock:
             return {each.name: self.engine.held(each) for each in visible(self.outline.quantities)}
 
     @property
     def engine(self) -> Engine:
-        """Under `auto`, a step may change it."""
+        """The engine that has the world now. Under `auto`, a step may change it."""
         return (self._switch.current if self._switch else self._fixed)[0]
 
     @property
     def reason(self) -> str:
-        """Why that engine."""
+        """Why that engine was chosen."""
         return (self._switch.current if self._switch else self._fixed)[1]
 
     @property
@@ -190,22 +190,22 @@ class Simulation(Shared):
         """Advance. If Ctrl-C interrupts, the world is left whole, at `generation`."""
         if generations < 0:
             raise RulecError(f"a world cannot step backwards ({generations} generations)")
-        with self.held:
+        with self.lock:
             (self._switch or self.engine).step(generations)
 
     def read(self, box: Box | None = None) -> Cells:
         """A copy of the cells of `box`, or of the window."""
-        with self.held:
+        with self.lock:
             return self.engine.read(self._checked(box or self.window))
 
     def read_block(self, box: Box | None = None) -> Block:
-        """The same, with the values of every quantity."""
-        with self.held:
+        """A copy of the cells of `box` or of the window, with the values of every quantity."""
+        with self.lock:
             return self.engine.read_block(self._checked(box or self.window))
 
     def read_values(self, quantity: ir.Quantity, box: Box | None = None) -> Values:
-        """A copy of one quantity alone."""
-        with self.held:
+        """A copy of the values of one quantity."""
+        with self.lock:
             block = self.engine.view_block(self._checked(box or self.window))
             return block.values[quantity.number].copy()
 
@@ -214,7 +214,7 @@ class Simulation(Shared):
         self._checked(block.box)
         if not block.cells.size:
             return
-        with self.held:
+        with self.lock:
             if (finite := self.engine.finite) and self.outline.quantities and not block.values:
                 finite.write_cells(block)
                 return
@@ -222,8 +222,8 @@ class Simulation(Shared):
                 (self._switch or self.engine).write(self._completed(block.part(band)))
 
     def write_values(self, quantity: ir.Quantity, values: Values) -> None:
-        """One quantity alone, over the window. Each becomes the nearest that its cell can hold."""
-        with self.held:
+        """Set a quantity over the window. Each value becomes the nearest that can be stored."""
+        with self.lock:
             for band in self.window.bands():
                 part = np.broadcast_to(values, self.outline.size[::-1])[band.within(self.window)]
                 if finite := self.engine.finite:
@@ -234,15 +234,15 @@ class Simulation(Shared):
                     self.write(block)
 
     def state_at(self, x: int, y: int) -> int:
-        with self.held:
+        with self.lock:
             self._check_cell(x, y)
             return self.engine.state_at(x, y)
 
     def put(self, x: int, y: int, state: int) -> None:
-        """As `write`, for the state of one cell, and quicker."""
-        with self.held:
+        """Write the state of one cell, more quickly than `write` does."""
+        with self.lock:
             self._check_cell(x, y)
-            is_near = -_NEAR < x < _NEAR and -_NEAR < y < _NEAR  # or it may take another engine
+            is_near = -_NEAR < x < _NEAR and -_NEAR < y < _NEAR  # a far cell may need HashLife
             if not is_near or (self.outline.quantities and not self.engine.finite):
                 self.write(Block(x, y, np.full((1, 1), state, np.uint8)))
             elif (engine := self.engine).state_at(x, y) != state:
@@ -271,39 +271,39 @@ class Simulation(Shared):
 
     def counts(self) -> list[int]:
         """How many cells hold each state. On the infinite plane the empty state counts 0."""
-        with self.held:
+        with self.lock:
             return self.engine.counts()
 
     def blocks(self) -> Iterator[Block]:
-        """Disjoint blocks that hold every particle. Valid only while the world is held."""
+        """Disjoint blocks that hold every particle. They are valid only while `lock` is held."""
         return self.engine.blocks()
 
     def bounds(self) -> Box | None:
         """The least box that holds every particle."""
-        with self.held:
+        with self.lock:
             return self.engine.bounds()
 
     def quadtree(self) -> Quadtree:
-        with self.held:
+        with self.lock:
             return self.engine.quadtree()
 
     def snapshot(self) -> Start:
         """All that another Simulation needs to carry on from here."""
-        with self.held:
+        with self.lock:
             return Start(self.engine.content(), self.generation, self.outline.size, self.seed)
 
     def moment(self) -> Moment:
-        """For working out expressions. It is good until the world changes."""
+        """The world as expressions read it. It is valid until the world changes."""
         return Moment(self.program, self, self.generation, counts=cache(self.counts))
 
     def preview(self, around: Box | None = None) -> Iterator[Run]:
-        """The runs of the next generation, worked out by the reference engine. Changes nothing.
+        """The runs of the next generation, worked out by the reference engine, on a copy.
 
         On the infinite plane each island of particles has runs of its own, and `around` is made
         part of one even if it is empty.
         """
         stepper = Stepper(self.program, self.seed)
-        with self.held:
+        with self.lock:
             generation, regions = self.generation, list(stepper.regions(self, around))
         for region in regions:
             yield from stepper.runs(region, generation)

@@ -19,7 +19,7 @@ class Start:
 
 
 def squares(content: Sequence[Block] | Quadtree, program: ir.Program) -> list[Block]:
-    """All but empty space, cut and ordered in one way whatever blocks or tree held it."""
+    """The non-empty squares of the content, in one order however the content was divided."""
     if isinstance(content, Quadtree):
         require_room_to_expand(content)
         content = list(quadtrees.expand(content))

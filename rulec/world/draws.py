@@ -89,7 +89,7 @@ class Dice:
         return digits.view("<u4")[..., 0]
 
     def ranks(self, box: Box) -> Draws:
-        """One whole hash a cell, because a swap needs its rivals' ranks, wherever they lie."""
+        """A whole hash for each cell, so that a swap can look up the rank of any rival."""
         return _hash_columns(_fork_rows(fork(self.key, 4 * RANK), box), box.x, box.width)
 
     def at(self, purpose: int, x: NDArray[np.int64], y: NDArray[np.int64]) -> Draws:

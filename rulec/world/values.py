@@ -18,7 +18,7 @@ GRAIN = draws.CHANCE + ir.GRAIN_SLOT  # the purpose of the draw whose top byte i
 
 @lru_cache(maxsize=256)
 def starts(quantity: ir.Quantity) -> Values:
-    """Its starting value for each state."""
+    """The quantity's starting value for each state."""
     return np.array(quantity.starts, DTYPES[quantity.type])
 
 
@@ -43,7 +43,7 @@ def occupied(quantities: Quantities, block: Block) -> NDArray[np.bool_]:
 
 
 def held(quantity: ir.Quantity, values: Values) -> Values:
-    """What is stored when these are assigned."""
+    """The values as they are stored when assigned: within the bounds, and with tiny reals as 0."""
     wide = np.float32 if quantity.is_real else np.int64
     values, low, high = values.astype(wide, copy=False), wide(quantity.low), wide(quantity.high)
     if quantity.is_real:
@@ -53,25 +53,25 @@ def held(quantity: ir.Quantity, values: Values) -> Values:
 
 
 def of_new_particles(quantity: ir.Quantity, states: Cells, draw: Callable[[], Values]) -> Values:
-    """A field, or a grain, for which `draw` is called."""
+    """The starting values of a field, or new grains, which are taken from `draw`."""
     return (draw() >> 24).astype(np.uint8) if quantity.kind == "grain" else starts(quantity)[states]
 
 
 def emptied(quantity: ir.Quantity, states: Cells, values: Values) -> Values:
-    """With the empty state's value in each empty cell, unless it is a layer."""
+    """Reset the values of empty cells, which have no fields. A layer keeps its values."""
     if quantity.kind == "layer":
         return values
     return np.where(states == ir.EMPTY, starts(quantity)[ir.EMPTY], values)
 
 
 def stored(quantities: Quantities, block: Block) -> Block:
-    """A block with values, as a world can hold it."""
+    """The block with its values changed to those that a world can hold."""
     pairs = zip(quantities, block.values, strict=True)
     return block._replace(values=tuple(emptied(q, block.cells, held(q, v)) for q, v in pairs))
 
 
 def repainted(quantities: Quantities, old: Block, cells: Cells, dice: draws.Dice) -> Block:
-    """With other states. A cell whose state changes holds a new particle, and layers stay."""
+    """Give a block other states. A cell whose state changes has a new particle, and layers stay."""
     values = list(old.values)
     for quantity in quantities:
         if quantity.kind != "layer":

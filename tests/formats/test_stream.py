@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulec.base.errors import RulecError
+from rulec.base.tuning import Tuning
 from rulec.formats.stream import StreamWriter, read_frames
 
 SAMPLE = b"4 2\n#\n0 255 0 0 \n0 0 16777215 0 \n"
@@ -23,18 +24,19 @@ def outcome(data, step=1 << 20):
     return frames, None
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_the_writer_spells_numbers_of_every_length(compiled):
-    colours = np.array([0, *(10**n for n in range(1, 8)), 9999999, 16777215], np.uint32)
-    entries = np.random.default_rng(0).integers(0, len(colours), (20, 37), np.uint8)
+@pytest.mark.parametrize("worth_compiling", [0, 2**60])
+def test_the_writer_spells_numbers_of_every_length(worth_compiling):
+    rng = np.random.default_rng(0)
+    edges = [0, *(10**n - less for n in range(1, 8) for less in (0, 1)), 16777215]
+    # There are more colours than the kernel has slots for, so some must share one.
+    colours = rng.choice(np.uint32([*edges * 300, *rng.integers(0, 2**24, 6000)]), (400, 37))
     file = io.BytesIO()
-    writer = StreamWriter(file, (37, 20), colours)
-    writer.compiled = compiled
+    writer = StreamWriter(file, (37, 400), Tuning(worth_compiling=worth_compiling))
     writer.begin_frame()
-    writer.write_rows(entries[:3])
-    writer.write_rows(entries[3:])
-    rows = ("".join(f"{colour} " for colour in row) + "\n" for row in colours[entries])
-    assert file.getvalue().decode() == "37 20\n#\n" + "".join(rows)
+    writer.write_rows(colours[:3])
+    writer.write_rows(colours[3:])
+    rows = ("".join(f"{colour} " for colour in row) + "\n" for row in colours)
+    assert file.getvalue().decode() == "37 400\n#\n" + "".join(rows)
 
 
 @pytest.mark.parametrize("step", [1, 3, 100])

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from rulec.formats.stream import StreamWriter, read_frames
+from rulec.formats.stream import read_frames
 from rulec.render.painter import Painter
 from rulec.render.pixels import unpack
 from rulec.tools.cli.run import command
@@ -113,24 +113,15 @@ def test_a_heat_map_grows_lighter_over_the_values_in_the_frame():
     lightness = (colours @ [0.3, 0.59, 0.11]).tolist()
     assert lightness[0] == 0
     assert lightness == sorted(set(lightness))
-    assert (colours[-1].tolist(), painter.legend) == ([255, 250, 200], "heat 1 to 2")
+    assert (colours[-1].tolist(), painter.ends) == ([255, 250, 200], (1, 2))
     world.fields["heat"] = 100
     assert unpack(painter.packed(world._simulation.window))[0, 1].tolist() == [255, 250, 200]
-    assert painter.legend == "heat -10 to 100"
+    assert painter.ends == (-10, 100)
 
 
 def test_show_names_its_mistakes():
     assert "did you mean `heat`" in str(run("--show haet").exception)
     assert "the format `csv` has none" in run("--show heat --format csv").stderr
-
-
-@pytest.mark.parametrize("compiled", [False, True])
-def test_the_stream_spells_any_colour(compiled):
-    colours, file = [0, 7, 9999, 10_000, 10_007, 1_000_000, 2**24 - 1], io.BytesIO()
-    writer = StreamWriter(file, (7, 2), None)
-    writer.compiled = compiled
-    writer.write_rows(np.uint32([colours, colours]))
-    assert file.getvalue().decode() == "7 2\n" + (" ".join(map(str, colours)) + " \n") * 2
 
 
 def test_measures_are_further_columns():

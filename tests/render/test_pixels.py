@@ -52,11 +52,12 @@ def test_a_colour_depends_on_neither_the_view_nor_the_other_states():
 
 @pytest.mark.parametrize("corner", [(0, 0), (-50, -7), (2**70 + 3, -(2**65))])
 def test_the_kernel_gives_the_same_colours(corner):
-    states = STATES + STATES[3:] * 252  # so that entries need all 16 bits
+    palette = Palette(STATES + STATES[3:] * 252, 2**64 - 1)  # so that indices need all 16 bits
     block = Block(*corner, mixed().cells * np.uint8(85) | mixed().cells)
     for cells in (block, mixed(*corner)):
-        plain, compiled = (Palette(states, 2**64 - 1, compiled=c) for c in (False, True))
-        assert np.array_equal(plain.entries(cells, 2**80), compiled.entries(cells, 2**80))
+        pixels = np.empty((*cells.cells.shape, 3), np.uint8)
+        palette.draw(cells, 2**80, pixels, 255)
+        assert np.array_equal(pixels, unpack(palette.packed(cells, 2**80)))
 
 
 def test_a_seed_keeps_its_colours_in_every_release():

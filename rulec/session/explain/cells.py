@@ -7,21 +7,22 @@ from typing import NamedTuple
 from rulec import ir
 from rulec.analysis import reach
 from rulec.base.errors import printable
+from rulec.front.diagnostics.report import counted
 from rulec.session.explain.closeup import SHOWN, Closeup, Spot, closeups
 from rulec.session.explain.conflicts import explain_conflicts, request
 from rulec.session.explain.rules import explain_rules
 from rulec.session.explain.sends import explain_sends
+from rulec.session.glyphs import Glyphs
 from rulec.session.measures import plain
 from rulec.session.queue import queue
 from rulec.session.readings import wrapped
 from rulec.session.simulation import Simulation
-from rulec.session.sketch import Glyphs, counted
 from rulec.world.grid import Block, Box
 from rulec.world.values import visible
 
 
 class _Account(NamedTuple):
-    """Of one run of a pass."""
+    """What happens at the cell in one run of a pass."""
 
     one_pass: ir.Pass
     repeat: int
@@ -32,7 +33,7 @@ class _Account(NamedTuple):
 
 
 def explain_cell(simulation: Simulation, x: int, y: int) -> str:
-    """What the next generation does at (x, y), and why. Changes nothing."""
+    """Say what the next generation does at (x, y), and why. The world does not change."""
     program = simulation.program
     state, values = _contents(program, simulation.read_block(Box(x, y, 1, 1)), (0, 0))
     lines = [f"({x}, {y}) is {state} in {_moment(simulation)}", *values]
@@ -52,7 +53,7 @@ def explain_cell(simulation: Simulation, x: int, y: int) -> str:
 
 
 def explain_queue(simulation: Simulation) -> Iterator[str]:
-    """The lines that list the next generation's proposals. Changes nothing."""
+    """List the next generation's proposals, line by line. The world does not change."""
     program, proposals = simulation.program, queue(simulation)
     refused = sum(not proposal.granted for proposal in proposals)
     yield f"{_moment(simulation)}: {counted(len(proposals), 'proposal')}, {refused:,} refused"

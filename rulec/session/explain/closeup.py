@@ -29,7 +29,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Closeup:
-    """One run of a pass, right for the cell at `here`, for its rivals and for its chain."""
+    """A run of a pass on a patch. It is exact for the cell at `here`, its rivals and its chain."""
 
     run: Run
     here: Spot
@@ -69,11 +69,11 @@ class Closeup:
 
 
 def closeups(simulation: Simulation, x: int, y: int, look: Callable[[Closeup], _T]) -> list[_T]:
-    """What `look` makes of each run of the next generation. Changes nothing."""
+    """Apply `look` to each run of the next generation. The world does not change."""
     program = simulation.program
     stepper = Stepper(program, simulation.seed)
     needed = np.maximum(2 * np.array(reach.aim(program.rules)), SHOWN)
-    if _has_regions(program):  # they have no reach, so no patch will do
+    if _has_regions(program):  # a region may reach any distance, so no patch is enough
         regions = stepper.regions(simulation, Box(x, y, 1, 1).grown(*needed.tolist()))
         whole = next(region for region in regions if region.box.overlap(Box(x, y, 1, 1)))
         runs = stepper.runs(whole, simulation.generation)
@@ -118,7 +118,7 @@ def _patch(program: ir.Program, x: int, y: int, margins: list[int]) -> tuple[Box
 
 
 def _still_trusted(run: Run, here: Spot, trusted: Numbers, creep: Numbers, cut: Truths) -> Numbers:
-    """How far across and down from `here` the world is right after the run."""
+    """How far across and down from `here` the patch is still exact after the run."""
     left = trusted - creep
     if run.view.program.conflicts not in ("flow", "maxflow") or not cut.any():
         return left

@@ -139,7 +139,7 @@ def _obstacle(closeup: Closeup, target: Spot) -> str:
 
 
 def _on_cycle(closeup: Closeup, start: Spot) -> bool:
-    """For a move that was granted, whose chain thus ends at a free cell or comes back."""
+    """Whether a granted move is part of a cycle. If not, its chain ends at a free cell."""
     spot = closeup.target(start)
     while spot != start and closeup.run.proposals.kind[spot] == MOVE:
         spot = closeup.target(spot)

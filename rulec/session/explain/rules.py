@@ -9,10 +9,18 @@ from rulec.analysis import effects
 from rulec.base.span import Span
 from rulec.engines.reference.propose import cases, walled_in
 from rulec.engines.reference.view import View
+from rulec.front.diagnostics.report import counted
 from rulec.session.explain.closeup import Closeup
 from rulec.session.measures import plain
-from rulec.session.readings import culprit, holding, percent, probability, readings
-from rulec.session.sketch import counted, line_of, name_states
+from rulec.session.readings import (
+    culprit,
+    holding,
+    line_of,
+    name_states,
+    percent,
+    probability,
+    readings,
+)
 from rulec.world.values import held
 
 _MOST_RULES = 12  # past this, the rules about other states share one line
@@ -108,7 +116,7 @@ def _is_hidden(node: ir.Node) -> bool:
 
 
 def _mismatch(view: View, rule: ir.Rule, image: ir.Image) -> str:
-    """The first thing that fails, or nothing if the image matches."""
+    """Describe the first thing that fails. The text is empty if the image matches."""
     for cell in (ir.Is(ir.HERE, image.own), *image.picture):
         if not view.value(cell).item():
             return f"{holding(view, cell.offset)}, not {name_states(view.program, cell.states)}"

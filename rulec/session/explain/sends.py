@@ -7,8 +7,7 @@ from rulec import ir
 from rulec.engines.reference.send import Transfer
 from rulec.session.explain.closeup import Closeup
 from rulec.session.measures import plain
-from rulec.session.readings import holding, readings
-from rulec.session.sketch import line_of
+from rulec.session.readings import holding, line_of, readings
 
 
 def explain_sends(closeup: Closeup) -> Iterator[str]:

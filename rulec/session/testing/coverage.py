@@ -68,5 +68,5 @@ class Coverage:
 
 
 def _tally(done: Set[object], every: Set[object], what: str) -> str:
-    """A test with its own params may have rules that the file has not."""
+    """Count only those in `every`, since a test with its own params may have other rules."""
     return f"{len(done & every)} of {len(every)} {what}"

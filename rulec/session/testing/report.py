@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from rulec.base.errors import printable
-from rulec.session.sketch import Glyphs, counted
+from rulec.front.diagnostics.report import counted
+from rulec.session.glyphs import Glyphs
 from rulec.session.testing.running import Failure, differences
 from rulec.world.grid import Box
 

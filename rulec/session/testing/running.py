@@ -45,7 +45,7 @@ def run_test(
     tuning: Tuning = TUNING,
     nans: dict[int, FirstNan] | None = None,
 ) -> Failure | None:
-    """None if the test passes. Only the reference engine tells `observer` of its runs.
+    """Returns None if the test passes. Only the reference engine tells `observer` of its runs.
 
     With no `engine`, it is the reference engine unless there is enough to do to repay compiling.
     `nans` is given the first NaN of each seed that has one.
@@ -72,7 +72,7 @@ class _Trial:
     seeds: Sequence[int]
     observer: Callable[[Run], None] | None
     nans: dict[int, FirstNan]
-    tuning: Tuning | None = None  # with one, it gives up once compiling is sure to repay
+    tuning: Tuning | None = None  # if given, the trial stops once compiling is sure to repay
 
     def run(self, engine: str) -> Failure | None:
         self._random = any(map(is_random, self.test.given.lines))
@@ -101,15 +101,14 @@ class _Trial:
             self.observer(run)
         # A `within` may come true at any moment, so only an `after` is sure to be reached.
         sure = (each.generation for each in self.test.expectations if not each.within)
-        generations = max(run.view.moment.generation, 0, *sure) * (
-            len(self.seeds) if self._random else 1
-        )
+        generations = max(run.view.moment.generation, 0, *sure)
+        generations *= len(self.seeds) if self._random else 1
         if self.tuning and Effort(self.tuning).repays(prod(self.program.size), generations):
             raise _WorthCompiling
 
 
 def _may_draw(program: ir.Program) -> bool:
-    """Conflicts are settled by draws too."""
+    """Whether the seed may matter. Any move may, because conflicts are settled by draws."""
     rules = sends_as_rules(program).rules
     return any(effects.is_random(rule) or not effects.in_place(rule) for rule in rules)
 
@@ -120,7 +119,7 @@ def differences(rows: ir.Rows, cells: Cells) -> Truths:
 
 
 def _comes_true(expectation: ir.Expectation, simulation: Simulation, since: int) -> bool:
-    """`since` is the generation of the line before."""
+    """Step until the expectation holds or fails. `since` is the previous one's generation."""
     last = expectation.generation
     for generation in range(since if expectation.within else last, last + 1):
         simulation.step(generation - simulation.generation)

@@ -1,4 +1,4 @@
-"""Stopping work that takes too long, by the road that Ctrl-C takes through every engine."""
+"""Stopping work that takes too long, by interrupting it as Ctrl-C would."""
 
 import _thread
 import signal

@@ -17,9 +17,9 @@ from rulec.base.errors import RulecError, printable
 from rulec.base.files import replacing
 from rulec.formats.fields import quantity_named
 from rulec.render.chart import Chart
+from rulec.render.following import following
 from rulec.render.outputs import Counts, Output, Stream, Text
 from rulec.render.painter import Painter
-from rulec.render.window import following
 from rulec.session.recording import record
 from rulec.session.simulation import Simulation
 from rulec.tools.cli.interrupts import Interrupts

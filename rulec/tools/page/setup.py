@@ -17,8 +17,8 @@ from rulec.front.check.names.defines import spelt
 from rulec.front.pipeline import compile_source
 from rulec.ir.materials import groups
 from rulec.render import brushes
-from rulec.render.scales import Scale
 from rulec.render.shades import HEAT_MAP
+from rulec.render.sliders import Scale
 from rulec.world.grid import DTYPES
 
 _STOPS = 200  # along a param's slider

@@ -5,7 +5,7 @@ import pytest
 
 from rulec.front.check.names.defines import spelt
 from rulec.ir import Param
-from rulec.render.scales import Scale
+from rulec.render.sliders import Scale
 from rulec.tools.window.playing.pace import Pace
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from rulec.api.launch import Launch
 from rulec.backends.numba import cache
+from rulec.base.tuning import Tuning
 from rulec.front.pipeline import compile_source
 from rulec.ir import Edges
 from rulec.render.painter import Painter
@@ -231,7 +232,7 @@ def test_the_kernels_that_are_asked_after_are_those_that_get_loaded(flags, monke
     simulation = launch.simulation()
     simulation.step(1)
     simulation.counts()
-    Painter(simulation, compiled=True).packed(simulation.window)
+    Painter(simulation, tuning=Tuning(worth_compiling=0)).packed(simulation.window)
     assert loaded
     assert loaded <= set(units_of(launch))
 

@@ -13,12 +13,13 @@ from typing import NamedTuple, TypeVar
 from rulec import ir
 from rulec.api.launch import Define, Launch
 from rulec.base.errors import RulecError
+from rulec.base.tuning import Tuning
 from rulec.engines.hashlife.switching import HUGE_STEP
 from rulec.formats.fields import named_quantities
 from rulec.front.diagnostics.text import RulesError
+from rulec.render.following import following
 from rulec.render.painter import Painter
 from rulec.render.pixels import Packed
-from rulec.render.window import following
 from rulec.session.explain.cells import explain_cell
 from rulec.tools.window.playing import saving
 from rulec.tools.window.playing.pace import FPS, Pace
@@ -27,6 +28,7 @@ from rulec.tools.window.playing.sight import Viewport, look, painted
 from rulec.world.grid import Block, Box
 
 _T = TypeVar("_T")
+_KERNELS_AT_ONCE = Tuning(worth_compiling=0)  # those for drawing were compiled with the rules
 _PATIENCE = 2  # seconds
 _RECOUNT = 0.1  # seconds between counts of a running world: nobody reads faster
 
@@ -243,7 +245,7 @@ class Runner:
         seen = look(simulation, view)
         # An edit may have taken the quantity away.
         show = shown if shown in named_quantities(simulation.program) else None
-        painter = self._painter(simulation, show, compiled=simulation.engine.compiled)
+        painter = self._painter(simulation, show, tuning=_KERNELS_AT_ONCE)
         colours = painted(painter, view, seen)
         return seen, colours, Legend(painter.shown, *painter.ends) if painter.shown else None
 

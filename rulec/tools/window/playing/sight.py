@@ -57,7 +57,7 @@ def painted(painter: Painter, view: Viewport, seen: Block) -> Packed:
     whole = simulation.program.edges.infinite or view.cells.overlap(simulation.window) == view.cells
     if view.factor == 1 and whole and not painter.is_plain:
         return painter.packed(view.cells)
-    colours = painter.palette.packed(seen, simulation.generation)
+    colours = painter.colours_of(seen)
     if painter.is_plain:
         return colours
     if not simulation.program.edges.infinite:
@@ -70,9 +70,9 @@ def painted(painter: Painter, view: Viewport, seen: Block) -> Packed:
     else:
         boxes = [box for block in simulation.blocks() if (box := block.box.overlap(view.cells))]
     ranked: Values = np.full(colours.shape, -1, np.int64)
-    for block, packed in painter.pieces(boxes):
-        ranks: Values = block.cells.astype(np.int64) << 24 | packed
-        _merge(Block(seen.x, seen.y, ranked), Block(block.x, block.y, ranks), view.factor)
+    for box, packed in painter.pieces(boxes):
+        ranks: Values = simulation.read(box).astype(np.int64) << 24 | packed
+        _merge(Block(seen.x, seen.y, ranked), Block(box.x, box.y, ranks), view.factor)
     return np.where(ranked < 0, colours, ranked & 0xFFFFFF).astype(np.uint32)
 
 

@@ -10,7 +10,7 @@ from rulec import ir
 from rulec.api.launch import Define
 from rulec.formats.fields import named_quantities
 from rulec.render import brushes
-from rulec.render.scales import Scale
+from rulec.render.sliders import Scale
 from rulec.tools.window.playing.pace import SPEEDS
 from rulec.tools.window.playing.runner import Runner, Wishes, WorldView
 from rulec.tools.window.playing.session import Tone
