@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn
 
 import numpy as np
 import webencodings
@@ -34,18 +34,23 @@ class StreamWriter:
     def begin_frame(self) -> None:
         self._file.write(b"#\n")
 
-    def write_rows(self, colours: NDArray[np.uint32]) -> None:
-        height, width = colours.shape
-        if not self._effort.repays(_PYTHON_COST * colours.size):
+    def write_rows(self, rows: NDArray[Any], palette: NDArray[np.uint32] | None = None) -> None:
+        """The rows hold colours or, with a `palette`, states."""
+        height, width = rows.shape
+        if not self._effort.repays(_PYTHON_COST * rows.size):
+            colours = rows if palette is None else palette.take(rows)
             self._file.write((b"%d " * width + b"\n") * height % tuple(colours.ravel().tolist()))
             return
         from rulec.backends.numba.cache import load_module
 
         if len(self._text) < (room := height * (9 * width + 1)):
             self._text = np.empty(room, np.uint8)
-        length = load_module(frames.__name__).call(
-            "spell_rows", np.ascontiguousarray(colours), width, height, self._memo, self._text
-        )
+        call = load_module(frames.__name__).call
+        arguments = np.ascontiguousarray(rows), width, height, self._memo, self._text
+        if palette is None:
+            length = call("spell_rows", *arguments)
+        else:
+            length = call("spell_states", *arguments, palette, len(palette))
         self._file.write(self._text[:length].data)
 
 

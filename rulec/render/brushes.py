@@ -43,6 +43,24 @@ def first_quantity(program: ir.Program) -> ir.Quantity | None:
     return next(rising, None) if len(program.states) == 1 else None
 
 
+def blank_state(program: ir.Program) -> int:
+    """What erasing leaves. The first state may be a thing, such as forest, and `.` bare ground."""
+    glyphs = [state.glyph for state in program.states]
+    is_thing = glyphs[ir.EMPTY] not in (None, " ", "_")
+    return glyphs.index(".") if is_thing and "." in glyphs else ir.EMPTY
+
+
+def erased_layers(program: ir.Program) -> list[ir.Quantity]:
+    """The layers in which the rules leave a visible trace. Erasing spares others, like terrain."""
+    changes = list(effects.changes(program.rules))
+    written = {a.quantity for c in changes for a in (*c.assignments, *c.other_assignments)}
+    written |= {send.quantity for each in program.passes for send in each.sends}
+    if len(program.states) > 1:
+        shades = (each.value for each in program.shades if each.states >> blank_state(program) & 1)
+        written &= {node.quantity for node in ir.walk(*shades) if isinstance(node, ir.Stored)}
+    return [each for each in program.quantities if each.kind == "layer" and each in written]
+
+
 def strengths(quantity: ir.Quantity) -> list[float]:
     """The round amounts by which a brush may change the quantity, up to its whole range."""
     extent = float(quantity.high) - float(quantity.low) or 1

@@ -29,12 +29,20 @@ class Stream(Output):
 
     def __init__(self, file: IO[bytes], painter: Painter) -> None:
         self._file, self._painter = file, painter
-        self._writer = StreamWriter(file, painter.simulation.program.size)
+        program = painter.simulation.program
+        self._writer = StreamWriter(file, program.size)
+        colours = np.array([each for state in program.states for each in state.colours], np.uint32)
+        has_one_each = painter.is_plain and len(colours) == len(program.states)
+        self._palette = colours if has_one_each else None
 
     def write(self, window: Box) -> None:
         self._writer.begin_frame()
-        for _, packed in self._painter.bands(window):
-            self._writer.write_rows(packed)
+        if self._palette is None:
+            for _, packed in self._painter.bands(window):
+                self._writer.write_rows(packed)
+        else:
+            for band in window.bands():
+                self._writer.write_rows(self._painter.simulation.read(band), self._palette)
         self._file.flush()
 
 

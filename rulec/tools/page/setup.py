@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from rulec import ir
-from rulec.analysis import effects
 from rulec.api.launch import Launch
 from rulec.base.errors import RulecError, printable
 from rulec.formats import npz, saved
@@ -51,8 +50,8 @@ def setup(launch: Launch) -> dict[str, Any]:
         ],
         "levels": [state.level for state in program.states],
         "state": brushes.first_state(program),
-        "blank": blank_state(program),
-        "erased": [each.name for each in erased_layers(program)],
+        "blank": brushes.blank_state(program),
+        "erased": [each.name for each in brushes.erased_layers(program)],
         "sizes": brushes.SIZES,
         "size": brushes.first_size(program),
         "sprayed": brushes.SPRAYED,
@@ -69,24 +68,6 @@ def setup(launch: Launch) -> dict[str, Any]:
             "notes": list(saved.notes(archive_record(program, seed=0, generation=0), prefix="")),
         },
     }
-
-
-def blank_state(program: ir.Program) -> int:
-    """What erasing leaves. The first state may be a thing, such as forest, and `.` bare ground."""
-    glyphs = [state.glyph for state in program.states]
-    is_thing = glyphs[ir.EMPTY] not in (None, " ", "_")
-    return glyphs.index(".") if is_thing and "." in glyphs else ir.EMPTY
-
-
-def erased_layers(program: ir.Program) -> list[ir.Quantity]:
-    """Those in which the rules leave a visible trace. Erasing spares the rest, such as terrain."""
-    changes = list(effects.changes(program.rules))
-    written = {a.quantity for c in changes for a in (*c.assignments, *c.other_assignments)}
-    written |= {send.quantity for each in program.passes for send in each.sends}
-    if len(program.states) > 1:
-        shades = (each.value for each in program.shades if each.states >> blank_state(program) & 1)
-        written &= {node.quantity for node in ir.walk(*shades) if isinstance(node, ir.Stored)}
-    return [each for each in program.quantities if each.kind == "layer" and each in written]
 
 
 def _as_written(launch: Launch) -> ir.Program | None:
