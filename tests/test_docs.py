@@ -42,7 +42,8 @@ from tests.commands import ROOT, needs
 from tests.sampling import sampled
 from tests.worlds import GLIDER_RLE
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / name for name in ("README.md", "CHANGELOG.md", "CONTRIBUTING.md")]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
 FENCED = re.compile(r"^ *(`{3,})([^`\n]*)\n(.*?)^ *\1 *$", re.MULTILINE | re.DOTALL)
 CLOSED_PIPE = 141
 SAVE_AND_CLOSE = """

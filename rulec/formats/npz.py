@@ -1,6 +1,6 @@
 """A whole world, quantities included, as an archive of NumPy arrays.
 
-This is stored data: docs/files.md describes it, and every later release must read it.
+This is stored data: docs/formats.md describes it, and every later release must read it.
 """
 
 from __future__ import annotations

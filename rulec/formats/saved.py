@@ -1,6 +1,6 @@
 """What rulec notes in the comments of a saved world, so that the run can continue.
 
-This is stored data: docs/files.md describes it, and every later release must read it.
+This is stored data: docs/formats.md describes it, and every later release must read it.
 """
 
 import re

@@ -193,7 +193,8 @@ def test_the_manuals_game_can_be_won(monkeypatch):
     monkeypatch.setattr(pygame.display, "set_caption", captions.append)
     monkeypatch.setattr(pygame.display, "flip", flip)
     monkeypatch.setattr(pygame.time, "Clock", Mock)
-    exec(next(examples((ROOT / "docs/games.md").read_text("utf-8"), "games.md")).text, game)
+    manual = examples((ROOT / "docs/python.md").read_text("utf-8"), "python.md")
+    exec(next(each for each in manual if each.options.get("file") == "game.py").text, game)
 
     world, seen = game["world"], shots[0][::5, ::5].swapaxes(0, 1)
     assert captions == ["You win"] and world[140, 10] == "water"

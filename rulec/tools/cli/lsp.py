@@ -23,6 +23,6 @@ def command() -> None:
     from rulec.tools.lsp.server import serve
 
     if sys.stdin.isatty():
-        raise RulecError("`rulec lsp` is for an editor to start; docs/editors.md shows how")
+        raise RulecError("`rulec lsp` is for an editor to start; docs/tools.md shows how")
     if not serve():
         raise click.exceptions.Exit(1)

@@ -1,4 +1,4 @@
-"""The finished runs of a sweep, on disk, from which it resumes. docs/files.md gives the format."""
+"""The finished runs of a sweep, on disk, from which it resumes. See docs/formats.md."""
 
 import hashlib
 import os
