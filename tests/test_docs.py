@@ -143,6 +143,8 @@ def check_unrun(place, words):
         case ["make", *rest]:
             own = takewhile(lambda word: word != "&&", rest)
             run_command(place, shlex.join(["make", "--dry-run", "-C", str(ROOT), *own]))
+        case ["pip", "install", "."]:
+            pass
         case ["pip", "install", wanted]:
             project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
             assert wanted in [f".[{extra}]" for extra in project["optional-dependencies"]], place
