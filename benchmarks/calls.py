@@ -37,6 +37,20 @@ def measure() -> Iterator[Result]:
     yield recording("The same, with its energy as a measure", ising + ENERGY)
     yield from small_calls("sand")
     yield from small_calls("sandbox")
+    yield setting_params()
+
+
+def setting_params() -> Result:
+    """The slowest of them, in a world of the usual size."""
+    params, values = rulec.load("sandbox").world(seed=1, threads=1).params, cycle([0.5, 0.75])
+
+    def setting(name: str) -> Callable[[], float]:
+        usual = params[name] or 0.1
+        return each(lambda: params.update({name: usual * next(values)}), 100)
+
+    runs = max(in_turns(*map(setting, ("gravity", "wind", "room"))), key=min)
+    work, millis = "Setting a real param of `sandbox`", [1e3 * run for run in runs]
+    return Result(work, durations(runs), "", min(millis), 1, " ms", at_most=True, rounds=millis)
 
 
 def small_calls(rules: str) -> Iterator[Result]:

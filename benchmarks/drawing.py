@@ -9,9 +9,9 @@ from benchmarks.harness import Result, cost, in_turns, require_same, seconds, sp
 from benchmarks.sand import scan_sand
 from rulec.api.launch import Launch
 from rulec.session.scenes import paint
+from rulec.session.simulation import Simulation
 
 FRAMES, SIDE = 20, 2048
-WARM_UPS = 6  # kernels are compiled once they would have paid for themselves
 
 
 def measure() -> Iterator[Result]:
@@ -37,12 +37,11 @@ def colours() -> Result:
 def scene() -> Result:
     program = Launch.open("alchemy", size=(SIDE, SIDE)).program
 
-    def painted(may_compile=True):
-        return paint(program, program.scenes[0], 1, may_compile=may_compile)[0].cells
+    def painted():
+        return Simulation(program, seed=1, threads=1).read()
 
-    for _ in range(WARM_UPS):
-        cells = painted()
-    require_same("cells that differ", 0, np.count_nonzero(cells != painted(may_compile=False)))
+    expected = paint(program, program.scenes[0], 1)[0].cells
+    require_same("cells that differ", 0, np.count_nonzero(painted() != expected))
     with scan_sand() as loop:
         ours, theirs = in_turns(lambda: seconds(painted), lambda: loop() * SIDE * SIDE)
     return cost("`alchemy`'s scene, 2048², once cached", ours, "a generation of C", theirs, 10)

@@ -10,6 +10,7 @@ import pytest
 
 import rulec
 from rulec.engines.tiled.engine import TiledEngine
+from rulec.engines.tiled.threads import ThreadPool
 from rulec.session.simulation import Simulation
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -100,16 +101,16 @@ def in_child(work):
 
 
 def test_a_fork_after_ctrl_c_inherits_the_whole_generation(monkeypatch):
-    world, work = drift(engine="bytes"), TiledEngine._work
+    world, run = drift(engine="bytes"), ThreadPool.run
     world.counts()  # or the child might spend its few seconds on compiling
 
-    def dawdle(engine, thread):
+    def dawdle(*arguments):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         time.sleep(0.5)
-        work(engine, thread)
+        run(*arguments)
 
     monkeypatch.setattr(TiledEngine, "_is_slow", lambda _: True)
-    monkeypatch.setattr(TiledEngine, "_work", dawdle)
+    monkeypatch.setattr(ThreadPool, "run", dawdle)
     with pytest.raises(KeyboardInterrupt):
         world.step(5)
     seen = in_child(lambda: (world.generation, world.counts(), np.argwhere(world.cells).tolist()))

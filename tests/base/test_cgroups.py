@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rulec.base.memory import memory_limit
-from rulec.engines.tiled import threads as crew
+from rulec.engines.tiled import threads
 
 MOUNTS = Path("/sys/fs/cgroup")
 V1, V2 = "4:memory:/docker/a\n3:cpu,cpuacct:/docker/a\n", "0::/jobs/a\n"
@@ -29,10 +29,10 @@ def confine(monkeypatch):
     def write(membership, files):
         kernel[Path("/proc/self/cgroup")] = membership
         kernel.update({MOUNTS / name: f"{text}" for name, text in files.items()})
-        crew._cores_in_quota.cache_clear()
+        threads._cores_in_quota.cache_clear()
 
     yield write
-    crew._cores_in_quota.cache_clear()
+    threads._cores_in_quota.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def confine(monkeypatch):
 )
 def test_a_cpu_quota_limits_the_cores(confine, membership, files, cores):
     confine(membership, files)
-    assert crew.usable_cores() == cores
+    assert threads.usable_cores() == cores
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_the_stream_has_the_colours_of_the_api(size):
 
 def test_the_kernel_takes_over_a_long_stream_unnoticed(monkeypatch):
     expected = run("d.rules -s 5")
-    hasty = partial(Stream, tuning=Tuning(long_stream=200))
+    hasty = partial(Stream, tuning=Tuning(worth_compiling=10_000))
     monkeypatch.setattr("rulec.tools.cli.running.Stream", hasty)
     assert run("d.rules -s 5") == expected
 

@@ -19,7 +19,7 @@ rule death { [alive] if not count(alive) in 2..3 -> dead }
 init blinker { fill alive if y == 2 and x in 1..3 }
 init soup { fill 30% alive }
 """
-HASTY = partial(testing.run_test, tuning=Tuning(compile_seconds=0))
+HASTY = partial(testing.run_test, tuning=Tuning(worth_compiling=0))
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ def test_decision_trees(seed, threads, infinite):
     text = program(Random(seed), infinite=infinite, size=(37, 11), rules=9)
     tuning = replace(SMALL_TILES, most_inline=0)
     engine = assert_agrees(text, "bytes", seed=seed, threads=threads, tuning=tuning).engine
-    assert engine.space.plan.table_room
+    assert engine.plan.table_room
 
 
 @pytest.mark.parametrize("lanes", [16, 64])
@@ -113,7 +113,7 @@ def test_running_sums(area, edges, middle):
         rule fall {{ [on] if count(on, {area}) > {middle + 2} -> off }}
     """
     world = assert_agrees(text, "bytes", threads=2, steps=(1, 1, 2), tuning=SMALL_TILES)
-    assert world.engine.space.plan.sum_rows
+    assert world.engine.plan.sum_rows
 
 
 @pytest.mark.parametrize(
@@ -142,4 +142,4 @@ def test_thousands_of_rules_and_hundreds_of_states():
     ]
     text = "\n".join(["size 33 x 17", "state s[0..255] black white", *rules])
     world = assert_agrees(text, "auto", steps=(2,))
-    assert world.engine.space.plan.source.count("\n") < 60
+    assert world.engine.plan.source.count("\n") < 60

@@ -3,7 +3,6 @@
 import signal
 import threading
 from dataclasses import replace
-from itertools import product
 from random import Random
 
 import numpy as np
@@ -12,14 +11,15 @@ import pytest
 from rulec import ir
 from rulec.engines.reference.view import View
 from rulec.engines.tiled.engine import TiledEngine
-from rulec.engines.tiled.finite import _cuts, _near, _touched
+from rulec.engines.tiled.threads import ThreadPool
 from rulec.front.pipeline import compile_source
+from rulec.lower.cells.totals import summed
 from rulec.session.measures import ORIGIN
 from rulec.session.recording import record
 from rulec.session.simulation import Simulation
 from rulec.session.start import Start
 from rulec.world.grid import Block
-from tests.engines.agreement import ALWAYS_THIN, SMALL_TILES, assert_same_world
+from tests.engines.agreement import SMALL_TILES, assert_same_world
 from tests.worlds import LIFE
 
 MEASURED = """
@@ -43,8 +43,8 @@ measure sea = total(tide) + total(gain)
 """
 
 
-def pair(text, tuning=SMALL_TILES):
-    program = compile_source(text)
+def pair(text):
+    program, tuning = compile_source(text), replace(SMALL_TILES, worth_compiling=0)
     compiled = Simulation(program, seed=5, engine="bytes", threads=2, tuning=tuning)
     return compiled, Simulation(program, seed=5, engine="reference")
 
@@ -84,8 +84,13 @@ def reals(rng, size, least, most):
 
 
 def test_reals_are_added_exactly():
-    compiled, reference = pair(MEASURED)
-    rng, tide = np.random.default_rng(0), ir.Stored(compiled.program.quantities[1], ir.HERE)
+    scales = ("1.0", *(f"{2.0**n:.0f}.0" for n in (65, 66)), "0.000001")
+    compiled, reference = pair(
+        MEASURED[: MEASURED.index("measure")]
+        + "".join(f"measure m{n} = total(tide * {scale})\n" for n, scale in enumerate(scales))
+    )
+    rng, (_, totals) = np.random.default_rng(0), summed(compiled.program)
+    assert len(totals) == len(scales)
     halves = [reals(rng, 230, *ends) for ends in ((-125, 63), (-125, -120), (-3, 3), (55, 63))]
     cases = [
         *(np.concatenate([half, reals(rng, 230, -30, 0)]) for half in halves),
@@ -96,15 +101,13 @@ def test_reals_are_added_exactly():
         [8e18, -8e18],
         [],
     ]
-    bodies = [ir.apply("*", tide, ir.real(scale)) for scale in (1.0, 2.0**65, 2.0**66, 1e-6)]
     for numbers in cases:
         block = reference.read_block()
         block.values[1].flat = np.pad(numbers, (0, block.cells.size - len(numbers)))
         compiled.write(block), reference.write(block)
-        sums = compiled.engine.record(1, 1, bodies).sums
-        for body in bodies:
-            expected = View(reference.moment(), ORIGIN).everywhere(ir.Total(body))
-            assert repr(sums[body].item()) == repr(expected.item()), numbers
+        for total, found in zip(totals, compiled.engine.record(0, 1).sums, strict=True):
+            expected = View(reference.moment(), ORIGIN).everywhere(total)
+            assert repr(found.item()) == repr(expected.item()), numbers
 
 
 @pytest.mark.parametrize(
@@ -114,14 +117,9 @@ def test_reals_are_added_exactly():
         "total(if at(0, 0) is grain then sum(1, region(grain)) else 0)",
     ],
 )
-def test_what_a_kernel_cannot_add_is_left_to_the_reference_engine(measure, in_kernel):
+def test_totals_that_look_further_than_the_rules(measure, in_kernel):
     assert_same_records(*pair(f"{MEASURED[: MEASURED.index('measure')]}measure m = {measure}"), 16)
-    assert in_kernel == [False]
-
-
-def test_a_thin_world_leaves_its_totals_too(in_kernel):
-    assert_same_records(*pair(MEASURED, tuning=ALWAYS_THIN), 16)
-    assert in_kernel == [False]
+    assert in_kernel == [True]
 
 
 @pytest.mark.parametrize("edges", ["wrap", "infinite"])
@@ -139,16 +137,15 @@ def test_a_world_that_blinks_in_its_sleep(edges, in_kernel):
 
 def test_ctrl_c_in_a_record_leaves_the_world_whole_and_ready_for_another(monkeypatch):
     compiled, reference = pair(MEASURED)
-    work = TiledEngine._work
+    run = ThreadPool.run
 
-    def interrupted(engine, thread):
-        if thread == 0:  # a second Ctrl-C might come late, and end the whole test run
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        work(engine, thread)
+    def interrupted(*arguments):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        run(*arguments)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(TiledEngine, "_is_slow", lambda _: True)
-        patch.setattr(TiledEngine, "_work", interrupted)
+        patch.setattr(ThreadPool, "run", interrupted)
         record(compiled, 1000, 1)
     reference.step(compiled.generation)
     assert_same_world(compiled, reference)
@@ -175,11 +172,3 @@ def test_putting_a_cell_equals_writing_it(text, engine, infinite):
             reference.write(Block(x, y, np.full((1, 1), state, np.uint8)))
             assert compiled.state_at(x, y) == state
         assert_same_world(compiled, reference)
-
-
-def test_a_put_wakes_the_tiles_that_a_write_does():
-    for whole, size in product(range(1, 14), range(1, 6)):
-        count = max(whole // size, 1)
-        for place, reach in product(range(whole), range(size + 1)):
-            touched = _touched(_cuts(whole, size, count), place - reach, 2 * reach + 1)
-            assert set(_near(place, reach, whole, size, count)) == set(np.flatnonzero(touched))

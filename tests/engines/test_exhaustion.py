@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 import rulec
 from rulec.base import memory
-from rulec.engines.tiled.infinite import InfiniteSpace
+from rulec.engines.tiled.infinite import InfiniteEngine
 from rulec.tools.cli.run import command
 
 PLANE = "edges infinite\nsize 1 x 1\nstate air black\nstate a red\ninit { fill a }\n"
@@ -37,7 +37,7 @@ def test_half_a_generation_is_never_read(tmp_path, monkeypatch):
         raise MemoryError
 
     world = rulec.loads(TWICE).world(engine="bytes")
-    monkeypatch.setattr(InfiniteSpace, "grow", fail)
+    monkeypatch.setattr(InfiniteEngine, "_make_wanted", fail)
     with pytest.raises(MemoryError):
         world.step(9)
     for use in (world.counts, world.step, lambda: world.save(tmp_path / "w.mc")):
@@ -45,16 +45,11 @@ def test_half_a_generation_is_never_read(tmp_path, monkeypatch):
             use()
 
 
-def test_a_pool_that_fails_to_grow_halfway_stays_as_it_was(monkeypatch):
-    world, allocate = rulec.loads(ONCE).world(engine="bytes"), InfiniteSpace._allocate_tiles
-
-    def fail(*arguments):
-        allocate(*arguments)
-        raise MemoryError
-
-    with monkeypatch.context() as patch, pytest.raises(MemoryError):
-        patch.setattr(InfiniteSpace, "_allocate_tiles", fail)
-        world._simulation.engine.space._rebuild(64)
+def test_a_pool_that_fails_to_grow_stays_as_it_was(monkeypatch):
+    world = rulec.loads(ONCE).world(engine="bytes")
+    with monkeypatch.context() as patch, pytest.raises(rulec.RulecError, match="of memory"):
+        patch.setattr(memory, "memory_limit", lambda: 1 << 24)
+        world._simulation.engine._rebuild(1 << 14)
     world.step(9)
     assert world.counts() == {"a": diamond(9)}
 

@@ -62,4 +62,4 @@ def test_counts_that_are_answered_without_counting():
         for n, test in enumerate(tests)
     ]
     text = "\n".join(["size 70 x 9", "state s[0..11] black white", *rules])
-    assert "nearby" in assert_agrees(text, "bytes").engine.space.plan.source
+    assert "nearby" in assert_agrees(text, "bytes").engine.plan.source

@@ -27,7 +27,7 @@ rule weigh {{
 @pytest.mark.parametrize("edges", ["wrap", "wall rock", "infinite"])
 def test_weighted_sums_three_rows_at_a_time(edges):
     world = assert_agrees(WEIGHED.format(edges=edges), "bytes", threads=2, tuning=SMALL_TILES)
-    assert world.engine.space.plan.sum_rows == 26
+    assert world.engine.plan.sum_rows == 26
 
 
 def test_costly_functions_of_small_whole_numbers_are_tables():
@@ -44,4 +44,4 @@ def test_costly_functions_of_small_whole_numbers_are_tables():
                                          + cos(level) + pow(T, x % 5)
         }
     """
-    assert "floor" not in assert_agrees(text, "bytes").engine.space.plan.source
+    assert "floor" not in assert_agrees(text, "bytes").engine.plan.source

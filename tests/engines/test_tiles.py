@@ -37,7 +37,7 @@ def world(text, engine, *blocks, **options):
 
 
 def awake(simulation):
-    return simulation.engine.space.awake_cells()
+    return simulation.engine.awake_cells()
 
 
 def test_a_pile_sleeps_and_falls_as_one_when_its_floor_goes():
@@ -112,9 +112,9 @@ def test_two_gliders_a_billion_cells_apart_cost_two_tiles(engine):
     sky = world(
         f"edges infinite{LIFE}", engine, Block(20, 20, GLIDER), Block(far + 20, far + 20, GLIDER)
     )
-    assert sky.engine.space.tile_count == 2
+    assert sky.engine.tile_count == 2
     sky.step(4 * 2560)
-    assert sky.engine.space.tile_count == 2
+    assert sky.engine.tile_count == 2
     assert np.array_equal(sky.read(Box(far + 2580, far + 2580, 3, 3)), GLIDER)
     assert sky.counts() == [0, 10]
 
@@ -124,9 +124,9 @@ def test_the_pool_shrinks_when_a_pattern_dies():
         Block(300 * x, 100 * y, np.ones((1, 1), np.uint8)) for x in range(20) for y in range(20)
     ]
     sky = world(f"edges infinite{LIFE}", "bits", Block(-50, -50, GLIDER), *dots)
-    assert len(sky.engine.space.tiles) >= 400
+    assert len(sky.engine.tiles) >= 400
     sky.step(8)
-    assert len(sky.engine.space.tiles) == 16
+    assert len(sky.engine.tiles) == 16
     assert np.array_equal(sky.read(Box(-48, -48, 3, 3)), GLIDER)
 
 
@@ -140,7 +140,7 @@ def test_a_chance_in_empty_space_does_not_fill_the_plane_with_tiles():
     """
     plane = world(text, "bytes", Block(10, 10, np.ones((1, 1), np.uint8)))
     plane.step(200)
-    assert (plane.engine.space.tile_count, plane.bounds()) == (1, Box(4, 10, 7, 1))
+    assert (plane.engine.tile_count, plane.bounds()) == (1, Box(4, 10, 7, 1))
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,7 @@ def test_empty_cells_that_swap_compete_with_particles_and_do_not_fill_the_plane(
         reference.step(2)
         assert_same_world(compiled, reference)
     compiled.step(30)
-    assert compiled.engine.space.tile_count < 50
+    assert compiled.engine.tile_count < 50
 
 
 def test_threads_that_step_one_world_take_turns():

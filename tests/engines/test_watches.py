@@ -7,9 +7,8 @@ import pytest
 from rulec.base.tuning import TUNING
 from rulec.engines.choice import make_plan
 from rulec.front.pipeline import compile_source
-from rulec.session import scenes
 from rulec.session.simulation import Simulation
-from tests.engines.agreement import ALWAYS_THIN, SMALL_TILES, assert_agrees
+from tests.engines.agreement import SMALL_TILES, assert_agrees
 
 HEAD = """size 70 x 9
     layer u in 0.0..1.0
@@ -88,13 +87,12 @@ def test_values_held_at_their_bounds(rules, u, n):
         assert world.held_counts() == {"u": u, "n": n}
 
 
-@pytest.mark.parametrize("tuning", [COUNTING, replace(ALWAYS_THIN, counts_held=True)])
-def test_with_conflicts_and_draws(tuning):
+def test_with_conflicts_and_draws():
     rules = """
         rule r rotate { [a] if chance(50%) -> move (0, 1) with n = n + 2, u = sqrt(7.5 - n) }
     """
     text = HEAD.replace("x == 40 and y == 4", "chance(30%)") + rules
-    world = assert_agrees(text, "bytes", threads=3, tuning=tuning)
+    world = assert_agrees(text, "bytes", threads=3, tuning=COUNTING)
     assert world.first_nan.generation > 1 and world.held_counts()["n"][1]
 
 
@@ -107,7 +105,7 @@ def test_in_waves_a_later_generation_may_come_first(threads):
     """
     tuning = replace(COUNTING, wave_bytes=20_000)
     world = assert_agrees(text, "bytes", threads=threads, steps=(40,), tuning=tuning)
-    assert world.engine.space.world["run_wave"]
+    assert world.engine._grid.run_wave
     assert world.first_nan.generation == 22
 
 
@@ -115,10 +113,11 @@ def test_a_scene_reports_its_nan_however_it_is_painted():
     program = compile_source(
         HEAD + "init s {\n fill with u = sqrt(x - 9.0) if x > 8\n fill a with n = round(u / u) }"
     )
-    scene, by_kernels = program.scenes[1], []
-    scenes.paint_compiled(program, scene, 1, by_kernels)
+    scene = program.scenes[1]
+    compiled = Simulation(program, scene, tuning=replace(TUNING, worth_compiling=0))
+    assert compiled.engine._world.fills, "the runtime has not painted it"
     nan = Simulation(program, scene, engine="reference").first_nan
-    assert [nan] == by_kernels and nan[:3] == (0, None, "n") and nan.place.endswith(":11")
+    assert nan == compiled.first_nan and nan[:3] == (0, None, "n") and nan.place.endswith(":11")
 
 
 def test_no_code_watches_for_what_cannot_happen():

@@ -39,4 +39,4 @@ def test_waves_change_no_cell(text, name, room, edges, threads):
     world = assert_agrees(
         text.format(edges=edges), name, threads=threads, steps=steps, tuning=tuning
     )
-    assert world.engine.space.world["wave_runs"] >= 3
+    assert world.engine._grid.wave_runs >= 3

@@ -3,12 +3,10 @@
 import re
 
 import pytest
-from rulec.engines.tiled.schedule import plan_target
 
 from rulec.backends.numba import cache, compiler
 from rulec.backends.numba.machine import Target, lanes_for, target_machine
 from rulec.base.files import locate
-from rulec.base.tuning import TUNING
 from rulec.engines.choice import make_plan
 from rulec.front.pipeline import compile_source
 from tests.commands import rulec
@@ -45,7 +43,7 @@ def test_every_stage_is_vector_code(name, engine, instruction, level, features, 
     plan, _ = make_plan(engine, compile_source(locate(name).read_bytes()))
     triple = "x86_64-unknown-linux-gnu"
     processor = Target(triple, level, features, lanes_for(triple, features), linked=True)
-    machine = target_machine(target := plan_target(plan, TUNING, processor))
+    machine = target_machine(target := processor._replace(lanes=plan.lanes_within(processor.lanes)))
     listing = machine.emit_assembly(compiler.optimised(cache.execute(plan.source), target, machine))
     stages = re.findall(r"^_?rulec_\w+:.*?\.size", listing, re.MULTILINE | re.DOTALL)
     assert len(stages) == sum(not isinstance(stage.function, tuple) for stage in plan.stages)

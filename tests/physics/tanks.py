@@ -41,5 +41,5 @@ def within(world, generations, holds, every=10):
 
 
 def falls_asleep(world, generations=5000):
-    space = world._simulation.engine.space
-    return within(world, generations, lambda: space.awake_cells() == 0, every=50)
+    engine = world._simulation.engine
+    return within(world, generations, lambda: engine.awake_cells() == 0, every=50)

@@ -3,28 +3,50 @@
 import numpy as np
 import pytest
 
-from rulec.backends.numba import cache, ledger
+from rulec.backends.numba import cache
 from rulec.base.errors import RulecError
-from rulec.base.tuning import Tuning
-from rulec.engines.tiled import planes
+from rulec.base.tuning import Effort, Tuning
+from rulec.engines.tiled import binding
 from rulec.front.pipeline import compile_source, override
 from rulec.render import painter
 from rulec.render.painter import Painter
 from rulec.render.pixels import Palette, unpack
-from rulec.session import scenes
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box
+from tests.engines.agreement import assert_same_world
 from tests.looks import LOOKS
 
-PROGRAM = compile_source(LOOKS)
+PROGRAM, HASTY = compile_source(LOOKS), Tuning(worth_compiling=0)
 
 
-@pytest.mark.parametrize("size", [(75, 21), (300, 70), (7, 3)])
-def test_a_compiled_scene_has_the_same_cells_and_values(size):
-    program, _ = override(PROGRAM, size=size)
-    (expected,) = scenes.paint(program, program.scenes[0], 2**64 - 1)
-    found = scenes.paint_compiled(program, program.scenes[0], 2**64 - 1)
-    assert [plane.tobytes() for plane in found.planes] == [p.tobytes() for p in expected.planes]
+SLICED = """
+edges wall rock
+state air black
+state rock gray
+state moss 'm' green
+rule grow { [air] if count(moss) == 3 -> moss }
+init {
+    fill 30% rock | moss
+    draw at (width - 1, 0) "m"
+    fill at(-2, 0) if x % 3 == 0
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "engine", "size"),
+    [(LOOKS, "bytes", size) for size in ((75, 21), (300, 70), (7, 3))]
+    + [(SLICED, "bits", size) for size in ((300, 70), (1, 1), (1, 9), (65, 1))],
+    ids=lambda given: str(given)[:9].strip(),
+)
+def test_a_compiled_scene_has_the_same_cells_and_values(monkeypatch, text, engine, size):
+    program, _ = override(compile_source(text), size=size)
+    expected = Simulation(program, seed=2**64 - 1, engine="reference")
+    monkeypatch.setattr(Simulation, "_painted", None)  # so that NumPy cannot stand in
+    found = Simulation(program, seed=2**64 - 1, engine=engine, tuning=HASTY)
+    for _ in range(2):
+        assert_same_world(found, expected)
+        found.step(), expected.step()
 
 
 @pytest.mark.parametrize("box", [Box(0, 0, 75, 21), Box(9, 2, 64, 17)])
@@ -33,7 +55,7 @@ def test_compiled_shades_have_the_same_colours(monkeypatch, box):
     world.step(3)
     expected = Painter(world).packed(box)
     monkeypatch.setattr(painter, "shade", None)  # so that NumPy cannot stand in
-    compiled = Painter(world, tuning=Tuning(cells_to_draw=(0, 0), compile_seconds=0))
+    compiled = Painter(world, tuning=HASTY)
     assert np.array_equal(compiled.packed(box), expected)
     assert np.array_equal(compiled.pixels(box), unpack(expected))
     rgba = compiled.pixels(box, np.zeros((box.height, box.width, 4), np.uint8))
@@ -58,39 +80,30 @@ def test_the_kernel_draws_any_block_and_stays_inside_its_buffer(width, repeats):
 @pytest.mark.parametrize(("engine", "size"), [("reference", (1024, 512)), ("auto", (75, 21))])
 def test_small_worlds_and_the_reference_engine_compile_nothing_to_draw(monkeypatch, engine, size):
     program, _ = override(PROGRAM, size=size)
-    monkeypatch.setattr(ledger, "repays", lambda *_: True)
-    monkeypatch.setattr(scenes, "paint_compiled", None)
+    monkeypatch.setattr(binding.Binding, "attach", None)
     world = Simulation(program, seed=1, engine=engine)
     monkeypatch.setattr(cache, "load", None)
     drawing = Painter(world)
     assert len({drawing.pixels(world.window).tobytes() for _ in range(4)}) == 1
 
 
-def test_a_scene_is_compiled_once_that_would_have_paid(monkeypatch, tmp_path):
-    monkeypatch.setenv("RULEC_CACHE_DIR", str(tmp_path))
-    assert [ledger.repays("one", 0.4, 1) for _ in range(4)] == [False, False, True, True]
-    assert not ledger.repays("another", 0.4, 1)
-    assert ledger.repays("a huge one", 2, 1)
-    for page in tmp_path.rglob("*.saving"):
-        page.write_bytes(b"\xff")
-    assert not ledger.repays("one", 0.4, 1)
+def test_kernels_take_over_once_enough_cells_have_been_done():
+    effort = Effort(Tuning(worth_compiling=1_000_000))
+    assert [effort.repays(400_000) for _ in range(4)] == [False, False, True, True]
+    assert Effort().repays(1, times=10_000) and not Effort().repays(10_000)
 
 
 def test_numpy_paints_what_kernels_have_no_memory_for(monkeypatch):
-    world, refusals = Simulation(PROGRAM, seed=5), []
+    program, _ = override(PROGRAM, size=(300, 70))
+    world, refusals = Simulation(program, seed=5), []
     expected = Painter(world).packed(world.window)
 
     def refuse(needed, what):
-        refusals.append(what)
-        raise RulecError(f"{what} needs too much memory")
+        if needed > 300 * 70:  # a segment is smaller than any plane
+            refusals.append(what)
+            raise RulecError(f"{what} needs too much memory")
 
-    monkeypatch.setattr(planes, "require_memory", refuse)
-    compiled = Painter(world, tuning=Tuning(cells_to_draw=(0, 0), compile_seconds=0))
-    for _ in range(2):
-        assert np.array_equal(compiled.packed(world.window), expected)
+    monkeypatch.setattr(binding, "require_memory", refuse)
+    assert np.array_equal(Painter(world, tuning=HASTY).packed(world.window), expected)
     assert len(refusals) == 1
-
-    monkeypatch.setattr(scenes, "_repays_compiling", lambda *_: True)
-    (found,) = scenes.paint(PROGRAM, PROGRAM.scenes[0], 5, may_compile=True)
-    assert np.array_equal(found.cells, world.read(world.window))
-    assert len(refusals) == 2
+    assert world.engine.reset(program.scenes[0]) == (False, None) and len(refusals) == 2

@@ -1,11 +1,11 @@
-"""When a crew does without some of its threads, by clocks that the test moves."""
+"""When a pool does without some of its threads, by clocks that the test moves."""
 
 import threading
 from types import SimpleNamespace
 
 import pytest
 
-from rulec.engines.tiled import threads as crew
+from rulec.engines.tiled import threads
 
 WINDOWS, LINUX = 1 / 64, 1e-6  # seconds in a tick of a thread's clock
 
@@ -32,8 +32,8 @@ def test_only_a_true_absence_costs_a_thread(tick, elapsed, busy, left, monkeypat
         wall[0] = elapsed
 
     clocks = SimpleNamespace(thread_time=thread_time, perf_counter=lambda: wall[0])
-    monkeypatch.setattr(crew, "time", clocks)
-    monkeypatch.setattr(crew, "_thread_clock_tick", crew._thread_clock_tick.__wrapped__)
-    both = crew.Crew(2, long_absence=0.003)
-    both.run(work, 2, hire=lambda threads: None)
+    monkeypatch.setattr(threads, "time", clocks)
+    monkeypatch.setattr(threads, "_thread_clock_tick", threads._thread_clock_tick.__wrapped__)
+    both = threads.ThreadPool(2, long_absence=0.003)
+    both.run(work, 2, hire=lambda _: None)
     assert both.available() == left
