@@ -58,7 +58,8 @@ def test_a_real_divided_by_a_whole_zero_is_zero_as_it_runs():
 
 
 def test_a_real_param_is_data_except_where_a_constant_is_needed():
-    assert value("p") == ir.Datum("p", 0.25)
+    assert isinstance(found := value("p"), ir.Datum) and found.value == 0.25
+    assert [each.name for each in ir.givens(found)] == ["p"]
     program = compile_source(HEAD + "layer q in 0..4 * p = p", defines={"p": 0.5})
     assert (program.quantities[-1].high, program.quantities[-1].starts[0]) == (2.0, 0.5)
 

@@ -94,12 +94,12 @@ def test_kernels_take_over_once_enough_cells_have_been_done():
 
 
 def test_numpy_paints_what_kernels_have_no_memory_for(monkeypatch):
-    program, _ = override(PROGRAM, size=(300, 70))
+    program, _ = override(PROGRAM, size=(512, 256))
     world, refusals = Simulation(program, seed=5), []
     expected = Painter(world).packed(world.window)
 
     def refuse(needed, what):
-        if needed > 300 * 70:  # a segment is smaller than any plane
+        if needed > 512 * 256 * 2:  # more than a segment takes
             refusals.append(what)
             raise RulecError(f"{what} needs too much memory")
 

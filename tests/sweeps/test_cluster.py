@@ -32,11 +32,11 @@ HOLD = """
 import os, pathlib, time
 from rulec.tools.sweeps import worker
 
-def held(packed, run, lines=worker._lines):
+def held(packed, run, nans, lines=worker._lines):
     while run == 20 and os.path.exists("hold"):
         pathlib.Path(f"holding-{os.getpid()}").touch()
         time.sleep(0.05)
-    return lines(packed, run)
+    return lines(packed, run, nans)
 
 worker._lines = held
 """

@@ -201,6 +201,7 @@ class Binding:
     def attempt(self, export: Any, *arguments: int | NDArray[Any]) -> int:
         """For an export that may call back, where Ctrl-C would be lost."""
         self[export]  # compiling can be interrupted, and so comes first
+        self.heap.failure = None
         with interrupts_deferred():
             return self.call(export, *arguments)
 

@@ -80,6 +80,7 @@ class TiledEngine(Engine):
         self._views: dict[int, Values] = {}  # of planes, by address
         self._budget = _LEAST_BUDGET if plan.table_room else _FIRST_BUDGET
         self._aside: threading.Event | None = None  # set when the generation under way is done
+        self._table: Values | None = None  # of a record, to which that generation may yet write
         self._failure: BaseException | None = None
         self._torn = False  # whether it failed between two runs of a generation
 
@@ -286,7 +287,8 @@ class TiledEngine(Engine):
         try:
             self.step(rows * every)
         finally:
-            grid.count_at = -1
+            grid.count_at, census.rows_left = -1, 0
+            self._table = table if self._aside else None
         with np.errstate(over="ignore"):
             reals = table[:, states + census.wholes :].view(np.float64).astype(np.float32)
         return Tallies(table[:, :states], [*table.T[states : states + census.wholes], *reals.T])

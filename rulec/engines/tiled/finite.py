@@ -115,12 +115,14 @@ class FiniteEngine(TiledEngine):
         return map(self.read_block, Box(0, 0, *self._program.size).bands(1 << 22))
 
     def write(self, block: Block) -> None:
-        self._copy_states(states.write_states, self._at(block.x, block.y), block.cells)
+        at = self._at(block.x, block.y)
+        # The tiles wake first, so that Ctrl-C cannot leave a changed one asleep.
+        self._runtime[waking.wake_box](self._grid_address, *block.box)
+        self._copy_states(states.write_states, at, block.cells)
         for view, values in zip(
             self._planes(block.box)[1:] if block.values else (), block.values, strict=True
         ):
             view[:] = values
-        self._runtime[waking.wake_box](self._grid_address, *block.box)
 
     def write_cells(self, block: Block) -> None:
         """A cell whose state changes holds a new particle."""

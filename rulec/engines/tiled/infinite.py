@@ -255,10 +255,12 @@ class InfiniteEngine(TiledEngine):
             new, old = block.part(part), self.read_block(part)
             differs = np.any([a != b for a, b in zip(new.planes, old.planes, strict=True)], axis=0)
             if edited := Block(part.x, part.y, differs).trimmed():
-                self._wake([near[:2] for near in self._squares(edited.box.grown(*self.plan.reach))])
-                self._copy(states.write_states, stored := self._stored(square, part), new.cells)
-                for view, values in zip(self._quantities(stored), new.values, strict=True):
-                    view[:] = values
+                with interrupts_deferred():  # the pool may be rebuilt
+                    reached = edited.box.grown(*self.plan.reach)
+                    self._wake([near[:2] for near in self._squares(reached)])
+                    self._copy(states.write_states, stored := self._stored(square, part), new.cells)
+                    for view, values in zip(self._quantities(stored), new.values, strict=True):
+                        view[:] = values
 
     def put(self, x: int, y: int, state: int) -> None:
         self._catch_up()
