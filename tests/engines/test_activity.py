@@ -3,6 +3,8 @@
 import pytest
 
 from rulec.front.pipeline import compile_source
+from rulec.kernels.tiles.layout import Step
+from rulec.kir.language import layout
 from rulec.session.simulation import Simulation
 from tests.engines.agreement import SMALL_TILES, assert_agrees
 
@@ -97,7 +99,9 @@ def test_a_repeat_stops_where_nothing_is_left_to_do():
     world.step(2)
     world.engine.time_passes()
     world.step(1)
-    flicker, propose, *settle = world.engine._schedule.steps["cells"] // (128 * 32)
+    engine = world.engine
+    steps = engine._runtime.heap.array(engine._grid.steps, layout(Step), len(engine.plan.stages))
+    flicker, propose, *settle = steps["cells"] // (128 * 32)
     assert (flicker, propose) == (16, 8)
     assert set(settle) == {8}
     assert world.read()[26, 200] == 1

@@ -75,7 +75,7 @@ def test_measures_of_every_kind(in_kernel):
     worlds = pair(MEASURED)
     assert_same_records(*worlds, 35, every=2)
     assert_same_records(*worlds, 16)
-    assert in_kernel == [True, True]
+    assert in_kernel == [True] * 3  # the odd generation at the end of the first is one too
 
 
 def reals(rng, size, least, most):

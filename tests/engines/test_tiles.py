@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from rulec.base.errors import RulecError
-from rulec.engines.tiled.engine import TiledEngine
+from rulec.engines.tiled.threads import ThreadPool
 from rulec.front.pipeline import compile_source
 from rulec.session.simulation import Simulation
 from rulec.session.start import Start
@@ -173,16 +173,16 @@ def test_threads_that_step_one_world_take_turns():
 
 
 def test_ctrl_c_does_not_wait_for_a_slow_generation_but_reading_does(monkeypatch):
-    text, work = f"size 2048 x 2048\n{FALL}", TiledEngine._work
+    text, run = f"size 2048 x 2048\n{FALL}", ThreadPool.run
     falling = world(text, "bytes", Block(0, 0, np.ones((1, 1), np.uint8)), threads=1)
     interrupted, waits = threading.Event(), []
 
-    def dawdle(engine, thread):
+    def dawdle(*arguments):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         waits.append(interrupted.wait(5))
-        work(engine, thread)
+        run(*arguments)
 
-    monkeypatch.setattr(TiledEngine, "_work", dawdle)
+    monkeypatch.setattr(ThreadPool, "run", dawdle)
     with pytest.raises(KeyboardInterrupt):
         falling.step(10)
     assert falling.generation == 1
@@ -220,5 +220,5 @@ def test_other_signals_stop_a_plane_that_keeps_making_tiles(number):
 
 def test_a_world_too_big_for_memory_is_refused_by_size(monkeypatch):
     monkeypatch.setattr("rulec.base.memory.memory_limit", lambda: 2**30)
-    with pytest.raises(RulecError, match=r"a 60000x60000 world needs about 4\.2 GiB"):
+    with pytest.raises(RulecError, match=r"a 60000x60000 world needs about 4\.3 GiB"):
         world(f"size 60000 x 60000{LIFE}", "auto")

@@ -122,7 +122,7 @@ def test_a_scene_reports_its_nan_however_it_is_painted():
 
 def test_no_code_watches_for_what_cannot_happen():
     def logs(value, tuning):
-        text = f"{HEAD} param k = 0.5\n rule r {{ [*] -> u = {value} }}"
+        text = f"{HEAD} param k = 0.5 in 0..1\n rule r {{ [*] -> u = {value} }}"
         return make_plan("bytes", compile_source(text), tuning)[0].logs
 
     assert logs("u / u", TUNING) and logs("u + k", COUNTING)

@@ -60,7 +60,8 @@ class _Heap:
 
     def allocate(self, size: int) -> int:
         try:
-            require_memory(size + self.besides, self.what)
+            # The first block is the segment. A refusal that waits for the planes can count them.
+            require_memory(size + self.besides * bool(self.blocks), self.what)
             block = np.zeros(size, np.uint8)
         except BaseException as error:  # none can pass through a kernel
             self.failure = error

@@ -32,7 +32,7 @@ def test_a_stroke_may_leave_the_world(play):
 
 def test_the_brush_is_round_and_both_erasers_erase(play):
     player = play()
-    player.press("]", "]", "]")
+    player.press("]", "]")
     player.stroke((10, 10))
     disc = {(10 + x, 10 + y) for x in range(-2, 3) for y in range(-2, 3) if abs(x * y) < 4}
     assert player.cells_of("sand") == disc
@@ -150,7 +150,7 @@ def test_a_fill_on_the_plane_stops_at_the_edge_of_the_view(play):
 
 def test_a_spray_thickens_while_it_is_held(play):
     player = play()
-    player.press("a", *"]]]]]]")
+    player.press("a", *"]]]]]")
     player.stroke((20, 15))
     assert 0 < len(player.cells_of("sand")) < 40
     player.post(pygame.MOUSEBUTTONDOWN, pos=player.pixel(20, 15), button=1)
