@@ -1,4 +1,4 @@
-"""`make fuzz`: compare the compiled engines with the reference engine, on fresh programs."""
+"""`make fuzz`: compare the compiled engines and Node with the reference engine, on fresh programs."""
 
 import json
 import os
@@ -15,7 +15,9 @@ import rulec
 from rulec.base.files import replacing
 from rulec.base.tuning import TUNING
 from rulec.engines.protocol import Unsupported
+from rulec.front.pipeline import compile_source
 from tests import boundaries, programs, quantity_programs, ties
+from tests.building.hosts import assert_node_agrees
 from tests.engines.agreement import SMALL_TILES, assert_agrees
 from tests.expressions import ENDS
 from tests.shrinking import shrunk
@@ -34,7 +36,13 @@ class Trial(NamedTuple):
 
 
 def invented(rng):
-    """A program and a trial of it."""
+    """A program and a trial of it. Some of the finite worlds are built, and run under Node."""
+    text, trial = _for_an_engine(rng)
+    is_built = rng.random() < 0.3 and not compile_source(text).edges.infinite
+    return text, Trial("node", trial.seed, trial.steps) if is_built else trial
+
+
+def _for_an_engine(rng):
     seed, threads = rng.getrandbits(64), rng.choice((1, 2, 3))
     trial = Trial(seed=seed, threads=threads, small_tiles=rng.random() < 0.7)
     once, plane = trial._replace(steps=(1,)), {"infinite": True, "size": (33, 9)}
@@ -81,7 +89,10 @@ def fault(text, trial):
     try:
         options = {"seed": trial.seed, "threads": trial.threads, "steps": trial.steps}
         tuning = SMALL_TILES if trial.small_tiles else TUNING
-        assert_agrees(text, trial.engine, tuning=tuning, **options)
+        if trial.engine == "node":
+            assert_node_agrees(text, trial.seed, trial.steps)
+        else:
+            assert_agrees(text, trial.engine, tuning=tuning, **options)
     except (rulec.RulesError, Unsupported):
         raise
     except Exception as error:

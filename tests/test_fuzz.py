@@ -13,7 +13,7 @@ def test_every_program_that_it_invents_is_valid():
     rng = Random(0)
     trials = [fuzz.invented(rng) for _ in range(60)]
     assert all(rulec.loads(text).rules for text, _ in trials)
-    assert {trial.engine for _, trial in trials} == {"bytes", "bits", "hashlife"}
+    assert {trial.engine for _, trial in trials} == {"bytes", "bits", "hashlife", "node"}
 
 
 @pytest.fixture
@@ -23,6 +23,7 @@ def faulty_swaps(monkeypatch):
         assert all(change.kind != "swap" for change in changes), "a swap went wrong"
 
     monkeypatch.setattr(fuzz, "assert_agrees", assert_agrees)
+    monkeypatch.setattr(fuzz, "assert_node_agrees", lambda text, *_: assert_agrees(text, "node"))
 
 
 def test_a_fault_is_shrunk_and_can_be_repeated(faulty_swaps, tmp_path):

@@ -30,6 +30,10 @@ static void dump(w_world *world) {
     must(w_rgba(world, buffer));
     fwrite(buffer, 4, count, stdout);
     free(buffer);
+    double numbers[1 + W_PARAMS + W_MEASURES] = {(double)w_generation(world)};
+    for (int n = 0; n < W_PARAMS; n++) numbers[1 + n] = w_param(world, n);
+    must(w_measures(world, numbers + 1 + W_PARAMS));
+    fwrite(numbers, sizeof numbers, 1, stdout);
 }
 
 static void edit(w_world *world) {
@@ -43,25 +47,39 @@ static void edit(w_world *world) {
     free(states);
 }
 
+/* If the first scene does not fit, the last world stays in use. */
+static w_error replace(w_world **world) {
+    int width, height;
+    uint64_t seed;
+    w_world *fresh;
+    if (scanf("%d %d %" SCNu64, &width, &height, &seed) != 3) must("a bad world");
+    must(w_create(&fresh, width, height, seed));
+    const w_error error = w_reset(fresh, 0);
+    w_free(error ? fresh : *world);
+    if (!error) *world = fresh;
+    return error;
+}
+
+static w_error follow(w_world *world, const char *order) {
+    if (!strcmp(order, "edit")) return edit(world), NULL;
+    if (!strcmp(order, "dump")) return dump(world), NULL;
+    double n[300]; /* as many as `flood_mask` may have, which only JavaScript follows */
+    for (int count = 0; getchar() == ' '; count++) n[count] = real();
+    if (!strcmp(order, "param")) return w_set_param(world, n[0], n[1]);
+    if (!strcmp(order, "paint")) return w_paint(world, n[0], n[1], n[2], n[3]);
+    if (!strcmp(order, "paint_line")) return w_paint_line(world, n[0], n[1], n[2], n[3], n[4], n[5]);
+    if (!strcmp(order, "flood")) return w_flood(world, n[0], n[1], n[2]);
+    if (!strcmp(order, "reset")) return w_reset(world, n[0]);
+    if (!strcmp(order, "clear")) return w_clear(world);
+    return strcmp(order, "step") ? NULL : w_step(world, n[0]);
+}
+
 int main(void) {
     w_world *world = NULL;
     for (char order[16]; scanf("%15s", order) == 1;) {
-        if (!strcmp(order, "new")) {
-            int width, height;
-            uint64_t seed;
-            if (scanf("%d %d %" SCNu64, &width, &height, &seed) != 3) must("a bad world");
-            w_free(world);
-            must(w_create(&world, width, height, seed));
-        } else if (!strcmp(order, "param")) {
-            const int param = whole();
-            must(w_set_param(world, param, real()));
-        } else if (!strcmp(order, "paint")) {
-            const int x = whole(), y = whole(), radius = whole();
-            must(w_paint(world, x, y, radius, whole()));
-        } else if (!strcmp(order, "reset")) must(w_reset(world, whole()));
-        else if (!strcmp(order, "step")) must(w_step(world, whole()));
-        else if (!strcmp(order, "edit")) edit(world);
-        else dump(world);
+        const int is_refused = !strcmp(order, "refuse") && scanf("%15s", order);
+        const w_error error = strcmp(order, "new") ? follow(world, order) : replace(&world);
+        must(!is_refused ? error : error ? NULL : "it took what Python refuses");
     }
     w_free(world);
     return 0;

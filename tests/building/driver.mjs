@@ -1,4 +1,5 @@
 // Follows a script of `hosts.py` with the module that its argument names.
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
@@ -7,8 +8,16 @@ const write = (items) => process.stdout.write(new Uint8Array(items.buffer));
 let world;
 
 const orders = {
+  async new([width, height], words) {
+    world = await World.create({ width, height, seed: BigInt(words[2]) });
+  },
   param: ([number, value]) => world.setParam(info.params[number].name, value),
-  paint: ([x, y, radius, state]) => world.paint(x, y, radius, state),
+  paint: (numbers) => world.paint(...numbers),
+  paint_line: (numbers) => world.paintLine(...numbers),
+  flood: (numbers) => world.flood(...numbers),
+  line_mask: (numbers) => write(world.lineMask(...numbers)),
+  flood_mask: ([x, y, ...states]) => write(world.floodMask(x, y, states)),
+  clear: () => world.reset(null),
   reset: ([number]) => world.reset(info.scenes[number]),
   step: ([count]) => world.step(count),
   edit([quantity, x, y, width, height, ...values]) {
@@ -16,17 +25,17 @@ const orders = {
     else world.setQuantity(info.quantities[quantity].name, values, { x, y, width, height });
   },
   dump() {
-    const { cells, quantities, grains } = world.snapshot();
+    const { cells, quantities, grains, generation, params } = world.snapshot();
     write(cells);
     for (const { name } of info.quantities) write(Float64Array.from(quantities[name]));
     if (grains) write(Float64Array.from(grains));
     write(world.rgba());
+    write(Float64Array.of(generation, ...Object.values(params), ...Object.values(world.measures())));
   },
 };
 
-for (const line of readFileSync(0, "utf8").trim().split("\n")) {
-  const [order, ...words] = line.split(" ");
-  const [width, height] = words.map(Number);
-  if (order === "new") world = await World.create({ width, height, seed: BigInt(words[2]) });
-  else orders[order](words.map(Number));
+for (const line of readFileSync(0, "utf8").replaceAll("refuse\n", "refuse ").split("\n")) {
+  const [order, ...words] = line.replace("refuse ", "").split(" ");
+  const follow = async () => orders[order](words.map(Number), words);
+  await (line.startsWith("refuse") ? assert.rejects(follow, RangeError, line) : follow());
 }

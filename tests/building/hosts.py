@@ -1,23 +1,21 @@
-"""One script of steps and edits, followed by the reference engine and by built worlds."""
+"""One script of steps and edits, followed by Python's `World` and by built worlds."""
 
 import platform
 import subprocess
-from contextlib import suppress
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
-from rulec.tools.building.scenes import Scenes
-from rulec.tools.building.subject import Subject, input_of, param_range
 
-from rulec.base.errors import RulecError
-from rulec.formats.carrying import continued
+import rulec
+from rulec.api.launch import Launch
 from rulec.formats.fields import nearest
-from rulec.render.painter import Painter
+from rulec.session.start import Start
 from rulec.tools.building import javascript, library, platforms
-from rulec.world.grid import Block, Box
 from tests.commands import needs
 
 HERE = Path(__file__).parent
@@ -61,122 +59,189 @@ def built(launch, host, folder):
     return [c_program(HERE / "driver.c", folder)]
 
 
-def other_value(param, rng):
-    low, high = param_range(param) or sorted((0.0, 2 * float(param.value) or 1.0))
-    return min(max(float(f"{rng.uniform(low, high):.3g}"), low), high)
+def _scratch(cells, wraps=(False, False)):
+    """A world of three states, on which a brush leaves its shape."""
+    edges = ", ".join("wrap" if each else "wall" for each in wraps)
+    ruleset = rulec.loads(f"edges {edges}\nstate a black\nstate b red\nstate c blue")
+    return ruleset.world(init=cells.astype(np.uint8), seed=0, engine="reference")
 
 
 class Script:
-    """Each order is written down, and done at once by the reference engine."""
+    """Each order is written down, and done at once by a World on the reference engine.
+
+    What the World refuses, the host has to refuse too.
+    """
 
     def __init__(self, launch):
-        self._first, subject = replace(launch, engine="reference"), Subject.of(launch)
-        self.scenes = [each.name for each in Scenes(subject).all]
-        self.dials = [n for n, each in enumerate(subject.program.params) if input_of(each)]
+        self._first, self.program = replace(launch, engine="reference"), launch.program
+        names = sorted((each.name for each in self.program.scenes), key=lambda n: n != launch.scene)
+        self.scenes = [None] * isinstance(launch.start, Start) + names
         self.lines, self.expected = [], []
 
     def _note(self, *words):
         self.lines.append(" ".join(map(str, words)))
 
+    def _expect(self, what, values, is_script_only=False):
+        self.expected.append((f"{what} after line {len(self.lines)}", values, is_script_only))
+
     def new(self, width, height, seed):
+        """Whether the first scene fits. If not, the last world stays in use."""
         launch = replace(self._first, size=(width, height), seed=seed)
-        self.world = launch.simulation()
-        self._launch = launch  # only now, as a size that is refused leaves the last world in use
+        try:
+            self.world, self._launch = rulec.World(launch), launch
+        except rulec.RulecError:
+            self._note("refuse new", width, height, seed)
+            return False
         self._note("new", width, height, seed)
-        self._note("reset", 0)
+        return True
 
     def reset(self, number):
         launch = self._launch
         launch = replace(launch, scene=self.scenes[number], fields=()) if number else launch
-        self.world = launch.simulation()
+        try:
+            self.world = rulec.World(launch)
+        except rulec.RulecError:
+            self._note("refuse")
         self._note("reset", number)
+
+    def clear(self):
+        self.world = rulec.World(self._launch.resumed(Start([], seed=self.world.seed)))
+        self._note("clear")
 
     def step(self, count):
         self.world.step(count)
         self._note("step", count)
 
     def param(self, number, value):
-        name = self.world.program.params[number].name
-        launch = replace(self._launch, defines={**self._launch.defines, name: str(value)})
-        self.world = launch.resumed(continued(self.world, launch.program)).simulation()
-        self._launch = launch
+        name, launch = self.program.params[number].name, self._launch
+        try:
+            self.world.params[name] = value
+            self._launch = replace(launch, defines={**launch.defines, name: str(value)})
+        except rulec.RulecError:
+            self._note("refuse")
         self._note("param", number, value)
 
-    def paint(self, x, y, radius, state):
-        cells = self.world.read()
-        down, across = np.indices(cells.shape)
-        cells[(across - x) ** 2 + (down - y) ** 2 < (radius + 0.5) ** 2] = state
-        self.world.write(Block(0, 0, cells))
-        self._note("paint", x, y, radius, state)
+    def brush(self, name, *numbers):
+        """`paint`, `paint_line` or `flood`."""
+        getattr(self.world, name)(*numbers)
+        self._note(name, *numbers)
+
+    def line_mask(self, *line):
+        """Only JavaScript has masks."""
+        scratch = _scratch(np.zeros_like(self.world.cells))
+        scratch.paint_line(*line, "c")
+        self._note("line_mask", *line)
+        self._expect("the line's cells", scratch.mask("c"), is_script_only=True)
+
+    def flood_mask(self, x, y, states):
+        scratch = _scratch(np.isin(self.world.cells, states), self.program.edges.wraps)
+        scratch[x, y] = "b"
+        scratch.flood(x, y, "c")
+        self._note("flood_mask", x, y, *states)
+        self._expect("the flood's cells", scratch.mask("c"), is_script_only=True)
 
     def edit(self, quantity, x, y, values):
-        box = Box(x, y, *values.shape[::-1])
-        if quantity:
-            block = self.world.read_block(box).copy()
-            block.values[quantity.number][...] = nearest(quantity, values)
-        self.world.write(block if quantity else Block(x, y, values.astype(np.uint8)))
-        self._note("edit", quantity.number if quantity else -1, *box, *values.ravel().tolist())
+        height, width = values.shape
+        if quantity:  # Python refuses a value that is out of range, where a host takes the nearest.
+            plane = self.world.fields[quantity.name].copy()
+            held = self.world._simulation.program.quantities[quantity.number]
+            plane[y : y + height, x : x + width] = nearest(held, values)
+            self.world.fields[quantity.name] = plane
+        else:
+            self.world[x : x + width, y : y + height] = values
+        number = quantity.number if quantity else -1
+        self._note("edit", number, x, y, width, height, *values.ravel().tolist())
 
     def dump(self):
-        block, window = self.world.read_block(), self.world.window
-        pixels = Painter(self.world).pixels(window, np.empty((*block.cells.shape, 4), np.uint8))
-        values = zip(self.world.program.quantities, block.values, strict=True)
-        planes = {"cells": block.cells, **{q.name: v.astype(np.float64) for q, v in values}}
-        for name, plane in (*planes.items(), ("colours", pixels)):
-            self.expected.append((f"{name} after line {len(self.lines)}", plane))
+        world = self.world
+        self._expect("cells", world.cells)
+        planes = world._simulation.read_block().values  # `fields` leaves out the grain
+        for quantity, plane in zip(self.program.quantities, planes, strict=True):
+            self._expect(quantity.name, plane.astype(np.float64))
+        self._expect("colours", world.rgb(np.empty((*world.size[::-1], 4), np.uint8)))
+        measures = (np.float32(v) if isinstance(v, float) else v for v in world.measures().values())
+        numbers = [world.generation, *world.params.values(), *measures]
+        self._expect("generation, params and measures", np.array([*map(float, numbers)]))
         self._note("dump")
 
     def check(self, command):
         text = "\n".join(self.lines).encode()
         done = subprocess.run(command, input=text, capture_output=True, timeout=300)
-        assert done.returncode == 0, done.stderr.decode()[-2000:]
         output, orders = memoryview(done.stdout), [line[:40] for line in self.lines]
-        for what, plane in self.expected:
-            found, output = output[: plane.nbytes], output[plane.nbytes :]
-            bits = f"u{plane.itemsize}"
-            wrong = np.argwhere(np.frombuffer(found, bits).reshape(plane.shape) != plane.view(bits))
-            assert not len(wrong), f"{what} differ at {len(wrong)}, from {wrong[0]}: {orders}"
+        assert done.returncode == 0, f"{done.stderr.decode()[-2000:]}: {orders}"
+        for what, expected, is_script_only in self.expected:
+            if command[0] == "node" or not is_script_only:
+                found = np.frombuffer(output[: expected.nbytes], expected.dtype)
+                found, output = found.reshape(expected.shape), output[expected.nbytes :]
+                bits, both_nan = f"u{found.itemsize}", np.isnan(found) & np.isnan(expected)
+                wrong = np.argwhere((found.view(bits) != expected.view(bits)) & ~both_nan)
+                for first in map(tuple, wrong[:1].tolist()):
+                    sample = f"{found[first]} for {expected[first]} at {first}"
+                    raise AssertionError(f"{what} differ in {len(wrong)}, {sample}: {orders}")
         assert not output
 
 
 def workout(launch, sizes, steps=(1, 6)):
     """Every scene, edits of every kind and other params, at each size that the first scene fits."""
-    script, rng = Script(launch), Random(launch.path)
-    for size in sizes:
-        try:
-            script.new(*size, rng.getrandbits(64))
-        except RulecError:
-            continue
-        script.dump()
-        for count in steps:
-            script.step(count)
+    script, rng = Script(launch), Random(f"{launch.path} {launch.seed}")
+    with warnings.catch_warnings(action="ignore"):  # of sums that give NaN
+        for size in sizes:
+            if script.new(*size, rng.getrandbits(64)):
+                script.dump()
+                for count in steps:
+                    script.step(count)
+                    script.dump()
+                _edit(script, rng)
+                _set_params(script, rng)
+                script.step(steps[-1])
+                script.dump()
+        assert script.expected, "no size fits"
+        for number in range(len(script.scenes)):
+            script.reset(number)
+            script.step(1)
             script.dump()
-        _edit(script, rng)
-        for number in rng.sample(script.dials, min(len(script.dials), 4)):
-            _attempt(script.param, number, other_value(script.world.program.params[number], rng))
-        script.step(steps[-1])
-        script.dump()
-    assert script.lines, "no size fits"
-    for number in range(len(script.scenes)):
-        _attempt(script.reset, number)
-        script.step(1)
+        script.clear()
         script.dump()
     return script
 
 
-def _attempt(order, *arguments):
-    """What Python refuses is left out."""
-    with suppress(RulecError):
-        order(*arguments)
+def assert_node_agrees(text, seed, steps=(1, 3)):
+    """At the program's own size, and at one that it was not built for."""
+    launch = Launch(text, "<string>", seed=seed)
+    width, height = launch.program.size
+    script = workout(launch, [(width + 17, height + 1), (width, height)], steps)
+    with TemporaryDirectory(prefix="rulec-") as folder:
+        script.check(built(launch, "node", Path(folder)))
+
+
+def _set_params(script, rng):
+    """Some of the values are beyond a param's range, or do not suit the other params."""
+    program = script.program
+    numbers = [n for n, each in enumerate(program.params) if each.name in program.settable]
+    for number in rng.sample(numbers, min(len(numbers), 4)):
+        param = program.params[number]
+        is_bounded = param.bounds or param.kind == "percentage"
+        ends = param.range if is_bounded else sorted((0, 2 * param.value or 1))
+        low, high = map(float, ends)
+        for value in (2 * high - low, rng.uniform(low, high)):
+            script.param(number, float(f"{value:.3g}"))
+    script.dump()
 
 
 def _edit(script, rng):
-    program, numbers = script.world.program, np.random.default_rng(rng.getrandbits(32))
-    (width, height), states = program.size, len(program.states)
-    script.paint(rng.choice((-1, width // 2)), rng.choice((0, height)), 3, rng.randrange(states))
+    program, numbers = script.program, np.random.default_rng(rng.getrandbits(32))
+    (width, height), states = script.world.size, range(len(program.states))
+    inside = rng.randrange(width), rng.randrange(height)
+    line = rng.randint(-9, width + 9), rng.choice((-4, height + 1)), *inside, rng.randrange(3)
+    script.line_mask(*line)
+    script.flood_mask(*inside, rng.sample(states, (len(states) + 1) // 2))
+    script.brush("flood", *inside, rng.choice(states))
+    script.brush("paint_line", *line, rng.choice(states))
+    centre = rng.choice((-1, width // 2)), rng.choice((0, height))
+    script.brush("paint", *centre, 3, rng.choice(states))
     shape = min(height, 5), min(width, 11)
     x, y = width - shape[1], rng.randint(0, height - shape[0])
-    script.edit(None, x, y, numbers.integers(0, states, shape))
+    script.edit(None, x, y, numbers.integers(0, len(states), shape))
     for quantity in program.quantities:
         if quantity.kind != "grain":
             beyond = (quantity.high - quantity.low) / 8

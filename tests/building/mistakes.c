@@ -24,10 +24,21 @@ static void making(void) {
     SAYS(w_reset(world, W_SCENE_HEAP), "tuned.rules:19:5: this 3x1 drawing does not fit");
     assert(!w_reset(world, W_SCENE_BARE));
     w_free(world);
-    for (int allowed = 0; allowed < 4; allowed++) {
-        blocks_left = allowed;
-        assert(!w_new(WIDTH, HEIGHT, 1) && blocks_in_use == 0);
-    }
+    for (int allowed = 0; blocks_left = allowed, !(world = w_new(WIDTH, HEIGHT, 1)); allowed++)
+        assert(blocks_in_use == 0);
+    assert(blocks_left == 0);
+    blocks_left = -1;
+    w_free(world);
+}
+
+static void without_memory(w_world *world, uint8_t *pixels, double *values) {
+    blocks_left = 0;
+    SAYS(w_reset(world, W_SCENE_BARE), "not enough memory");
+    SAYS(w_clear(world), "not enough memory");
+    SAYS(w_paint(world, 1, 1, 3, W_STATE_CAFE), "not enough memory");
+    SAYS(w_flood(world, 1, 1, W_STATE_CAFE), "not enough memory");
+    SAYS(w_rgba(world, pixels), "not enough memory");
+    SAYS(w_measures(world, values), "not enough memory");
     blocks_left = -1;
 }
 
@@ -39,7 +50,8 @@ static void without_a_world(uint8_t *bytes, double *values) {
     assert(w_read_quantity(NULL, 0, 0, 0, 1, 1, values) && w_set_params(NULL, values));
     assert(w_write_quantity(NULL, 0, 0, 0, 1, 1, values) && isnan(w_param(NULL, 0)));
     assert(!w_width(NULL) && !w_height(NULL) && !w_seed(NULL) && !w_generation(NULL));
-    assert(w_cell(NULL, 0, 0) == -1);
+    assert(w_cell(NULL, 0, 0) == -1 && w_clear(NULL) && w_measures(NULL, values));
+    assert(w_paint_line(NULL, 0, 0, 1, 1, 1, 1) && w_flood(NULL, 0, 0, 1));
 }
 
 static void boxes(w_world *world, uint8_t *bytes, double *values) {
@@ -63,6 +75,8 @@ static void numbers(w_world *world, uint8_t *bytes, double *values) {
     assert(w_reset(world, -1) && w_reset(world, W_SCENES));
     assert(w_paint(world, 1, 1, 1, -1) && w_paint(world, 1, 1, 1, W_STATES));
     assert(w_paint(world, 1, 1, -1, W_STATE_SAND));
+    assert(w_flood(world, WIDTH, 0, 1) && w_flood(world, 0, 0, W_STATES) && w_measures(world, NULL));
+    SAYS(w_paint_line(world, INT_MIN, 0, INT_MAX, 0, 1, W_STATE_SAND), "within 2^30");
     assert(w_read_quantity(world, -1, 0, 0, 1, 1, values));
     assert(w_write_quantity(world, W_QUANTITIES, 0, 0, 1, 1, values));
     memset(bytes, W_STATE_SAND, CELLS), bytes[CELLS - 1] = W_STATES;
@@ -88,6 +102,7 @@ int main(void) {
     without_a_world(bytes, values);
     boxes(world, bytes, values);
     numbers(world, bytes, values);
+    without_memory(world, pixels, values);
 
     /* None of that left a trace. */
     assert(!w_step(world, 9) && !w_step(twin, 9) && !w_rgba(world, pixels) && !w_rgba(twin, expected));

@@ -6,7 +6,8 @@ const { World, info } = await import(pathToFileURL(process.argv[2]));
 
 assert.deepEqual([info.width, info.height, info.seed, info.scenes], [75, 21, 5, ["heap", "bare"]]);
 assert.deepEqual(info.states[1], { name: "sand", colours: ["#ff8000", "#0000ff"] });
-assert.deepEqual(info.quantities, [{ name: "heat", kind: "field", real: true, low: 0, high: 90 }]);
+assert.deepEqual(info.quantities[0], { name: "heat", kind: "field", real: true, low: 0, high: 90 });
+assert.deepEqual(info.measures, ["warmth", "cups"]);
 assert.deepEqual(
   info.params.map(({ name, settable }) => `${name} ${settable}`),
   ["slip true", "melt true", "top true", "reach false"],
@@ -53,6 +54,11 @@ for (const [mistake, message] of [
   [() => world.paint(1, 1, 1, "snad"), /no state is named "snad"/],
   [() => world.paint(1, 1, 1, 99), /no such state/],
   [() => world.paint(1.5, 1, 1, "sand"), /x is a whole number/],
+  [() => world.paint(1, 1, -1, "sand"), /a radius is/],
+  [() => world.paintLine(0, 0, 2 ** 31 - 1, 0, 1, "sand"), /within 2\^30/],
+  [() => world.flood(75, 0, "sand"), /outside the 75x21 world/],
+  [() => world.lineMask(0, 0, 1.5, 0, 1), /toX is a whole number/],
+  [() => world.floodMask(0, 0, [99]), /no state with the number 99/],
   [() => world.quantity("toString"), /no quantity is named/],
   [() => world.setQuantity("heat", NaN), /must be numbers/],
   [() => world.setParam("slip", "30%"), /must be numbers/],
@@ -87,3 +93,12 @@ world.reset(null);
 assert.deepEqual([world.generation, world.scene, Math.max(...world.cells())], [0, "heap", 0]);
 world.reset();
 assert.deepEqual(world.snapshot(), start);
+
+// A world whose memory cannot grow refuses what needs more, and is none the worse.
+const [short, roomy] = await Promise.all([1, 2].map(() => World.create({ width: 900, height: 900, scene: null })));
+const { grow } = WebAssembly.Memory.prototype;
+WebAssembly.Memory.prototype.grow = () => assert.fail();
+for (const call of ["reset", "rgba", "measures", "snapshot"]) assert.throws(short[call], /not enough memory/, call);
+assert.throws(() => short.flood(0, 0, "sand"), /not enough memory/);
+WebAssembly.Memory.prototype.grow = grow;
+assert.deepEqual([short.rgba(), short.measures()], [roomy.rgba(), roomy.measures()]);

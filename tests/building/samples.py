@@ -32,6 +32,9 @@ init heap {
     draw at (1, 1) "ss*"
 }
 init bare {}
+layer damp in 0.0..100.0 = top / 3
+measure warmth = total(heat) / top
+measure cups = total(café)
 """,
     "/home/someone/tuned.rules",
     seed=5,

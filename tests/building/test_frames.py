@@ -6,6 +6,7 @@
 import os
 import subprocess
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -13,10 +14,13 @@ import pytest
 from rulec.base.tuning import TUNING
 from rulec.formats.fields import FieldFile
 from rulec.formats.saving import save_world
-from rulec.tools.building import tables
-from tests.building.hosts import MARKS, Script, built, workout
+from rulec.tools.building import javascript
+from rulec.tools.building.contents import Contents
+from tests import fuzz
+from tests.building.hosts import MARKS, Script, assert_node_agrees, built, workout
 from tests.building.samples import SAMPLES, TUNED, bundled
 from tests.commands import needs
+from tests.sampling import either
 from tests.worlds import GLIDER_RLE
 
 ALWAYS = {
@@ -50,11 +54,21 @@ def test_the_same_frames(name, host, tmp_path):
 
 
 @needs("node")
-def test_a_pass_that_is_a_decision_tree(monkeypatch, tmp_path):
-    monkeypatch.setattr("rulec.tools.building.subject.TUNING", replace(TUNING, most_inline=0))
-    launch = bundled("forest-fire")
-    assert tables.Subject.of(launch).plan.table_room
-    workout(launch, [(1, 1), (131, 70)]).check(built(launch, "node", tmp_path))
+def test_a_pass_that_is_a_decision_tree(tmp_path):
+    launch, tuning = bundled("forest-fire"), replace(TUNING, most_inline=0)
+    assert Contents(launch, 16, tuning).blueprint.plan.table_room
+    command = built(launch, "node", tmp_path)
+    command[-1].write_text(javascript.module_text(launch, tuning))
+    workout(launch, [(1, 1), (131, 70)]).check(command)
+
+
+@needs("node")
+@pytest.mark.parametrize("seed", range(either(6, 300)))
+def test_generated_programs(seed):
+    rng = Random(seed)
+    while (case := fuzz.invented(rng))[1].engine != "node":
+        pass
+    assert_node_agrees(case[0], seed, case[1].steps)
 
 
 @needs("node")
@@ -103,6 +117,6 @@ def test_a_field_is_laid_over_the_scene_that_was_asked_for(tmp_path):
 @needs("node")
 def test_a_wrong_frame_is_caught(tmp_path):
     script = workout(TUNED, [(9, 9)])
-    script.lines.insert(2, "step 1")
+    script.lines.insert(1, "step 1")
     with pytest.raises(AssertionError, match="differ"):
         script.check(built(TUNED, "node", tmp_path))

@@ -9,11 +9,13 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 
 import pytest
 
+from rulec.backends.numba import cache
 from rulec.tools.building import javascript, library, platforms
-from rulec.tools.building.linking import host_file
+from rulec.tools.building.outputs import host_file
 from tests.building.hosts import HERE, built, c_program, on_x86_linux, write
 from tests.building.samples import TUNED, bundled
 from tests.commands import needs, rulec
@@ -147,9 +149,40 @@ def test_without_the_linker_it_says_what_to_install(tmp_path):
     code = (
         "import sys; sys.modules['ziglang'] = None; from rulec.tools.cli.main import main; main()"
     )
-    command = [sys.executable, "-c", code, "build", "sand", "-o", "sand.mjs"]
+    command = [sys.executable, "-c", code, "build", "sand", "-o", "libsand.so"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1 and 'pip install ".[build]"' in done.stderr
+
+
+@pytest.mark.parametrize("output", ["sandbox.html", "sandbox.mjs"])
+def test_the_web_needs_neither_the_linker_nor_llvm(output, tmp_path):
+    """On a terminal, where other commands watch the cache of kernels to show their progress."""
+    code = (
+        "import sys; sys.modules.update(ziglang=None, numba=None, llvmlite=None)\n"
+        "sys.stderr.isatty = lambda: True\nfrom rulec.tools.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", code, "build", "sandbox", "-o", output]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and f"wrote {output}" in done.stderr, done.stderr
+
+
+def test_a_module_is_the_same_bytes_in_every_process(tmp_path):
+    for seed in "12":
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        rulec("build", "sandbox", "-o", f"{seed}.mjs", cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "1.mjs").read_bytes() == (tmp_path / "2.mjs").read_bytes()
+
+
+def test_a_library_is_the_same_bytes_whatever_was_in_the_cache(monkeypatch):
+    system = platforms.library_platform(".dll", "arm64")
+    build = partial(library.library_files, bundled("life"), Path("w.dll"), system)
+    first, objects = build(), cache.objects
+
+    def misses_last(units, **options):
+        return dict(reversed(objects(units, **options).items()))
+
+    monkeypatch.setattr(cache, "objects", misses_last)
+    assert build() == first
 
 
 @on_x86_linux

@@ -11,13 +11,16 @@ import shutil
 import sqlite3
 import zlib
 from contextlib import closing
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import rulec
+from rulec.api.ruleset import started
 from rulec.base.files import bundled_rulesets
 from tests import commands
-from tests.building.hosts import on_x86_linux
+from tests.building.hosts import Script, built, on_x86_linux
 from tests.pins import observe
 from tests.pins.observe import STORED, frames, stored_cases
 from tests.pins.upgrading import loaded
@@ -69,6 +72,34 @@ def test_the_frames_of_a_seed(release, name, engine, monkeypatch):
     case = CASES[release][name]
     seen = frames(loaded(case["text"]), case["options"], case["steps"], engine)
     assert seen == case["frames"], f"{case['options']}\n{case['text']}"
+
+
+def builds():
+    cases = ((release, name) for release in RELEASES for name in CASES[release])
+    return sampled((each for each in cases if each not in REFUSED), 60)
+
+
+@commands.needs("node")
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("release", "name"), builds())
+def test_the_frames_of_a_seed_under_node(release, name, monkeypatch, tmp_path):
+    monkeypatch.chdir(STORED / release / "files")
+    case = CASES[release][name]
+    options = dict(case["options"])
+    start = options.pop("init", None)
+    launch = started(replace(loaded(case["text"])._launch, **options), start)
+    if launch.program.edges.infinite:
+        pytest.skip("the infinite plane cannot be built")
+    script, (width, height) = Script(launch), launch.world_size
+    script.new(width, height, rulec.World(replace(launch, engine="reference")).seed)
+    for number, generations in enumerate([0, *case["steps"]], -1):
+        script.step(generations)
+        assert observe.frame(script.world) == case["frames"][number + 1]
+        script.dump()
+        if number > 0 and number % 2:  # as `frames` does
+            state = np.array([[number % len(launch.program.states)]])
+            script.edit(None, 7 * number % width, 5 * number % height, state)
+    script.check(built(launch, "node", tmp_path))
 
 
 @pytest.mark.parametrize(("release", "name"), sorted(REFUSED))

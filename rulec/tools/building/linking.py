@@ -87,9 +87,9 @@ def link(contents: Contents, platform: Platform, file_name: str, prefix: str) ->
         sources["contents.h"] = text
         for each_name, text in sources.items():
             _write(folder / each_name, text.encode())
-        names = [f"{unit.prefix()}.o" for unit in objects]
-        for each_name, code in zip(names, objects.values(), strict=True):
-            _write(folder / each_name, code)
+        names = [f"{unit.prefix()}.o" for unit in units]  # not in the order of the cache's hits
+        for each_name, unit in zip(names, units, strict=True):
+            _write(folder / each_name, objects[unit])
         compiler = "clang", f"--target={platform.triple}", *_C_FLAGS, *_c_flags(platform)
         _zig(
             folder,

@@ -45,7 +45,7 @@ def command(output: str, arch: str | None, **flags: Any) -> None:
     from rulec.tools.cli.progress import Progress
     from rulec.tools.page.packing import page_text
 
-    with Interrupts(), Progress(), ExitStack() as drafts:
+    with Interrupts(), ExitStack() as drafts:
         if suffix == ".html":
             files = {path: page_text(launch).encode()}
         elif suffix == ".mjs":
@@ -54,7 +54,8 @@ def command(output: str, arch: str | None, **flags: Any) -> None:
             from rulec.tools.building import library, platforms  # which bring in LLVM
 
             platform = platforms.library_platform(suffix, arch or platforms.own_architecture())
-            files = library.library_files(launch, path, platform)
+            with Progress():
+                files = library.library_files(launch, path, platform)
         # None takes its name until all are written, or a new library could get an old header.
         for each, content in files.items():
             check_writable(str(each), files_read(flags))

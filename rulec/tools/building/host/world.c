@@ -87,6 +87,10 @@ NAME_error NAME_reset(NAME_world *world, int scene) {
     return DO(reset, scene < COUNT(scenes) ? scene : -1);
 }
 
+NAME_error NAME_clear(NAME_world *world) {
+    return DO(reset, COUNT(scenes)); /* one more scene follows the named ones, and has no lines */
+}
+
 NAME_error NAME_step(NAME_world *world, int64_t generations) { return DO(step, generations); }
 
 int NAME_width(const NAME_world *world) { return world ? rt_width(WORLD) : 0; }

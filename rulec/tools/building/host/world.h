@@ -32,6 +32,8 @@ RULEC_API void NAME_free(NAME_world *world);
 
 /* Starts again from a scene, with the seed and the params that the world has now. */
 RULEC_API NAME_error NAME_reset(NAME_world *world, int scene);
+/* The same with no scene: it is empty, and its layers start as the params now say. */
+RULEC_API NAME_error NAME_clear(NAME_world *world);
 RULEC_API NAME_error NAME_step(NAME_world *world, int64_t generations);
 
 /* These give 0 for NULL. */
