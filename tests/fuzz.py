@@ -1,4 +1,4 @@
-"""`make fuzz`: compare the compiled engines and Node with the reference engine, on fresh programs."""
+"""`make fuzz`: compare compiled engines and Node with the reference engine, on fresh programs."""
 
 import json
 import os
@@ -38,7 +38,7 @@ class Trial(NamedTuple):
 def invented(rng):
     """A program and a trial of it. Some of the finite worlds are built, and run under Node."""
     text, trial = _for_an_engine(rng)
-    is_built = rng.random() < 0.3 and not compile_source(text).edges.infinite
+    is_built = trial.seed % 3 == 0 and not compile_source(text).edges.infinite
     return text, Trial("node", trial.seed, trial.steps) if is_built else trial
 
 

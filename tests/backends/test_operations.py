@@ -28,10 +28,11 @@ DTYPES = {name: np.dtype(f"<{name[0]}{int(name[1:]) // 8}") for name in (*WHOLES
 DTYPES |= dict.fromkeys(("int", "words", "slices", "mask", "quads"), DTYPES["i64"])
 DTYPES["float"] = DTYPES["f64"]
 POINTERS = {
-    **{"u8": "Bytes", "i8": "Bytes", "u16": "Shorts", "i16": "Shorts", "u32": "Ints32"},
-    **{"i32": "Ints32", "i64": "Longs", "f32": "Floats", "f64": "Doubles"},
-    **{"words": "Words", "slices": "Slices", "int": "Longs", "float": "Doubles"},
-}
+    "u8": "Bytes", "i8": "Bytes", "u16": "Shorts", "i16": "Shorts", "u32": "Ints32",
+    "i32": "Ints32", "i64": "Longs", "f32": "Floats", "f64": "Doubles",
+    "words": "Words", "slices": "Slices", "int": "Longs", "float": "Doubles",
+}  # fmt: skip
+TWICE = 2**60 + 2**36 + 1  # is rounded wrongly if it goes to a float by way of a double
 COMPARISONS = "==", "!=", "<", "<=", ">", ">="
 SOURCE = """\
 from rulec.kir.language import {words}
@@ -66,8 +67,7 @@ def edge_values(dtype):
         sizes += info.smallest_subnormal, info.tiny, info.max, np.inf
         return np.array([np.nan, *sizes, *(-float(each) for each in sizes)], dtype)
     half = 1 << 8 * dtype.itemsize - 1
-    # The last is rounded wrongly if it goes to a float by way of a double.
-    sizes = 1, 2, 7, 128, 255, 2**24 + 1, half // 3, half - 1, 2**60 + 2**36 + 1
+    sizes = 1, 2, 7, 128, 255, 2**24 + 1, half // 3, half - 1, TWICE
     values = 0, half, *sizes, *(-each for each in sizes)
     return np.unique(np.array([each % 2**64 for each in values], np.uint64).astype(dtype))
 
@@ -113,7 +113,7 @@ def of_reals(kind, wholes):
 def of_lanes(kind):
     if kind in REALS:
         yield from of_reals(kind, WHOLES)
-        yield from ((kind, f"{kind}({each})") for each in ("n", "float(n)", "n > 0", 3))
+        yield from ((kind, f"{kind}({each})") for each in ("n", "float(n)", "n > 0", 3, TWICE))
     else:
         yield from of_wholes(kind)
         yield from ((to, f"{to}({a})") for to in WHOLES for a in ("a", f"{kind}(-100)"))

@@ -96,10 +96,10 @@ class Script:
         return True
 
     def reset(self, number):
-        launch = self._launch
-        launch = replace(launch, scene=self.scenes[number], fields=()) if number else launch
         try:
-            self.world = rulec.World(launch)
+            self.world = rulec.World(replace(self._launch, scene=self.scenes[number], fields=()))
+            for quantity, values in () if number else self._first.field_values:
+                self._put(quantity, 0, 0, values)
         except rulec.RulecError:
             self._note("refuse")
         self._note("reset", number)
@@ -140,13 +140,17 @@ class Script:
         self._note("flood_mask", x, y, *states)
         self._expect("the flood's cells", scratch.mask("c"), is_script_only=True)
 
+    def _put(self, quantity, x, y, values):
+        """Python refuses a value that is out of range, where a host takes the nearest."""
+        plane, (height, width) = self.world.fields[quantity.name].copy(), values.shape
+        bounded = self.world._simulation.program.quantities[quantity.number]  # by today's params
+        plane[y : y + height, x : x + width] = nearest(bounded, values)
+        self.world.fields[quantity.name] = plane
+
     def edit(self, quantity, x, y, values):
         height, width = values.shape
-        if quantity:  # Python refuses a value that is out of range, where a host takes the nearest.
-            plane = self.world.fields[quantity.name].copy()
-            held = self.world._simulation.program.quantities[quantity.number]
-            plane[y : y + height, x : x + width] = nearest(held, values)
-            self.world.fields[quantity.name] = plane
+        if quantity:
+            self._put(quantity, x, y, values)
         else:
             self.world[x : x + width, y : y + height] = values
         number = quantity.number if quantity else -1

@@ -71,7 +71,7 @@ static void numbers(w_world *world, uint8_t *bytes, double *values) {
     assert(w_cells(world, NULL) && w_rgba(world, NULL) && w_set_params(world, NULL));
     assert(w_write_cells(world, 0, 0, 1, 1, NULL) && w_read_quantity(world, 0, 0, 0, 1, 1, NULL));
     SAYS(w_step(world, -1), "backwards");
-    SAYS(w_set_generation(world, -1), "negative");
+    SAYS(w_set_generation(world, -1), "a generation is from 0");
     assert(w_reset(world, -1) && w_reset(world, W_SCENES));
     assert(w_paint(world, 1, 1, 1, -1) && w_paint(world, 1, 1, 1, W_STATES));
     assert(w_paint(world, 1, 1, -1, W_STATE_SAND));

@@ -65,7 +65,7 @@ for (const [mistake, message] of [
   [() => world.setParam("slip", 0.9), /more than 100%/],
   [() => world.setParam("reach", 2), /build again/],
   [() => world.reset("none"), /no scene/],
-  [() => (world.generation = -1), /negative/],
+  [() => (world.generation = -1), /a generation is from 0/],
   [() => world.restore({ ...start, width: 3 }), /the snapshot is 3x21/],
   [() => world.restore({ ...start, seed: 1, quantities: {} }), /"heat" must have a length/],
   [() => world.restore({ ...start, seed: 1, params: { top: 1 } }), /outside the range/],
@@ -98,7 +98,7 @@ assert.deepEqual(world.snapshot(), start);
 const [short, roomy] = await Promise.all([1, 2].map(() => World.create({ width: 900, height: 900, scene: null })));
 const { grow } = WebAssembly.Memory.prototype;
 WebAssembly.Memory.prototype.grow = () => assert.fail();
-for (const call of ["reset", "rgba", "measures", "snapshot"]) assert.throws(short[call], /not enough memory/, call);
+for (const call of ["rgba", "cells", "snapshot"]) assert.throws(short[call], /not enough memory/, call);
 assert.throws(() => short.flood(0, 0, "sand"), /not enough memory/);
 WebAssembly.Memory.prototype.grow = grow;
 assert.deepEqual([short.rgba(), short.measures()], [roomy.rgba(), roomy.measures()]);

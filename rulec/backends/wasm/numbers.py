@@ -45,8 +45,9 @@ class Numbers:
         if wanted == source or (isinstance(wanted, type) and isinstance(source, type)):
             return node
         if wanted == "bool":
-            zero = self.whole(0)
-            return self.binary(Op.UNEQUAL, self.cast(node, source, "int"), zero)
+            wide: Type = "float" if source == "float" else "int"
+            zero = self.cast(self.whole(0), "int", wide)
+            return self.binary(Op.UNEQUAL, self.cast(node, source, wide), zero)
         if wanted == "float":
             if known is not None:
                 return self._graph.constant("f64", float(known))

@@ -3,10 +3,11 @@
 A mask stays as wide as the lanes that were compared, until it meets lanes of another width.
 """
 
-import struct
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
+
+import numpy as np
 
 from rulec.backends.wasm.graph import Graph, Node
 from rulec.backends.wasm.numbers import OPERATORS, Numbers
@@ -193,12 +194,15 @@ class Vectors:
         places = [bytes([n]) for n in range(int(shape[-1]))]
         return [self._pure(f"{shape}.extract_lane", p, immediate=n) for p in parts for n in places]
 
-    def of_pairs(self, numbers: Sequence[Node], shape: str) -> list[Node]:
-        """Registers of two lanes each."""
-        return [
-            self._pure(f"{shape}.replace_lane", self._pure(f"{shape}.splat", a), b, immediate=b"\1")
-            for a, b in zip(numbers[::2], numbers[1::2], strict=True)
-        ]
+    def from_lanes(self, numbers: Sequence[Node], shape: str) -> list[Node]:
+        """Registers that have these numbers as their lanes."""
+        parts, count = [], int(shape[-1])
+        for first in range(0, len(numbers), count):
+            part = self._pure(f"{shape}.splat", numbers[first])
+            for lane, number in enumerate(numbers[first + 1 : first + count], 1):
+                part = self._pure(f"{shape}.replace_lane", part, number, immediate=bytes([lane]))
+            parts.append(part)
+        return parts
 
     # Casts.
 
@@ -222,12 +226,14 @@ class Vectors:
             if truth.constant is not None:
                 return self._repeated(-truth.constant, 32)
             return self._pure("i32x4.splat", numbers.binary(Op.SUBTRACT, numbers.small(0), truth))
-        if type == "f32" and node.constant is None and value.type == "int":
+        is_exact = node.constant is not None and abs(node.constant) < 2**53  # as a double
+        if type == "f32" and value.type == "int" and not is_exact:
             return self._pure("f32x4.splat", self._pure("f32.convert", node))
         node = numbers.cast(node, value.type, "float" if type in REAL else "int")
         if (known := node.constant) is not None:
             if type in REAL:
-                known = int.from_bytes(struct.pack("<f" if bits == 32 else "<d", known), "little")
+                with np.errstate(over="ignore"):  # what is too large becomes infinite
+                    known = int(np.array(known, f"f{bits // 8}").view(f"u{bits // 8}"))
             return self._repeated(known, bits)
         address, epoch = numbers.loads.get(node, (None, None))
         if address and epoch == self._graph.epoch:
@@ -241,10 +247,13 @@ class Vectors:
         source, parts, pure = value.type, value.parts, self._pure
         sign = "u" if "u32" in (source, type) else "s"
         match source, type:
-            case ("i64", "f64") | ("f64", "i64"):
-                name = "f64.convert" if type == "f64" else "i64.trunc_sat"
+            case ("i64", "f32" | "f64") | (
+                "f64",
+                "i64",
+            ):  # by way of a double, it would round twice
+                name = f"{type}.convert" if type in REAL else "i64.trunc_sat"
                 lanes = [pure(name, lane) for lane in self.lanes_of(parts, shape_of(source))]
-                return Value(type, self.of_pairs(lanes, shape_of(type)))
+                return Value(type, self.from_lanes(lanes, shape_of(type)))
             case "i32" | "u32", "f32":
                 return Value(type, [pure(f"f32x4.convert_{sign}", part) for part in parts])
             case "f32", "i32" | "u32":
@@ -329,7 +338,7 @@ class Vectors:
         if LANE_BITS[type] == 64:
             lanes = (self.lanes_of(each.parts, "i64x2") for each in (a, b))
             return Value(
-                type, self.of_pairs([*map(partial(self._numbers.binary, op), *lanes)], "i64x2")
+                type, self.from_lanes([*map(partial(self._numbers.binary, op), *lanes)], "i64x2")
             )
         real: Type = "f64" if LANE_BITS[type] == 32 else "f32"
         exact = self.binary(Op.DIVIDE, real, a, b)
