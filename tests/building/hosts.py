@@ -96,8 +96,9 @@ class Script:
         return True
 
     def reset(self, number):
+        scene = self.scenes[number] if number else self._launch.scene
         try:
-            self.world = rulec.World(replace(self._launch, scene=self.scenes[number], fields=()))
+            self.world = rulec.World(replace(self._launch, scene=scene, fields=()))
             for quantity, values in () if number else self._first.field_values:
                 self._put(quantity, 0, 0, values)
         except rulec.RulecError:
