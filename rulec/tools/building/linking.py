@@ -63,7 +63,7 @@ def _contents_text(contents: Contents, targets: Sequence[Target]) -> tuple[str, 
         prototypes[f"Word {name}({', '.join(['Word'] * count) or 'void'});"] = None
         return name
 
-    lines = [f"#define rt_{each.__name__} {symbol(Kernel(each))}" for each in EXPORTS]
+    lines = [f"#define RT_{each.__name__} {symbol(Kernel(each))}" for each in EXPORTS]
     versions = [["allocate", "release", *(symbol(k, t) for k in contents.kernels)] for t in targets]
     rows = ("{" + ", ".join(f"(Kernel){name}" for name in each) + "}" for each in versions)
     words = contents.segment.words().view("<u8").tolist()

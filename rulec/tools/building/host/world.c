@@ -27,7 +27,7 @@ static Word release(Word memory) { return free((void *)memory), 0; }
 #define NAMED(texts, number) (IS_BELOW(number, COUNT(texts)) ? texts[number] : 0)
 #define WORLD (Word)world
 /* An export gives the number of its error. The first is NULL. */
-#define DO(export, ...) (world ? errors[rt_##export(WORLD, __VA_ARGS__)] : "the world is NULL")
+#define DO(export, ...) (world ? errors[RT_##export(WORLD, __VA_ARGS__)] : "the world is NULL")
 #define WITH(buffer, call) (!world || buffer ? call : "the buffer is NULL")
 
 #ifdef __x86_64__
@@ -69,7 +69,7 @@ NAME_error NAME_create(NAME_world **world, int width, int height, uint64_t seed)
     *world = 0;
     const int version = processor_version();
     if (version < 0) return "this processor is too old: it lacks SSE4.2";
-    return errors[rt_create((Word)segment, (Word)kernels[version], width, height, seed, WORLD)];
+    return errors[RT_create((Word)segment, (Word)kernels[version], width, height, seed, WORLD)];
 }
 
 NAME_world *NAME_new(int width, int height, uint64_t seed) {
@@ -80,7 +80,7 @@ NAME_world *NAME_new(int width, int height, uint64_t seed) {
 }
 
 void NAME_free(NAME_world *world) {
-    if (world) rt_free(WORLD);
+    if (world) RT_free(WORLD);
 }
 
 NAME_error NAME_reset(NAME_world *world, int scene) {
@@ -93,21 +93,21 @@ NAME_error NAME_clear(NAME_world *world) {
 
 NAME_error NAME_step(NAME_world *world, int64_t generations) { return DO(step, generations); }
 
-int NAME_width(const NAME_world *world) { return world ? rt_width(WORLD) : 0; }
-int NAME_height(const NAME_world *world) { return world ? rt_height(WORLD) : 0; }
-int64_t NAME_generation(const NAME_world *world) { return world ? rt_generation(WORLD) : 0; }
-uint64_t NAME_seed(const NAME_world *world) { return world ? rt_seed(WORLD) : 0; }
+int NAME_width(const NAME_world *world) { return world ? RT_width(WORLD) : 0; }
+int NAME_height(const NAME_world *world) { return world ? RT_height(WORLD) : 0; }
+int64_t NAME_generation(const NAME_world *world) { return world ? RT_generation(WORLD) : 0; }
+uint64_t NAME_seed(const NAME_world *world) { return world ? RT_seed(WORLD) : 0; }
 
 NAME_error NAME_set_generation(NAME_world *world, int64_t generation) {
-    return DO(set_clock, generation, rt_seed(WORLD));
+    return DO(set_clock, generation, RT_seed(WORLD));
 }
 
 NAME_error NAME_set_seed(NAME_world *world, uint64_t seed) {
-    return DO(set_clock, rt_generation(WORLD), seed);
+    return DO(set_clock, RT_generation(WORLD), seed);
 }
 
 NAME_error NAME_rgba(NAME_world *world, uint8_t *pixels) {
-    return WITH(pixels, DO(draw_box, 0, 0, rt_width(WORLD), rt_height(WORLD), (Word)pixels, 4, 255));
+    return WITH(pixels, DO(draw_box, 0, 0, RT_width(WORLD), RT_height(WORLD), (Word)pixels, 4, 255));
 }
 
 int NAME_cell(const NAME_world *world, int x, int y) {
@@ -156,7 +156,7 @@ NAME_error NAME_measures(NAME_world *world, double *values) {
 
 double NAME_param(const NAME_world *world, int param) {
     if (!world || !IS_BELOW(param, COUNT(params))) return __builtin_nan("");
-    return ((const double *)rt_params(WORLD))[param];
+    return ((const double *)RT_params(WORLD))[param];
 }
 
 NAME_error NAME_set_param(NAME_world *world, int param, double value) {
