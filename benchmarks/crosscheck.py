@@ -266,10 +266,10 @@ def check(kind: str, seed: int, folder: Path, engine: str, slip: Slip | None = N
         path.write_text(slip.made_in(text) if slip else text)
 
     pattern = read_pattern(start)
-    doubts = list(pattern.doubts)
-    text = rules_for(pattern, start, warn=doubts.append).text
-    if bool(doubts) != bool(slip and slip.warns):
-        return f"{pattern.rule}: {doubts[0] if doubts else 'there is no warning'}"
+    messages = list(pattern.warnings)
+    text = rules_for(pattern, start, warn=messages.append).text
+    if bool(messages) != bool(slip and slip.warns):
+        return f"{pattern.rule}: {messages[0] if messages else 'there is no warning'}"
     if case.program:
         settings = [line for line in text.split("\n") if line.startswith(("size ", "edges "))]
         text = "\n".join([*settings, case.program])

@@ -17,9 +17,9 @@ from rulec.base.files import locate
 from rulec.formats.fields import FieldFile
 from rulec.formats.file_warnings import shown
 from rulec.formats.text import read_file
-from rulec.formats.used import UsedFiles
 from rulec.front.diagnostics.record import Diagnostic
 from rulec.front.pipeline import compile_source, override
+from rulec.front.used_files import UsedFiles
 from rulec.session.scenes import find_scene
 from rulec.session.simulation import Simulation
 from rulec.session.start import Start
@@ -59,7 +59,7 @@ class Launch:
     engine: str = "auto"
     threads: int | None = None
     memory: int | None = None
-    rule_doubts: tuple[str, ...] = ()  # about the rule that a pattern gave
+    rule_warnings: tuple[str, ...] = ()  # about the rule that a pattern gave
 
     @classmethod
     def open(
@@ -73,11 +73,13 @@ class Launch:
             from rulec.formats.rules import rules_for
 
             pattern = parse_pattern(data, file)
-            doubts: list[str] = []
-            rules = rules_for(pattern, path, rule_dirs, doubts.append)
+            messages: list[str] = []
+            rules = rules_for(pattern, path, rule_dirs, messages.append)
             # Under the name of its .rules file, so that a world saved from this one names it too.
             name = rules.file or (pattern.saved and pattern.saved.rules) or file
-            launch = cls(rules.text, name, pattern=pattern, rule_doubts=tuple(doubts), **options)
+            launch = cls(
+                rules.text, name, pattern=pattern, rule_warnings=tuple(messages), **options
+            )
         else:
             launch = cls(data, str(path), path, **options)
         return launch if init is None else launch.starting_from(init)
@@ -112,14 +114,14 @@ class Launch:
         return self._settled[1]
 
     @property
-    def doubts(self) -> list[str]:
+    def pattern_warnings(self) -> list[str]:
         """Warnings about the pattern and its rule, where `warnings` are about the program."""
         if not self.pattern:
-            return shown(self.rule_doubts)
-        from rulec.formats.starts import start_doubts
+            return shown(self.rule_warnings)
+        from rulec.formats.starts import start_warnings
 
-        placing = start_doubts(self.pattern, self.program)
-        return shown([*self.pattern.doubts, *placing, *self.rule_doubts])
+        placing = start_warnings(self.pattern, self.program)
+        return shown([*self.pattern.warnings, *placing, *self.rule_warnings])
 
     @property
     def origin(self) -> tuple[int, int]:

@@ -108,7 +108,7 @@ def started(launch: Launch, init: str | os.PathLike[str] | ArrayLike | None) -> 
         launch = launch.starting_from(init)
     elif init is not None:
         launch = _from_array(launch, init)
-    for warning in (*launch.doubts, *launch.warnings):
+    for warning in (*launch.pattern_warnings, *launch.warnings):
         warnings.warn(str(warning), stacklevel=3)
     return launch
 

@@ -17,14 +17,14 @@ from rulec.world.values import emptied, empty_space, repainted
 
 
 def carried(start: Start, numbers: Cells, labels: Sequence[str], program: ir.Program) -> Start:
-    """`numbers` gives the program's state for each old one. `labels` name the blocks' values.
+    """The start for `program`. `numbers` maps the old states, and `labels` name the old values.
 
-    A quantity that they do not name has its starting values.
+    A quantity of the program that is not among the labels gets its starting values.
     """
     content, quantities = start.content, program.quantities
     same_states = (numbers == np.arange(len(numbers))).all()
     background = []
-    if numbers[ir.EMPTY] != ir.EMPTY:  # what no block covers holds particles from here on
+    if numbers[ir.EMPTY] != ir.EMPTY:  # the old background is no longer empty, so draw it
         width, height = start.size or program.size
         background = [Block(0, 0, np.full((height, width), numbers[ir.EMPTY]))]
         content = list(quadtrees.expand(content)) if isinstance(content, Quadtree) else content
@@ -48,7 +48,7 @@ def carried(start: Start, numbers: Cells, labels: Sequence[str], program: ir.Pro
 
 
 def continued(simulation: Simulation, program: ir.Program) -> Start:
-    """The world as it is, for the same rules under other params, which may size a family."""
+    """A start from the current world, for the same rules with other params, and maybe states."""
     old, start = simulation.program, simulation.snapshot()
     names = [state.name for state in old.states]
     known = {state.name: number for number, state in enumerate(program.states)}
@@ -69,7 +69,7 @@ def continued(simulation: Simulation, program: ir.Program) -> Start:
 def losses(
     blocks: Sequence[Block], numbers: Cells, labels: Sequence[str], program: ir.Program
 ) -> Iterator[str]:
-    """What `carried` would drop or alter in these blocks."""
+    """Warnings about the values that `carried` would drop or alter in these blocks."""
     known = {label(quantity): quantity for quantity in program.quantities}
     for place, name in enumerate(labels):
         planes = [block.values[place] for block in blocks]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rulec import ir
 from rulec.base.errors import RulecError, unknown
+from rulec.formats.file_warnings import errors_at
 from rulec.formats.text import read_file, unpacked
 from rulec.world.grid import DTYPES, Values
 from rulec.world.values import held
@@ -20,7 +21,7 @@ class FieldFile(NamedTuple):
     quantity: str
     path: str  # as shown in messages
     numbers: NDArray[Any]  # indexed [y, x]
-    white: int | None  # of a picture, whose greys are spread over the quantity's range
+    white: int | None  # for a picture, the grey that stands for the top of the range
 
     @classmethod
     def read(cls, quantity: str, path: str | os.PathLike[str]) -> FieldFile:
@@ -47,10 +48,8 @@ class FieldFile(NamedTuple):
             share = numbers / self.white
             spread = quantity.low * (1 - share) + quantity.high * share
             return quantity, nearest(quantity, spread)
-        try:
+        with errors_at(self.path):
             return quantity, checked(quantity, numbers)
-        except RulecError as error:
-            raise RulecError(f"{self.path}: {error}") from None
 
 
 def named_quantities(program: ir.Program) -> dict[str, ir.Quantity]:
@@ -65,12 +64,12 @@ def quantity_named(name: str, program: ir.Program) -> ir.Quantity:
 
 
 def label(quantity: ir.Quantity) -> str:
-    """By which it is stored, and matched with another program's."""
+    """The name under which a quantity is saved, and matched with another program's."""
     return "grain" if quantity.kind == "grain" else f"field.{quantity.name}"
 
 
 def checked(quantity: ir.Quantity, numbers: NDArray[Any]) -> Values:
-    """One number or rows of them, as they are stored. Raises if the quantity cannot hold one."""
+    """The numbers in the quantity's stored type. Raises RulecError if one does not fit."""
     with np.errstate(all="ignore"):
         # The ends of a real range are 32-bit numbers, so 0.1 has to be one too.
         given = numbers.astype(np.float32 if quantity.is_real else np.float64)

@@ -1,26 +1,38 @@
-"""Warnings about other programs' files, where a slip in one leaves its meaning plain."""
+"""Warnings about other programs' files, for mistakes that leave the meaning clear."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeAlias
 
-from rulec.base.errors import printable
+from rulec.base.errors import RulecError, printable
 
 Warn: TypeAlias = Callable[[str], None]
 
 _MOST_SHOWN = 10
 
 
-def ignore(doubt: str) -> None:
+def ignore(warning: str) -> None:
     """The `Warn` of a caller that has nobody to tell."""
 
 
 def placed(warn: Warn, place: str) -> Warn:
-    return lambda doubt: warn(f"{place}: {doubt}")
+    return lambda warning: warn(f"{place}: {warning}")
 
 
-def shown(doubts: Iterable[str]) -> list[str]:
-    """Each once, and fit for a terminal. One slip on every line of a table does not flood it."""
-    distinct = list(dict.fromkeys(doubts))
+@contextmanager
+def errors_at(place: str | None) -> Iterator[None]:
+    """Puts the place, if there is one, before the message of an error that the block raises."""
+    try:
+        yield
+    except RulecError as error:
+        if place is None:
+            raise
+        raise RulecError(f"{place}: {error}") from None
+
+
+def shown(warnings: Iterable[str]) -> list[str]:
+    """The first few distinct warnings, made safe to print, so that they flood no terminal."""
+    distinct = list(dict.fromkeys(warnings))
     if len(distinct) > _MOST_SHOWN:
         distinct[_MOST_SHOWN - 1 :] = [f"and {len(distinct) - _MOST_SHOWN + 1:,} more warnings"]
-    return [printable(doubt) for doubt in distinct]
+    return [printable(warning) for warning in distinct]

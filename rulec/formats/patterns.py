@@ -79,7 +79,7 @@ def _declares(data: bytes) -> bool:
 
 
 def _reader_for_cells(line: bytes, data: bytes, suggested: _Reader | None) -> _Reader | None:
-    """`line` is the first that is not a comment."""
+    """The reader that the first line of cells suggests, given the one that comments do."""
     if suggested is plaintext.read_cells:
         return suggested
     if plaintext.POINT.fullmatch(line):

@@ -27,4 +27,4 @@ class Pattern:
     # `frame` states, or in the middle as MCell does.
     placing: Literal["origin", "header", "mcell"] = "origin"
     quantities: tuple[str, ...] = ()  # the label of each of the blocks' values
-    doubts: tuple[str, ...] = ()  # warnings about the file, each with its place
+    warnings: tuple[str, ...] = ()  # warnings about the file, each with its place

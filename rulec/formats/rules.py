@@ -2,23 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets
-from rulec.formats.bounded import Grid, split_rule
-from rulec.formats.file_warnings import Warn, ignore, placed
+from rulec.formats.file_warnings import Warn, errors_at, ignore, placed
 from rulec.formats.golly import rulefiles, rulestrings
+from rulec.formats.golly.grids import Grid, split_rule
 from rulec.formats.golly.larger import Larger
 from rulec.formats.golly.rulefiles import GOLLY_SUFFIXES
 from rulec.formats.golly.source import WINDOW, settings, source
 from rulec.formats.patterns import looks_like_pattern, parse_pattern
 from rulec.formats.readers.arrays import smallest_world
 from rulec.formats.record import Pattern
-from rulec.formats.search_path import LIFE_HISTORY, Shelf, file_stem, find
+from rulec.formats.search_path import LIFE_HISTORY, SearchPath, file_stem, find
 from rulec.formats.text import decoded, excerpt, normalised, read_file, unpacked
 from rulec.world.grid import Quadtree
 
@@ -65,9 +64,9 @@ def rules_for(
                 f"`rulec run {saved.rules or 'FILE.rules'} --init {pattern.name}`"
             )
     embedded = rulefiles.embedded_files(pattern.embedded, pattern.name, warn)
-    shelf = Shelf(folders, embedded, warn)
-    rule = saved.rule if saved and saved.rule else _meant(pattern, shelf)
-    return _text_for(rule, pattern, shelf)
+    search = SearchPath(folders, embedded, warn)
+    rule = saved.rule if saved and saved.rule else _meant(pattern, search)
+    return _text_for(rule, pattern, search)
 
 
 def imported(rule: str, warn: Warn = ignore) -> str:
@@ -83,65 +82,56 @@ def imported(rule: str, warn: Warn = ignore) -> str:
         holds_cells = not file.sections or re.search(rb"(?m)^(x *=|\[M2\])", data)
         if holds_cells and path.suffix not in GOLLY_SUFFIXES and looks_like_pattern(data):
             return rules_for(parse_pattern(data, str(path)), path, warn=warn).text
-        return source(Shelf([path.parent], [], warn).automaton(file), grid)
+        return source(SearchPath([path.parent], [], warn).automaton(file), grid)
     if path.suffix.lower() in (*GOLLY_SUFFIXES, ".rle", ".mc", ".gz"):
         raise RulecError(f"{rule}: no such file")
-    return _text_for(rule, None, Shelf([Path()], [], warn)).text
+    return _text_for(rule, None, SearchPath([Path()], [], warn)).text
 
 
-def _meant(pattern: Pattern, shelf: Shelf) -> str:
+def _meant(pattern: Pattern, search: SearchPath) -> str:
     """The pattern's rule, without any remark that follows it."""
     written = pattern.rule or _LIFE
     if len(written.split()) == 1:
         return written
-    rule = next(filter(shelf.knows, rulestrings.readings(written)), written)
+    rule = next(filter(search.knows, rulestrings.readings(written)), written)
     if rule == written:
-        shelf.warn(f"{pattern.name}: Golly reads {excerpt(rule)} only as far as its first space")
+        search.warn(f"{pattern.name}: Golly reads {excerpt(rule)} only as far as its first space")
     else:
-        shelf.warn(f"{pattern.name}: the text after the rule {excerpt(rule)} is ignored")
+        search.warn(f"{pattern.name}: the text after the rule {excerpt(rule)} is ignored")
     return rule
 
 
-@contextmanager
-def _blaming(pattern: Pattern | None) -> Iterator[None]:
-    try:
-        yield
-    except RulecError as error:
-        if pattern is None:
-            raise
-        raise RulecError(f"{pattern.name}: {error}") from None
-
-
-def _text_for(rule: str, pattern: Pattern | None, shelf: Shelf) -> Rules:
+def _text_for(rule: str, pattern: Pattern | None, search: SearchPath) -> Rules:
     saved, literal = pattern and pattern.saved, False
+    place = pattern.name if pattern else None
     rule = _LIFE + rule if rule.lstrip().startswith(":") else rule
-    with _blaming(pattern):
+    with errors_at(place):
         if saved:  # its grid is exact, and its note tells how it runs B0
             name, grid = split_rule(rule)
             parsed = rulestrings.parse(name)
             literal = isinstance(parsed, Larger) and parsed.wakes and not saved.inverted
         else:
-            warn = placed(shelf.warn, pattern.name) if pattern else shelf.warn
+            warn = placed(search.warn, pattern.name) if pattern else search.warn
             name, parsed, grid = rulestrings.split(rule, warn)
     stem = file_stem(name)
-    file = None if parsed else shelf.golly_file(stem)
+    file = None if parsed else search.golly_file(stem)
     if parsed:
         colours = pattern.colours if pattern else ()
         automaton = rulestrings.automaton(parsed, grid, colours, literal=literal)
     elif file and file.kind:
-        automaton = shelf.automaton(file)
-    elif path := find([f"{stem}.rules"], shelf.folders):
-        return Rules(_on_grid(_rules_text(path), grid, pattern), str(path))
+        automaton = search.automaton(file)
+    elif path := find([f"{stem}.rules"], search.folders):
+        return Rules(_on_grid(_rules_text(path), grid, place), str(path))
     elif name.lower() == "life":
-        return _text_for(_LIFE + grid.suffix, pattern, shelf)
+        return _text_for(_LIFE + grid.suffix, pattern, search)
     elif name.lower() in LIFE_HISTORY:
         automaton = rulestrings.life_history()
-    elif file := file or (shelf.titled(name) if saved else None):
-        automaton = shelf.automaton(file)
+    elif file := file or (search.titled(name) if saved else None):
+        automaton = search.automaton(file)
     else:
-        with _blaming(pattern):
+        with errors_at(place):
             raise _not_found(name, stem, in_pattern=pattern is not None)
-    with _blaming(pattern):
+    with errors_at(place):
         return Rules(source(automaton, grid, _window(pattern, grid), name))
 
 
@@ -159,7 +149,7 @@ def _not_found(name: str, stem: str, *, in_pattern: bool) -> RulecError:
 
 
 def _window(pattern: Pattern | None, grid: Grid) -> tuple[int, int]:
-    """Room for the pattern and some of what it sends out."""
+    """A window with room for the pattern and for some of what it sends out."""
     if pattern and pattern.saved:
         return pattern.saved.size
     if pattern and pattern.colours and not isinstance(pattern.content, Quadtree):
@@ -173,18 +163,18 @@ def _window(pattern: Pattern | None, grid: Grid) -> tuple[int, int]:
 
 
 def _rules_text(path: Path) -> str:
-    """Checked here, so that its errors name it and not the pattern."""
+    """The text of a `.rules` file. It is checked here, so that errors name it, not the pattern."""
     from rulec.front.pipeline import compile_source
 
     return compile_source(decoded(normalised(read_file(path))), str(path)).text
 
 
-def _on_grid(text: str, grid: Grid, pattern: Pattern | None) -> str:
+def _on_grid(text: str, grid: Grid, place: str | None) -> str:
     """A `.rules` file with its own size and edges replaced by those of a bounded grid."""
     if grid.infinite:
         return text
     if not grid.finite:
-        with _blaming(pattern):
+        with errors_at(place):
             raise RulecError(f"a .rules file cannot run on the endless tube `{grid.suffix}`")
     kept, depth = [], 0
     for line in text.split("\n"):

@@ -17,10 +17,10 @@ from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets, replacing
 from rulec.engines.canvas import bounding_box
 from rulec.formats import npz, saved
-from rulec.formats.bounded import Grid
 from rulec.formats.fields import named_quantities
 from rulec.formats.golly import rulestrings
 from rulec.formats.golly.export import exported
+from rulec.formats.golly.grids import Grid
 from rulec.formats.golly.lifelike import LifeLike
 from rulec.formats.golly.naming import Naming, grid_of, naming
 from rulec.formats.golly.source import TUBE_STATE, fileless_name
@@ -66,7 +66,7 @@ def check_savable(path: str | os.PathLike[str], program: ir.Program) -> list[str
 def save_world(
     path: str | os.PathLike[str], simulation: Simulation, window: Box | None = None
 ) -> None:
-    """The file is replaced whole, or not at all. Of the infinite plane, an array holds `window`."""
+    """Replaces the file whole, or not at all. On the infinite plane, `.npy` holds `window`."""
     check_savable(path, simulation.program)
     writer = _writer(path)
     pieces = _array(simulation, window) if writer is _array else writer(simulation)
@@ -205,8 +205,8 @@ def _described(simulation: Simulation, *, embedding: bool = False) -> tuple[str,
     names = naming(program, simulation.generation)
     fileless = fileless_name(program.text) is not None
     # A tube has one state more than Golly's rule, for the cells that its ends affected.
-    in_doubt = program.states[-1].name == TUBE_STATE and simulation.counts()[-1]
-    header = None if in_doubt or (fileless and not embedding) else names.header
+    has_unknown = program.states[-1].name == TUBE_STATE and simulation.counts()[-1]
+    header = None if has_unknown or (fileless and not embedding) else names.header
     record = _record(simulation.program, simulation.seed, names)
     if fileless and not header:
         record = replace(record, program=program.text)
@@ -247,7 +247,7 @@ def _overrides(program: ir.Program) -> tuple[ir.Policy | None, dict[str, str]]:
         return None, {}
     try:
         written = compile_source(program.text, program.path)
-    except RulecError:  # it is only sound with the values that it was given
+    except RulecError:  # the file only compiles with the values that it was given
         return program.conflicts, {p.name: spelt(p.kind, p.value) for p in program.params}
     return (
         None if program.conflicts == written.conflicts else program.conflicts,

@@ -21,19 +21,21 @@ LIFE_HISTORY = ("lifehistory", "b3/s23history")
 
 
 @dataclass(frozen=True)
-class Shelf:
+class SearchPath:
+    """Where rules are looked for: first among those in the pattern, then in each folder."""
+
     folders: Sequence[Path]
     embedded: list[RuleFile]
     warn: Warn
 
     def golly_file(self, name: str) -> RuleFile | None:
-        """A file of colours alone gives way to a later one with the rule, and lends it those."""
-        looks: RuleFile | None = None
+        """The rule file of this name. One with only colours adds them to a later one's rule."""
+        colours: RuleFile | None = None
         for file in self._named(name):
             if file.kind:
-                return replace(file, sections=file.sections | looks.sections) if looks else file
-            looks = looks or file
-        return looks
+                return replace(file, sections=file.sections | colours.sections) if colours else file
+            colours = colours or file
+        return colours
 
     def automaton(self, file: RuleFile) -> Automaton:
         found = rulefiles.automaton(file, self.golly_file, self.warn)
@@ -71,11 +73,11 @@ class Shelf:
 
 
 def file_stem(name: str) -> str:
-    return re.sub(r"[/\\]", "_", name)  # as Golly does; nor can a name lead out of a folder
+    return re.sub(r"[/\\]", "_", name)  # Golly does this too, and it keeps a name in its folder
 
 
 def find(names: Sequence[str], folders: Sequence[Path]) -> Path | None:
-    """Letter case only breaks ties, since most patterns come from systems that ignore it."""
+    """The first file with one of the names, in any letter case, though an exact match wins."""
     for folder in folders:
         try:
             present = sorted(os.listdir(folder))

@@ -10,9 +10,9 @@ import numpy as np
 
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.formats.bounded import Grid
 from rulec.formats.carrying import carried, losses
 from rulec.formats.golly import rulestrings
+from rulec.formats.golly.grids import Grid
 from rulec.formats.golly.larger import Larger
 from rulec.formats.golly.lifelike import LifeLike
 from rulec.formats.golly.naming import naming
@@ -26,7 +26,7 @@ from rulec.world.grid import Block, Box, Cells, Quadtree
 
 
 def saved_settings(pattern: Pattern, program: ir.Program) -> Saved:
-    """What a saved run had, in the program's terms. The user's own choices go over these."""
+    """A saved run's settings, in the program's terms. The user's own choices override them."""
     saved = pattern.saved
     assert saved
     walls = (saved.edges.left_right, saved.edges.top_bottom)
@@ -81,7 +81,7 @@ def _sized(
 
 
 def _stated(pattern: Pattern) -> tuple[LifeLike | Larger | None, Grid]:
-    """A rule that rulec cannot run says nothing about where the cells go in another world."""
+    """The rule and the grid that the pattern states, or neither if rulec cannot run them."""
     for reading in rulestrings.readings(pattern.rule or ""):
         with suppress(RulecError):
             return rulestrings.split(reading)[1:]
@@ -89,7 +89,7 @@ def _stated(pattern: Pattern) -> tuple[LifeLike | Larger | None, Grid]:
 
 
 def _golly_offset(pattern: Pattern, box: Box, grid: Grid) -> tuple[int, int]:
-    """From the file's coordinates to Golly's, whose origin is the middle of a bounded grid."""
+    """The offset from the file's coordinates to Golly's, whose origin is the grid's middle."""
     if pattern.positioned or pattern.placing == "origin" or not pattern.frame:
         return 0, 0
     left, top = -(grid.width // 2), -(grid.height // 2)
@@ -100,14 +100,14 @@ def _golly_offset(pattern: Pattern, box: Box, grid: Grid) -> tuple[int, int]:
     return (-(width // 2), -(height // 2)) if fits else (left, top)
 
 
-def start_doubts(pattern: Pattern, program: ir.Program) -> list[str]:
-    causes = list(_param_doubts(pattern.saved, program)) if pattern.saved else []
+def start_warnings(pattern: Pattern, program: ir.Program) -> list[str]:
+    causes = list(_param_warnings(pattern.saved, program)) if pattern.saved else []
     if pattern.quantities and not isinstance(pattern.content, Quadtree):
         causes += losses(pattern.content, _numbers(pattern, program), pattern.quantities, program)
-    return [*_placing_doubts(pattern), *(f"{pattern.name}: {cause}" for cause in causes)]
+    return [*_placing_warnings(pattern), *(f"{pattern.name}: {cause}" for cause in causes)]
 
 
-def _param_doubts(saved: Saved, program: ir.Program) -> Iterator[str]:
+def _param_warnings(saved: Saved, program: ir.Program) -> Iterator[str]:
     known = {param.name: param for param in program.params}
     for name, value in saved.params.items():
         subject = f"the saved param `{name}` = {value}"
@@ -120,7 +120,7 @@ def _param_doubts(saved: Saved, program: ir.Program) -> Iterator[str]:
         yield f"{subject} is overridden, and is now {spelt(param.kind, param.value)}"
 
 
-def _placing_doubts(pattern: Pattern) -> list[str]:
+def _placing_warnings(pattern: Pattern) -> list[str]:
     box, grid = pattern.box, _stated(pattern)[1]
     if not box or pattern.positioned or not grid.finite:
         return []
@@ -136,7 +136,7 @@ def _centring(box: Box, size: tuple[int, int]) -> tuple[int, int]:
 
 
 def _shift(pattern: Pattern, size: tuple[int, int], *, finite: bool) -> tuple[int, int]:
-    """From the file's coordinates to the world's."""
+    """The offset from the file's coordinates to the world's."""
     box, saved, grid = pattern.box, pattern.saved, _stated(pattern)[1]
     middle = (0, 0) if not saved or saved.edges.infinite else size if finite else saved.size
     dx, dy = middle[0] // 2, middle[1] // 2
@@ -183,7 +183,7 @@ def _arrays(pattern: Pattern) -> list[Cells]:
 
 
 def _numbers(pattern: Pattern, program: ir.Program) -> Cells:
-    """For each state of the file, the program's."""
+    """For each state of the file, the number of the program's state."""
     numbers = np.arange(256, dtype=np.uint8)
     highest = max((int(cells.max()) for cells in _arrays(pattern)), default=0)
     if saved := pattern.saved:
@@ -227,7 +227,7 @@ def _by_name(pattern: Pattern, program: ir.Program, needed: list[int]) -> Cells:
 
 
 def _same_rule(*rules: str) -> bool:
-    """On whatever grids, and however they are spelt."""
+    """Whether the rules are the same, whatever their grids and their spellings."""
     names = [rule.partition(":")[0] for rule in rules]
     with suppress(RulecError):
         return len({rulestrings.parse(name) or name for name in names}) == 1
@@ -235,7 +235,7 @@ def _same_rule(*rules: str) -> bool:
 
 
 def _stored_inverted(pattern: Pattern, program: ir.Program) -> bool:
-    """Golly inverts the odd generations of a strobing B0 rule, which on a torus we run as is."""
+    """Whether Golly stored odd generations inverted, for a B0 rule that rulec runs as written."""
     rule, grid = _stated(pattern)
     if not (rule and rule.states == 2 and rulestrings.runs_literally(rule, grid)):
         return False

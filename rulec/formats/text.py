@@ -1,5 +1,7 @@
 """Bytes as people's editors save them, made plain enough for the readers."""
 
+import gzip
+import io
 import os
 import re
 import zlib
@@ -15,7 +17,7 @@ GZIP = b"\x1f\x8b"
 _ALWAYS_UNPACKED = 16 << 20
 _MOST_UNPACKED = 512 << 20
 _MOST_READ = 2 << 30
-_MOST_DIGITS = 4000  # Python converts no longer number
+_MOST_DIGITS = 4000  # Python refuses to convert longer numbers
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
@@ -26,7 +28,7 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
                 pieces.append(piece)
                 if len(pieces) << 26 > _MOST_READ:
                     raise RulecError(f"{os.fspath(path)}: this file is past the limit of 2 GiB")
-                if not piece.strip(b"\0"):  # nothing but zeros, which a device gives for ever
+                if not piece.strip(b"\0"):  # a device such as /dev/zero would never end
                     break
     except OSError as error:
         raise RulecError(f"cannot read {os.fspath(path)}: {error.strerror or error}") from error
@@ -39,25 +41,20 @@ def unpacked(data: bytes, name: str) -> bytes:
         return data
     limit = min(max(_ALWAYS_UNPACKED, 100 * len(data)), _MOST_UNPACKED)
     whole = bytearray()
-    stream = zlib.decompressobj(wbits=31)
     try:
-        for start in range(0, len(data), 4096):  # a piece swells to 4 MiB at most
-            piece = data[start : start + 4096]
-            while piece := piece.lstrip(b"\0") if stream.eof else piece:
-                if stream.eof:
-                    stream = zlib.decompressobj(wbits=31)
-                whole += stream.decompress(piece)
-                piece = stream.unused_data
-            if len(whole) > limit:
-                raise RulecError(
-                    f"{name}: this gzip file unpacks to more than {limit >> 20} MiB, the limit "
-                    "for one of its size; if you trust it, unpack it first"
-                )
-    except zlib.error as error:
-        raise RulecError(f"{name}: this gzip file is damaged ({error})") from error
-    if not stream.eof:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+            while len(whole) <= limit and (piece := file.read1(1 << 20)):
+                whole += piece
+    except EOFError:
         line = whole.count(b"\n") + 1
-        raise RulecError(f"{name}:{line}: this gzip file is cut short")
+        raise RulecError(f"{name}:{line}: this gzip file is cut short") from None
+    except (OSError, zlib.error) as error:
+        raise RulecError(f"{name}: this gzip file is damaged ({error})") from error
+    if len(whole) > limit:
+        raise RulecError(
+            f"{name}: this gzip file unpacks to more than {limit >> 20} MiB, the limit "
+            "for one of its size; if you trust it, unpack it first"
+        )
     return bytes(whole)
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from rulec.base.errors import RulecError
-from rulec.formats.bounded import Grid
 from rulec.formats.golly import rulefiles
+from rulec.formats.golly.grids import Grid
 from rulec.formats.golly.source import source
 from rulec.formats.patterns import looks_like_pattern, parse_pattern
 from rulec.formats.rules import rules_for

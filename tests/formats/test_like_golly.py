@@ -37,7 +37,7 @@ def stepped(launch, generations):
 
 
 @pytest.mark.parametrize(
-    ("text", "generation", "population", "doubt"),
+    ("text", "generation", "population", "message"),
     [
         (rle("B3/S23:P10,10", "x = 0, y = 0"), 20, 0, None),
         (rle("R2,C0,M0,S1..9,B3..4,NM:T3,3"), 1, 5, "runs on `:T4,4`"),
@@ -57,10 +57,10 @@ def stepped(launch, generations):
         ("#r B3/S23:P4,4\n3o$3o$3o!", 0, 9, "outside its grid"),
     ],
 )
-def test_populations_and_warnings(text, generation, population, doubt, tmp_path):
+def test_populations_and_warnings(text, generation, population, message, tmp_path):
     launch = launched(tmp_path / "p.rle", text)
     assert sum(stepped(launch, generation).counts()[1:]) == population
-    assert [doubt in said for said in launch.doubts] == [True] * bool(doubt)
+    assert [message in said for said in launch.pattern_warnings] == [True] * bool(message)
 
 
 @pytest.mark.parametrize(
@@ -83,9 +83,9 @@ def test_the_place_on_a_bounded_grid(text, corner):
     [("B2-a2-c/S12", "B2-ac/S12"), ("B2a2/S", "B2a/S"), ("B22-a/S", "B2-a/S"), ("B2-/S", "B2/S")],
 )
 def test_a_count_that_comes_twice(written, meant):
-    doubts = []
-    assert rulestrings.spelling(rulestrings.parse(written, doubts.append)) == meant
-    assert len(doubts) == 1
+    messages = []
+    assert rulestrings.spelling(rulestrings.parse(written, messages.append)) == meant
+    assert len(messages) == 1
 
 
 @pytest.mark.parametrize("rule", ["R2,C0,S1-2,B0,3,NC", "R2,C2,S1-2,B0,3,NN"])
@@ -120,7 +120,7 @@ def test_stored_worlds_keep_their_meaning(name, population, tmp_path):
     save_world(tmp_path / name, stepped(launch, 1))
     again = stepped(launched(tmp_path / name), 2)
     assert stepped(launch, 3).counts()[1] == again.counts()[1] == population
-    assert not launch.doubts
+    assert not launch.pattern_warnings
 
 
 @pytest.mark.parametrize(
@@ -188,8 +188,10 @@ def test_a_file_of_colours_alone_lends_them_to_the_rule(tmp_path):
 
 def test_one_slip_on_every_line_is_not_a_flood(tmp_path):
     launch = launched(tmp_path / "p.rle", f"{rle('C')}\n@RULE C\n{CREEP}" + "010002 \x1b\n" * 30)
-    assert launch.doubts[0].endswith(r"p.rle:10: `\x1b` is ignored, since it follows all 6 entries")
-    assert launch.doubts[9:] == ["and 21 more warnings"]
+    assert launch.pattern_warnings[0].endswith(
+        r"p.rle:10: `\x1b` is ignored, since it follows all 6 entries"
+    )
+    assert launch.pattern_warnings[9:] == ["and 21 more warnings"]
 
 
 def test_warnings_reach_the_terminal_and_python(tmp_path):

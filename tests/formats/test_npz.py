@@ -158,7 +158,7 @@ def warnings_of(opening):
 
 @pytest.mark.parametrize("name", ["w.npz", "w.rle"])
 @pytest.mark.parametrize(
-    ("declared", "params", "doubt"),
+    ("declared", "params", "message"),
     [
         ("top = 1.0", {}, None),
         ("top = 1.0", {"top": "25%"}, None),
@@ -168,12 +168,12 @@ def warnings_of(opening):
         ("top = 1", {"top": 3}, "is overridden, and is now 3"),
     ],
 )
-def test_a_saved_param_that_does_not_hold_is_named(name, declared, params, doubt):
+def test_a_saved_param_that_does_not_hold_is_named(name, declared, params, message):
     rulec.loads("param top = 1.0\nstate a black\nmeasure m = top", {"top": 0.25}).world(
         engine="reference"
     ).save(name)
     rules = rulec.loads(f"param {declared} // allow: unused-param\nstate a black", params)
-    expected = [f"{name}: the saved param `top` = 0.25 {doubt}"] if doubt else []
+    expected = [f"{name}: the saved param `top` = 0.25 {message}"] if message else []
     assert warnings_of(lambda: rules.world(init=name, engine="reference")) == expected
 
 

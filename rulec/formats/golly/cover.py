@@ -9,17 +9,18 @@ from operator import add, eq, ne
 
 from rulec import ir
 from rulec.formats.golly import lines
-from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node, TooIntricate
+from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node, TooComplex
 from rulec.formats.golly.lines import Line
 
-_SEARCH = 3_000_000  # of the diagrams' budget, which is about a second
+_SEARCH = 3_000_000  # the search may do this much work, which takes about a second
 _MOST_LINES = 1000
+_members = cache(ir.members)
 
 
 def short_cover(diagrams: Diagrams, root: Node) -> list[Line] | None:
-    """None unless one is found soon."""
+    """A short list of transitions for the diagram, or None if none is found quickly."""
     diagrams.budget = _SEARCH
-    with suppress(TooIntricate):
+    with suppress(TooComplex):
         found = list(islice(cover(diagrams, root), _MOST_LINES + 1))
         if len(found) <= _MOST_LINES:
             return found
@@ -33,7 +34,7 @@ def _area_read(diagrams: Diagrams, root: Node) -> ir.Area:
 
 
 def cover(diagrams: Diagrams, root: Node) -> Iterator[Line]:
-    """Each state's commonest result goes last, and the exceptions, grown greedily, before it."""
+    """A greedy cover: first the exceptions, each grown, and last each state's commonest result."""
     every = (1 << diagrams.states) - 1
     usual = list(_commonest(diagrams, root))
     by_default = diagrams.apply(usual.__getitem__, diagrams.cell(ir.HERE))
@@ -52,7 +53,7 @@ def cover(diagrams: Diagrams, root: Node) -> Iterator[Line]:
                 left = diagrams.choose(covered, diagrams.false, left)
                 yield line
                 continue
-            area = ()  # the rule minds where its neighbours are
+            area = ()  # the rule depends on where the neighbours are
         line = Line(cube, result, _widest_symmetry(diagrams, gives(result), cube))
         left = diagrams.choose(_matching(diagrams, line, counts), diagrams.false, left)
         yield line
@@ -62,12 +63,12 @@ def cover(diagrams: Diagrams, root: Node) -> Iterator[Line]:
 
 
 def by_counts(found: Sequence[Line], states: int) -> list[Line] | None:
-    """A small table that spells out arrangements, as a few lines that only count neighbours."""
+    """A small table of arrangements as a few lines that only count neighbours, if possible."""
     if len(found) > 200 or any(line.shuffled or line.ties for line in found):
         return None
     diagrams = Diagrams(states, budget=300_000)
     counted: list[Line] = []
-    with suppress(TooIntricate):
+    with suppress(TooComplex):
         for line in cover(diagrams, table_diagram(diagrams, found)):
             pictured = not line.shuffled and set(line.cube[:-1]) != {(1 << states) - 1}
             counted.append(line)
@@ -136,7 +137,7 @@ def _some_point(diagrams: Diagrams, node: Node) -> list[int]:
 
 
 def _reached(diagrams: Diagrams, nodes: set[Node], cube: Cube, depths: range) -> set[Node]:
-    """Where `nodes` lead, over the cube's states at these depths; it gives up at `false`."""
+    """The nodes that the cube's states lead to at these depths. It stops early at `false`."""
     for depth in depths:
         if diagrams.false in nodes:
             break
@@ -145,11 +146,6 @@ def _reached(diagrams: Diagrams, nodes: set[Node], cube: Cube, depths: range) ->
         rows = [diagrams.row(node, depth) for node in nodes]
         nodes = {row[state] for row in rows for state in states}
     return nodes
-
-
-@cache
-def _members(states: ir.StateSet) -> list[int]:
-    return ir.members(states)
 
 
 def _grown(diagrams: Diagrams, region: Node, cube: Cube) -> Cube:

@@ -11,14 +11,14 @@ from typing import TypeAlias
 from rulec import ir
 
 NW, N, NE, W, E, SW, S, SE = ((x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y)
-ORDER = (NW, NE, SW, SE, N, W, E, S, ir.HERE)  # in which a tree asks about the cells
+ORDER = (NW, NE, SW, SE, N, W, E, S, ir.HERE)  # the order in which a tree tests the cells
 LEAF = len(ORDER)
 
 Node: TypeAlias = int
 Cube: TypeAlias = tuple[ir.StateSet, ...]  # the states allowed in each cell of ORDER
 
 
-class TooIntricate(Exception):
+class TooComplex(Exception):
     """The diagrams have taken more work than any rule should."""
 
 
@@ -28,13 +28,13 @@ class Diagrams:
         self.depth: list[int] = []  # of each node: an index into ORDER, or LEAF
         self.branches: list[tuple[int, ...]] = []  # a node for each state; a leaf has its value
         self._known: dict[tuple[int, tuple[int, ...]], Node] = {}
-        self.budget = budget  # of work, counted in branches
+        self.budget = budget  # the work that may still be done, counted in branches
         self.false, self.true = self.constant(0), self.constant(1)
 
     def spend(self, work: int) -> None:
         self.budget -= work
         if self.budget < 0:
-            raise TooIntricate
+            raise TooComplex
 
     def constant(self, value: int) -> Node:
         return self._shared(LEAF, (int(value),))
@@ -63,7 +63,7 @@ class Diagrams:
         return node
 
     def row(self, node: Node, depth: int) -> tuple[Node, ...]:
-        """Where `node` leads for each state of the cell at `depth`, which it may not ask about."""
+        """The next node for each state of the cell at `depth`, even if `node` does not test it."""
         return self.branches[node] if self.depth[node] == depth else (node,) * self.states
 
     def apply(self, function: Callable[..., int], *operands: Node) -> Node:
@@ -97,7 +97,7 @@ class Diagrams:
         return self.choose(first, second, self.false)
 
     def value(self, node: Node, cells: Sequence[int]) -> int:
-        """`cells` are the states of ORDER."""
+        """The function's value, where `cells` are the states of the cells in ORDER."""
         while self.depth[node] != LEAF:
             node = self.branches[node][cells[self.depth[node]]]
         return self.branches[node][0]

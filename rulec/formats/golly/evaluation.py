@@ -1,4 +1,4 @@
-"""A program as one function of the 3x3 square, where it is one."""
+"""Turning a program into a decision diagram over the 3x3 square, where that is possible."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from typing import Any, assert_never
 
 from rulec import ir
 from rulec.analysis.effects import LEAST_CHANCE, possible_changes
-from rulec.formats.golly.diagrams import ORDER, Diagrams, Node, TooIntricate
+from rulec.formats.golly.diagrams import ORDER, Diagrams, Node, TooComplex
 
-_UNDECIDED = 256  # plus a rule's index: no state, but a draw among that rule's images
+_UNDECIDED = 256  # this plus a rule's index stands for a draw among that rule's images
 _FLOATS = ("real", "double")
 _CHANGES = {"move": "moves a particle", "swap": "swaps two cells", "set": "sets another cell"}
 
@@ -26,7 +26,7 @@ class Inexpressible(Exception):
 
 
 def transition(program: ir.Program, diagrams: Diagrams) -> Node:
-    """A cell's state after one generation. Raises Inexpressible, with the rule in the way."""
+    """A cell's state after one generation. Raises Inexpressible, with the rule to blame."""
     cells = {offset: diagrams.cell(offset) for offset in ORDER}
     for count, (number, repeat, _) in enumerate(program.runs, 1):
         one_pass = program.passes[number]
@@ -41,7 +41,7 @@ def transition(program: ir.Program, diagrams: Diagrams) -> Node:
 
 
 def _leaf(value: Any, kind: ir.Kind) -> int:
-    """A leaf holds a whole number, so a real goes by the bits of its double."""
+    """A leaf holds a whole number, so a real is stored as the bits of its double."""
     return struct.unpack("q", struct.pack("d", value))[0] if kind in _FLOATS else value
 
 
@@ -55,7 +55,7 @@ def _blaming(rule: ir.Rule) -> Iterator[None]:
         yield
     except Inexpressible as obstacle:
         raise Inexpressible(obstacle.reason, rule) from None
-    except TooIntricate:
+    except TooComplex:
         raise Inexpressible("makes the tree too large", rule) from None
 
 
@@ -123,7 +123,7 @@ class Evaluator:
         return outcomes.pop()
 
     def _surely(self, probability: ir.Node, otherwise: str) -> Node:
-        """Where a computed probability is always. Elsewhere it has to be never."""
+        """Where a computed probability is 1. Raises Inexpressible unless it is 0 elsewhere."""
         always = self.value(ir.apply(">=", probability, ir.ONE))
         if always != self.value(ir.apply(">=", probability, ir.real(LEAST_CHANCE))):
             raise Inexpressible(otherwise)
@@ -180,7 +180,7 @@ class Evaluator:
                 assert self.asker
                 return self.asker.value(body)
             case ir.Moved():
-                return diagrams.false  # or the move would be in the way
+                return diagrams.false  # a program that moves anything is refused anyway
             case ir.Read(offset):
                 return self._cell(offset)
             case ir.Lookup(index=index):
@@ -190,7 +190,7 @@ class Evaluator:
             case ir.Count(states, area):
                 return self.value(ir.Apply("+", tuple(ir.Is(offset, states) for offset in area)))
             case ir.CountLike(state, area):
-                # A state at a time: what the neighbours hold is then only a count.
+                # Taking one state at a time turns this into plain counts.
                 total = diagrams.false
                 for sought in set(diagrams.values(self.value(state))) - {-1}:
                     chosen = self.value(ir.apply("==", state, ir.Constant(sought)))

@@ -27,10 +27,10 @@ def exported(program: ir.Program, name: str) -> str:
         hint = "a Golly rule gives each cell one next state from the 3x3 square around it"
         if rule := recognised(program):
             hint = f"but Golly runs it with no file, as the rule `{spelling(rule)}`"
-        raise _in_the_way(program, obstacle.rule, f"{obstacle.reason}; {hint}") from None
+        raise _refusal(program, obstacle.rule, f"{obstacle.reason}; {hint}") from None
     if diagrams.value(root, [ir.EMPTY] * LEAF) != ir.EMPTY:
         reason = "changes a wholly empty region, which Golly's rule files must leave empty"
-        raise _in_the_way(program, _waking(program), reason)
+        raise _refusal(program, _first_waking_rule(program), reason)
     colours = (" ".join(map(str, s.colours[0].to_bytes(3, "little"))) for s in program.states)
     sections = {
         f"@RULE {name}": ["Exported by rulec."],
@@ -41,7 +41,7 @@ def exported(program: ir.Program, name: str) -> str:
     return "\n".join("\n".join([head, "", *body, ""]) for head, body in sections.items())
 
 
-def _waking(program: ir.Program) -> ir.Rule | None:
+def _first_waking_rule(program: ir.Program) -> ir.Rule | None:
     """The first rule that changes a cell of an empty world."""
     diagrams = Diagrams(len(program.states))
     evaluator = Evaluator(program, diagrams, dict.fromkeys(ORDER, diagrams.constant(ir.EMPTY)))
@@ -52,7 +52,7 @@ def _waking(program: ir.Program) -> ir.Rule | None:
     return None
 
 
-def _in_the_way(program: ir.Program, rule: ir.Rule | ir.Send | None, reason: str) -> RulecError:
+def _refusal(program: ir.Program, rule: ir.Rule | ir.Send | None, reason: str) -> RulecError:
     if rule is None:
         return RulecError(f"{program.path}: cannot export this: it {reason}")
     place = f"{rule.span.source.path}:{rule.span.line}:{rule.span.column}"

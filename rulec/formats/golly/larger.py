@@ -13,7 +13,7 @@ from rulec.formats.golly.lifelike import checked_states
 from rulec.formats.golly.lines import ranges
 from rulec.front.syntax import limits
 
-# Golly's letter: the name here, and whether (x, y) is in it at range r.
+# For each of Golly's letters: its name here, and whether (x, y) is in it at range r.
 SHAPES: dict[str, tuple[str, Callable[[int, int, int], bool]]] = {
     "M": ("moore", lambda x, y, r: True),
     "N": ("vonneumann", lambda x, y, r: abs(x) + abs(y) <= r),
@@ -57,12 +57,12 @@ class Larger:
 
     @property
     def wakes(self) -> bool:
-        """Empty space comes alive: B0."""
+        """Whether empty space comes alive, as under B0."""
         return 0 in self.birth
 
     @property
     def strobes(self) -> bool:
-        """Empty space comes alive and dies again, for ever."""
+        """Whether empty space comes alive and dies again, for ever."""
         return self.wakes and self.neighbours not in self.survival
 
     def writing_inverted(self) -> Larger:
@@ -139,7 +139,7 @@ def _counts(listed: str, most: int, rule: str) -> list[int]:
 
 
 def spelling(rule: Larger) -> str:
-    """In the old form, which every Golly reads, wherever that can say it.
+    """The rule string, in the old form that every Golly reads if that can express it.
 
     Golly 5 refuses an empty survival list in that form, and miscounts under B0.
     """

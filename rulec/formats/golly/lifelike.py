@@ -68,12 +68,12 @@ class LifeLike:
 
     @property
     def wakes(self) -> bool:
-        """Empty space comes alive: B0."""
+        """Whether empty space comes alive, as under B0."""
         return self.table[0]
 
     @property
     def strobes(self) -> bool:
-        """Empty space comes alive and dies again, for ever."""
+        """Whether empty space comes alive and dies again, for ever."""
         return self.wakes and not self.table[-1]
 
     def writing_inverted(self) -> LifeLike:
@@ -148,9 +148,9 @@ def _listed(text: str, area: ir.Area, rule: str) -> set[int]:
             kind = "hexagonal" if area == lines.HEX else "von Neumann"
             raise RulecError(f"`{rule}` is a non-totalistic {kind} rule; rulec does not support it")
         known = classes(count)
-        if strangers := sorted(set(letters) - set(known)):
+        if unknown := sorted(set(letters) - set(known)):
             choice = f"its letters are {''.join(known)}" if 0 < count < 8 else "it takes none"
-            raise RulecError(f"in `{rule}`, {count} has no letter `{strangers[0]}`; {choice}")
+            raise RulecError(f"in `{rule}`, {count} has no letter `{unknown[0]}`; {choice}")
         if count not in mentioned and (minus or not letters):
             found = found.union(*known.values())
         named = [known[letter] for letter in letters]
@@ -188,7 +188,7 @@ def totalistic_area(rule: LifeLike) -> ir.Area | None:
 
 
 def counts(rule: LifeLike, area: ir.Area, own: int) -> list[int]:
-    """With how many neighbours a dead (0) or a live (1) cell of a totalistic rule is alive next."""
+    """The counts with which a dead (0) or live (1) cell of a totalistic rule is alive next."""
     return [n for n in range(len(area) + 1) if rule.table[mask(area[:n]) | own * CENTRE]]
 
 
@@ -251,7 +251,7 @@ def diagram(rule: LifeLike, diagrams: Diagrams, *, ageing: bool = True) -> Node:
 
 
 def recognised(diagrams: Diagrams, root: Node) -> LifeLike | None:
-    """The rule of this family that the diagram is, if it is one."""
+    """The Life-like rule that equals the diagram, if there is one."""
     cells = ([bool(index & BIT[at]) for at in ORDER] for index in range(512))
     rule = LifeLike(tuple(diagrams.value(root, each) == 1 for each in cells), diagrams.states)
     return rule if diagram(rule, diagrams) == root else None

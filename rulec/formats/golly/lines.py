@@ -1,4 +1,4 @@
-"""Transitions, as tables and trees come down to, and their text as rules."""
+"""Transitions, which both tables and trees are turned into, and their text as rules."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -56,7 +56,7 @@ def images(cube: Cube, symmetry: str) -> set[Cube]:
 
 
 def demands(line: Line, every: ir.StateSet) -> list[tuple[ir.StateSet, int, int]]:
-    """(states, least, most): the counts under which the shuffled cells can be matched up.
+    """The counts, as (states, least, most), under which the shuffled cells can match.
 
     By Hall's theorem they can if each group of columns has enough cells to choose from.
     """
@@ -80,7 +80,7 @@ def demands(line: Line, every: ir.StateSet) -> list[tuple[ir.StateSet, int, int]
 
 
 def _connected(group: Sequence[ir.StateSet]) -> bool:
-    """The demand of a group that falls apart follows from those of its parts."""
+    """Whether the sets overlap in one chain. If not, the demands of the parts are enough."""
     union = group[0]
     for _ in group:
         union = reduce(or_, (states for states in group if states & union))
@@ -111,7 +111,7 @@ def rule_text(name: str, line: Line, words: Vocabulary, conditions: Sequence[str
 
 
 def _tie_texts(tie: ir.Area, states: ir.StateSet, words: Vocabulary) -> Iterator[str]:
-    """Cells hold one state if they fall on the same side of each of a few halvings of the set."""
+    """Conditions that the cells hold the same state, tested one bit of its rank at a time."""
     members = ir.members(states)
     for bit in range((len(members) - 1).bit_length()):
         half = sum(1 << state for rank, state in enumerate(members) if rank >> bit & 1)

@@ -7,12 +7,12 @@ from itertools import permutations
 
 from rulec import ir
 from rulec.formats.golly import lines
-from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node, TooIntricate
+from rulec.formats.golly.diagrams import LEAF, ORDER, Cube, Diagrams, Node, TooComplex
 from rulec.formats.golly.lines import Line
 
 _LONG = 8192  # lines. Fewer start within seconds as rules, which can be read and run faster
 _BRANCHES_A_LINE = 500  # with more, the diagram would start no sooner
-_MOST_SHUFFLED = 4  # cells, whose every order is then listed
+_MOST_SHUFFLED = 4  # the most cells of a `permute` line, since all their orders are listed
 
 
 def tree_of_long_table(found: Sequence[Line], states: int) -> tuple[Diagrams, Node] | None:
@@ -42,7 +42,7 @@ def tree_of_long_table(found: Sequence[Line], states: int) -> tuple[Diagrams, No
         leaves = (to if isinstance(to, int) else state for state, to in enumerate(results))
         return diagrams.branch(depth, map(diagrams.constant, leaves))
 
-    with suppress(TooIntricate):
+    with suppress(TooComplex):
         return diagrams, node(0, tuple(range(len(cases))))
     return None
 

@@ -5,21 +5,20 @@ from dataclasses import dataclass
 
 from rulec import ir
 from rulec.base.errors import RulecError
-from rulec.formats.bounded import Grid, split_rule
 from rulec.formats.golly import larger, lifelike, rulestrings
-from rulec.formats.golly.checksum import is_edited
-from rulec.formats.golly.diagrams import LEAF, Diagrams, TooIntricate
+from rulec.formats.golly.diagrams import LEAF, Diagrams, TooComplex
 from rulec.formats.golly.evaluation import Evaluator, Inexpressible, transition
+from rulec.formats.golly.grids import Grid, split_rule
 from rulec.formats.golly.larger import Larger
 from rulec.formats.golly.lifelike import LifeLike
-from rulec.formats.golly.source import HEADING, TUBE_RULES, fileless_name
+from rulec.formats.golly.source import HEADING, TUBE_RULES, fileless_name, is_edited
 
 _BUDGET = 1_500_000  # enough for any rule string; saving must not wait on an intricate table
 
 
 @dataclass(frozen=True)
 class Naming:
-    rule: str | None = None  # imports as this program
+    rule: str | None = None  # importing this name gives the program
     header: str | None = None  # makes Golly run this program on these cells, grid included
     inverted: bool = False  # `rule` is Larger than Life with B0, and does not run as written
 
@@ -45,14 +44,16 @@ def naming(program: ir.Program, generation: int = 0) -> Naming:
 
 
 def _header(name: str, rule: LifeLike | Larger | None, grid: Grid | None) -> str | None:
-    """None if Golly has no such grid for the rule."""
-    if grid is None or (rule and not grid.infinite and rulestrings.roomy(rule, grid) != grid):
+    """The rule with its grid, or None if Golly has no such grid for the rule."""
+    if grid is None or (
+        rule and not grid.infinite and rulestrings.enlarged_grid(rule, grid) != grid
+    ):
         return None
     return name + grid.suffix
 
 
 def grid_of(program: ir.Program) -> Grid | None:
-    """None for edges that Golly has no word for."""
+    """The program's grid, or None if Golly has no such edges."""
     edges = program.edges
     if edges.infinite:
         return Grid()
@@ -62,7 +63,7 @@ def grid_of(program: ir.Program) -> Grid | None:
 
 
 def _from_heading(program: ir.Program, grid: Grid | None) -> Naming | None:
-    """Imports that cannot be told from their rules: named ones, tubes, and B0 shown inverted."""
+    """Names an import by its heading, where its rules cannot: rule files, tubes, inverted B0."""
     heading = HEADING.match(program.text)
     if not heading or int(heading[2]) != len(program.states):
         return None
@@ -91,9 +92,9 @@ def _from_heading(program: ir.Program, grid: Grid | None) -> Naming | None:
 
 
 def recognised(program: ir.Program) -> LifeLike | Larger | None:
-    """The rule string's rule that the program is, however it is written."""
+    """The Life-like or Larger than Life rule that equals the program, however it is written."""
     if len(program.states) >= 2:
-        with suppress(Inexpressible, TooIntricate):
+        with suppress(Inexpressible, TooComplex):
             diagrams = Diagrams(len(program.states), _BUDGET)
             return _larger(program, diagrams) or lifelike.recognised(
                 diagrams, transition(program, diagrams)
@@ -102,7 +103,7 @@ def recognised(program: ir.Program) -> LifeLike | Larger | None:
 
 
 def _larger(program: ir.Program, diagrams: Diagrams) -> Larger | None:
-    """If all that is read is the count of state 1 in one wide area, try every count."""
+    """Recognises a program that only counts state 1 in one wide area, by trying every count."""
     images = [image for rule in program.rules for image in rule.images]
     counts = {n for image in images for n in image.nodes() if isinstance(n, ir.Count)}
     if len(counts) != 1 or len(program.runs) != 1:

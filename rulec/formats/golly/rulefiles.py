@@ -29,7 +29,7 @@ _KINDS = ("TABLE", "TREE")
 @dataclass(frozen=True)
 class RuleFile:
     path: str  # as shown in messages
-    name: str  # by which a pattern finds it
+    name: str  # the name by which a pattern finds it
     sections: dict[str, _Lines]  # in file order; each starts with its heading's line, emptied
     title: str = ""  # what follows `@RULE`, which Golly does not go by
 
@@ -40,7 +40,7 @@ class RuleFile:
 
 
 def is_rule_name(name: str) -> bool:
-    """Whether a pattern's header can hold it."""
+    """Whether the name can stand in a pattern's header."""
     return name.isprintable() and re.fullmatch(r"[^\s:/\\]*[^\s:/\\,;]", name) is not None
 
 
@@ -60,7 +60,7 @@ def parse_rule_file(data: bytes, path: Path, warn: Warn = ignore) -> RuleFile:
 
 
 def embedded_files(text: str, path: str, warn: Warn) -> list[RuleFile]:
-    """One for each `@RULE`."""
+    """The rule files inside a pattern: one for each `@RULE`."""
     files: list[RuleFile] = []
     for heading, said, section in _sections(text, path, warn):
         if heading == "RULE":
@@ -71,7 +71,7 @@ def embedded_files(text: str, path: str, warn: Warn) -> list[RuleFile]:
 
 
 def _sections(text: str, path: str, warn: Warn) -> list[tuple[str, str, _Lines]]:
-    """Each one's heading, the word after that, and its lines. Lines outside any have no heading.
+    """Each section's heading, the word after it, and its lines. Loose lines have no heading.
 
     A heading that is indented, or has words after it, counts only if there is no proper one.
     """
@@ -135,11 +135,11 @@ def automaton(
     )
     if tree:
         note, rules = walks.NOTE, [walks.walk_text(*tree, words)]
-        restless = tree[0].value(tree[1], [0] * LEAF) != 0
+        wakes = tree[0].value(tree[1], [0] * LEAF) != 0
     else:
         rules = [lines.rule_text(*pair, words) for pair in zip(names, found, strict=True)]
-        restless = _wakes_empty_space(found)
-    return Automaton(file.name, words, rules, note=note, restless=restless, named=True)
+        wakes = _wakes_empty_space(found)
+    return Automaton(file.name, words, rules, note=note, wakes=wakes, named=True)
 
 
 def _line_names(numbers: Iterable[int]) -> list[str]:

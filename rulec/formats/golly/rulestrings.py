@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rulec.formats.bounded import Grid, split_rule
 from rulec.formats.file_warnings import Warn, ignore
 from rulec.formats.golly import larger, lifelike, lines, vocabulary
 from rulec.formats.golly.cover import cover
 from rulec.formats.golly.diagrams import ORDER, Diagrams
+from rulec.formats.golly.grids import Grid, split_rule
 from rulec.formats.golly.larger import Larger
 from rulec.formats.golly.lifelike import LifeLike
 from rulec.formats.golly.source import Automaton
@@ -36,11 +36,15 @@ def readings(rule: str) -> list[str]:
 
 
 def split(rule: str, warn: Warn = ignore) -> tuple[str, LifeLike | Larger | None, Grid]:
-    """The rule proper, what it is as a rule string, and the grid that Golly runs it on."""
+    """The rule's name, the rule itself if that is a rule string, and the grid it runs on."""
     name, grid = split_rule(rule, warn)
     parsed = parse(name, warn)
-    if isinstance(parsed, Larger) and re.search(":.*[0-9]", rule) and grid != roomy(parsed, grid):
-        grid = roomy(parsed, grid)
+    if (
+        isinstance(parsed, Larger)
+        and re.search(":.*[0-9]", rule)
+        and grid != enlarged_grid(parsed, grid)
+    ):
+        grid = enlarged_grid(parsed, grid)
         warn(
             f"`{rule}` runs on `{grid.suffix}`: as in Golly, "
             "the sides of a Larger than Life grid are at least twice the range"
@@ -48,8 +52,8 @@ def split(rule: str, warn: Warn = ignore) -> tuple[str, LifeLike | Larger | None
     return name, parsed, grid
 
 
-def roomy(rule: LifeLike | Larger, grid: Grid) -> Grid:
-    """What Golly makes of a bounded grid for this rule."""
+def enlarged_grid(rule: LifeLike | Larger, grid: Grid) -> Grid:
+    """The grid as Golly enlarges it: for Larger than Life, to at least twice the range."""
     least = 2 * rule.radius if isinstance(rule, Larger) else 0
     return Grid(grid.wraps, max(grid.width, least), max(grid.height, least))
 
@@ -71,7 +75,7 @@ def automaton(
     reach = rule.radius if isinstance(rule, Larger) else 1
     blank = Automaton(spelling(rule), words, [], reach, scene=_SOUP)
     if literal or not rule.wakes or runs_literally(rule, grid):
-        return replace(blank, rules=[*_ageing(words), *_rules(rule, words)], restless=rule.wakes)
+        return replace(blank, rules=[*_ageing(words), *_rules(rule, words)], wakes=rule.wakes)
     if not rule.strobes:
         rules = list(_rules(rule.writing_inverted().reading_inverted(), words))
         return replace(blank, rules=rules, note=_ALWAYS_INVERTED)
@@ -132,7 +136,7 @@ def _rules(
     elif lifelike.is_isotropic(rule):
         yield from _isotropic_rules(rule, words, prefix, when)
     else:
-        if when:  # or the checker, which knows nothing of `t`, would fear for empty space
+        if when:  # the checker cannot otherwise prove that empty space stays empty
             yield f"rule {prefix}empty_space {{ [dead] if count(alive) == 0 -> stay }}"
         diagrams = Diagrams(rule.states)
         found = cover(diagrams, lifelike.diagram(rule, diagrams, ageing=False))
@@ -143,7 +147,7 @@ def _rules(
 def _isotropic_rules(
     rule: LifeLike, words: Vocabulary, prefix: str, when: Sequence[str]
 ) -> Iterator[str]:
-    """For each count, pictures of the fewer letters; then the counts decide the rest."""
+    """Rules with pictures for each count's exceptional letters, then counts for the rest."""
     usual: tuple[list[int], list[int]] = [], []
     for own in (0, 1):
         for count in range(9):

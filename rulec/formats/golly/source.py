@@ -1,23 +1,31 @@
-"""An imported rule, put in a world and written out as a whole `.rules` file."""
+"""An imported rule, put in a world and written out as a whole `.rules` file.
+
+If only a name stands for the rule, the file gets a checksum, to tell whether it has been edited.
+"""
 
 import re
+import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rulec.base.errors import RulecError, printable
-from rulec.formats.bounded import Grid
-from rulec.formats.golly.checksum import checksum_line
+from rulec.formats.golly.grids import Grid
 from rulec.formats.golly.vocabulary import Vocabulary
 from rulec.front.syntax import limits
 
 WINDOW = (128, 96)
-TUBE_RULES = 3  # that guard the ends of a tube, before the rule's own
-TUBE_STATE = "unknown"  # of the cells that its ends could have affected
+TUBE_RULES = 3  # a tube is a grid that is infinite one way; these rules guard its ends
+TUBE_STATE = "unknown"  # the state of the cells that a tube's ends could have affected
 _TUBE_ROOM = 1024
 # Saving reads these lines back, to name the rule in the header, and to carry it along.
 EMBEDDED = "// It came inside its pattern."
 RENAMED = "// Its file has a name that Golly cannot look for."
 _FILELESS = EMBEDDED, RENAMED
 HEADING = re.compile(rf"{limits.IMPORTED}(\S+), with ([0-9]+) states\.\n")
+_CHECKSUM = "// Checksum of its rules, by which a saved world knows whether they were edited: "
+_CHECKSUM_LINE = re.compile(rf"^{_CHECKSUM}([0-9a-f]{{8}})$", re.MULTILINE)
+_DEFINITION = re.compile(r"^[ \t]*(?:class|neighbou?rhood) .*(?:\n[ \t]+\S.*)*", re.MULTILINE)
+_LAYOUT = re.compile(r"//.*|\s+")
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ class Automaton:
     reach: int = 1
     note: str = ""
     scene: str = ""
-    restless: bool = False  # it changes a wholly empty region
+    wakes: bool = False  # it brings empty space to life
     named: bool = False  # its name does not spell out its rules
 
 
@@ -41,7 +49,7 @@ def source(
     """
     name = printable(automaton.name).replace("\n", " ")
     written = written or name
-    if automaton.restless and not grid.finite:
+    if automaton.wakes and not grid.finite:
         raise RulecError(
             f"`{written}` brings empty space to life, so it needs a bounded grid, "
             f"as in `{written}:T100,100`"
@@ -87,7 +95,7 @@ def settings(grid: Grid, window: tuple[int, int]) -> list[str]:
 
 
 def _tube_guards(automaton: Automaton, grid: Grid) -> list[str]:
-    """No world is infinite one way only. A long one is exact wherever its ends are not felt."""
+    """Rules for a tube. It runs as a long finite world, and marks the cells its ends affect."""
     if len(automaton.words.states) == 256:
         raise RulecError(f"the grid `{grid.suffix}` needs a state of its own, and all 256 are used")
     axis, length = ("y", "height") if grid.width else ("x", "width")
@@ -107,3 +115,15 @@ def _joined(rules: list[str]) -> str:
     """One-line rules stand together; the others have an empty line around them."""
     text = "\n".join(f"\n{rule}\n" if "\n" in rule else rule for rule in rules)
     return text.replace("\n\n\n", "\n\n").strip()
+
+
+def checksum_line(states: Iterable[str], declarations: str, rules: Iterable[str]) -> str:
+    """The comment with the checksum. It ignores colours, glyphs, comments and layout."""
+    meaning = "\n".join([*states, *_DEFINITION.findall(declarations), *rules])
+    return f"{_CHECKSUM}{zlib.crc32(_LAYOUT.sub('', meaning).encode()):08x}"
+
+
+def is_edited(text: str, states: Iterable[str], rules: Iterable[str]) -> bool:
+    """Whether the rules differ from the checksum. A file without one counts as unedited."""
+    found = _CHECKSUM_LINE.search(text)
+    return found is not None and found[0] != checksum_line(states, text, rules)

@@ -57,7 +57,7 @@ class _Row:
 
     @property
     def bound(self) -> list[str]:
-        """The one that changes fastest is first."""
+        """The variables that are used more than once. The one that changes fastest is first."""
         uses = Counter(self.tokens)
         return sorted(name for name in uses if uses[name] > 1 and len(self.values[name]) > 1)
 
@@ -68,7 +68,7 @@ class _Table:
     ring: ir.Area = ()
     symmetry: str = ""
     variables: dict[str, list[int]] = field(default_factory=dict)
-    warn: Warn = field(default=ignore, compare=False)  # about the line in hand
+    warn: Warn = field(default=ignore, compare=False)  # warns about the current line
 
     def set(self, key: str, value: str) -> None:
         if key == "n_states":
@@ -136,7 +136,7 @@ class _Table:
         return _Row(number, tokens, values)
 
     def _copies(self, row: _Row) -> bool:
-        """Whether the result can be copied from a cell that is read, as that cell does not turn."""
+        """Whether the result can be copied from an input cell, which no symmetry may then move."""
         own, *_, output = row.tokens
         return output in row.bound and (own == output or self.symmetry == "none")
 

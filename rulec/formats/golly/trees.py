@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rulec.base.errors import RulecError
 from rulec.formats.file_warnings import Warn
-from rulec.formats.golly.diagrams import LEAF, ORDER, Diagrams, Node, TooIntricate
+from rulec.formats.golly.diagrams import LEAF, ORDER, Diagrams, Node, TooComplex
 from rulec.formats.text import excerpt
 
 _SETTING = re.compile(r"(num_states|num_neighbors|num_nodes)\s*=\s*([0-9]{1,9})(?![0-9])\s*(.*)")
@@ -42,7 +42,7 @@ def read_tree(text: Iterable[tuple[int, str]], name: str, warn: Warn) -> tuple[D
             raise RulecError(f"`num_nodes` is {settings['num_nodes']}, and there are {len(nodes)}")
         if nodes[-1][0] != settings["num_neighbors"] + 1:
             raise RulecError(f"the last node must be of level {settings['num_neighbors'] + 1}")
-    except TooIntricate:
+    except TooComplex:
         raise RulecError(f"{name}:{number}: the tree is too large for rulec") from None
     except RulecError as error:
         raise RulecError(f"{name}:{number}: {error}") from None

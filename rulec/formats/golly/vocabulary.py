@@ -8,13 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rulec import ir
+from rulec.front.check.names import built_ins
+from rulec.front.syntax.tokens import RESERVED
 
-_TAKEN = frozenset(
-    """size edges conflicts param state steady class neighbourhood neighborhood conserve rule
-    mirror flip rotate pass repeat init fill draw test given after if and or not in is at stay
-    move swap set count chance moved level total abs min max x y t width height
-    moore vonneumann hex beside unknown lookup""".split()  # noqa: SIM905
-)
+# No state may have these names. The last three are used by the text of imported rules.
+_TAKEN = RESERVED.union(built_ins.TAKEN, ("beside", "unknown", "lookup"))
 # Golly's letters first, so that a drawing reads like its RLE.
 GLYPHS = "." + string.ascii_uppercase + string.ascii_lowercase + string.digits
 GLYPHS += "".join(map(chr, range(0x400, 0x482))) + "".join(map(chr, range(0x100, 0x140)))
@@ -33,7 +31,7 @@ class Vocabulary:
         return (1 << len(self.states)) - 1
 
     def set_text(self, states: ir.StateSet) -> str:
-        """A set as one word, which a class is declared for if need be."""
+        """The set as one word. A class is declared for it if need be."""
         if states in self._classes:
             return self._classes[states]
         inside, outside = ir.members(states), ir.members(self.every & ~states)

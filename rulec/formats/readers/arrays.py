@@ -28,7 +28,7 @@ def dense_pattern(
 
 
 def array_in(data: bytes, name: str) -> NDArray[Any]:
-    """The header is checked against the file's length before anything is allocated."""
+    """The array in a `.npy` file. Its header is checked first, so it cannot exhaust memory."""
     file = io.BytesIO(data)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -29,7 +29,7 @@ class Runs(NamedTuple):
         return Runs(self.x[cut], self.y[cut], self.length[cut], self.state[cut])
 
 
-class Overfull(Exception):
+class TooLarge(Exception):
     """The cells would take more memory than a file of this size is allowed."""
 
 
@@ -52,7 +52,7 @@ class Canvas:
         self.add(Runs(x[new], y[new], np.ones(len(new), np.int64), np.ones(len(new), np.uint8)))
 
     def add(self, runs: Runs) -> None:
-        """The caller sees to it that the bounding boxes of its calls do not overlap."""
+        """Adds runs. The bounding boxes of different calls must not overlap."""
         if not len(runs.x):
             return
         x, y = int(runs.x.min()), int(runs.y[0])
@@ -60,7 +60,7 @@ class Canvas:
         self.box = box.union(self.box) if self.box else box
         area, live = box.width * box.height, int(runs.length.sum())
         if live > self._room or int(runs.length.max()) > self._longest:
-            raise Overfull
+            raise TooLarge
         if area <= max(_TILE * _TILE, 32 * live):
             cells = self._painted(area, (runs.y - y) * box.width + (runs.x - x), runs)
             self.blocks.append(Block(x, y, cells.reshape(box.height, box.width)))
@@ -70,7 +70,7 @@ class Canvas:
     def _painted(self, area: int, starts: Integers, runs: Runs) -> Cells:
         self._room -= area
         if self._room < 0:
-            raise Overfull
+            raise TooLarge
         steps = np.zeros(area + 1, np.uint8)
         steps[starts] = runs.state
         steps[starts + runs.length] -= runs.state
@@ -82,7 +82,7 @@ class Canvas:
         runs = Runs(runs.x[order], runs.y[order], runs.length[order], runs.state[order])
         firsts = _changes(runs.x // _TILE, runs.y // _TILE)
         if len(self.blocks) + len(firsts) > MOST_BLOCKS:
-            raise Overfull
+            raise TooLarge
         left, top = np.minimum.reduceat(runs.x, firsts), runs.y[firsts]
         width = np.maximum.reduceat(runs.x + runs.length, firsts) - left
         height = np.maximum.reduceat(runs.y, firsts) + 1 - top
@@ -106,7 +106,7 @@ def _cut_at_tiles(runs: Runs) -> Runs:
     end = runs.x + runs.length
     pieces = (end - 1) // _TILE - runs.x // _TILE + 1
     if int(pieces.sum()) - len(pieces) > MOST_BLOCKS:
-        raise Overfull
+        raise TooLarge
     run = np.repeat(np.arange(len(pieces)), pieces)
     nth = np.arange(len(run)) - (np.cumsum(pieces) - pieces)[run]
     edge = (runs.x[run] // _TILE + nth) * _TILE

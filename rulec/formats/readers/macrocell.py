@@ -125,7 +125,7 @@ def read_macrocell(data: bytes, name: str) -> Pattern:
 
 
 def _add_node(nodes: _Nodes, line: bytes, place: str) -> list[int]:
-    """Returns the nodes that it refers to."""
+    """Adds the node on this line, and returns the nodes that it refers to."""
     if line[0] in b".*$":
         if not _LEAF.fullmatch(line if line.endswith(b"$") else line + b"$"):
             raise RulecError(

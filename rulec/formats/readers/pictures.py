@@ -67,12 +67,12 @@ def _nearest_states(used: NDArray[np.uint32], palettes: list[tuple[int, ...]]) -
 
 
 def _are_classes(greys: NDArray[np.int64], white: int, states: int) -> bool:
-    """Unlike the shades of a drawing, classes are few or all look black. White marks no data."""
+    """Whether greys are class labels, not shading: few, or all near black. White is no data."""
     return len(greys) <= states or bool((greys[greys < white] <= white // 16).all())
 
 
 def _refuse_merging(greys: NDArray[np.int32], cells: Cells, name: str) -> None:
-    """A transparent pixel has the grey -1. Grid lines do not count, as they are no cells."""
+    """Raises if two greys give one state. Transparent pixels (-1) and grid lines are ignored."""
     pairs = greys << 8 | cells
     small = shrunk(pairs, *smallest_world(pairs))
     first: dict[int, int] = {}
@@ -93,7 +93,7 @@ def _distances(some: NDArray[np.integer], others: NDArray[np.integer]) -> NDArra
 
 
 def _paper_and_ink(used: NDArray[np.uint32], counts: NDArray[np.intp]) -> tuple[int, int]:
-    """With no palette to match: the commonest colour, and the one least like it."""
+    """Colours for a picture with no palette: its commonest, and the one least like that."""
     if used[-1] == _CLEAR:
         ink = int(used[np.argmax(counts[:-1])]) if len(used) > 1 else 0xFFFFFF
         return ink ^ 0xFFFFFF, ink

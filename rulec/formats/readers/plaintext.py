@@ -6,7 +6,7 @@ from array import array
 import numpy as np
 
 from rulec.base.errors import RulecError
-from rulec.formats.readers.canvas import Canvas, Overfull
+from rulec.formats.readers.canvas import Canvas, TooLarge
 from rulec.formats.readers.runs import Decoder
 from rulec.formats.record import Pattern
 from rulec.formats.text import decoded, excerpt, numbered_lines
@@ -18,9 +18,9 @@ _AS_RLE = bytes.maketrans(b"O*", b"oo")
 
 
 def _check_row(row: bytes, place: str) -> None:
-    if strangers := row.translate(None, CELLS):
+    if strays := row.translate(None, CELLS):
         raise RulecError(
-            f"{place}: `{decoded(strangers)[0]}` has no meaning here: "
+            f"{place}: `{decoded(strays)[0]}` has no meaning here: "
             "`.` is a dead cell, and `O` or `*` a live one"
         )
 
@@ -78,6 +78,6 @@ def read_life(data: bytes, name: str) -> Pattern:
     canvas = Canvas(len(data))
     try:
         canvas.add_points(np.array(xs, np.int64), np.array(ys, np.int64))
-    except Overfull:
+    except TooLarge:
         raise RulecError(f"{name}: the pattern is too large to hold in memory") from None
     return Pattern(name, canvas.blocks, canvas.box, positioned=positioned, rule=rule)

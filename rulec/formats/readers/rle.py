@@ -29,14 +29,14 @@ _MCELL_PREFIXES = bytes.maketrans(b"abcdefghij", b"pqrstuvwxy")
 
 def read_rle(data: bytes, name: str) -> Pattern:
     comments: list[tuple[int, str]] = []
-    doubts: list[str] = []
+    warnings: list[str] = []
     frame, rule, start, number, header_end = None, None, 0, 1, 0
     while match := _PREAMBLE_LINE.match(data, start):
         number += data.count(b"\n", start, match.end())
         start, line = match.end(), decoded(match[1]).strip()
         if not line.startswith("#"):
             place = f"{name}:{number}"
-            frame, named = _header(line, place, placed(doubts.append, place))
+            frame, named = _header(line, place, placed(warnings.append, place))
             rule, header_end = named or rule, start
         elif line.startswith(("#CXRLE", "#C rulec:")):
             comments.append((number, line))
@@ -55,7 +55,7 @@ def read_rle(data: bytes, name: str) -> Pattern:
             rule, known_by_header = other, said.start() < header_end
         elif other != rule:
             place = f"{name}:{len(data[: said.end()].splitlines())}"
-            doubts.append(f"{place}: this `#r` is ignored, since the rule is {excerpt(rule)}")
+            warnings.append(f"{place}: this `#r` is ignored, since the rule is {excerpt(rule)}")
             break
     canvas = Canvas(len(data), record.size) if record else Canvas(len(data))
     decoder = Decoder(_COMMENT.sub(b"", body) if b"#" in body else body, name, number, canvas)
@@ -65,7 +65,7 @@ def read_rle(data: bytes, name: str) -> Pattern:
         rows = f" in row {decoder.y + 1} of {frame.height}" if frame else ""
         if record:
             raise RulecError(f"{name}:{last}: the file is cut short: it ends{rows}, with no `!`")
-        doubts.append(f"{name}:{last}: the file may be cut short: it ends{rows}, with no `!`")
+        warnings.append(f"{name}:{last}: the file may be cut short: it ends{rows}, with no `!`")
 
     dx, dy = position or (0, 0)
     blocks, box = canvas.blocks, canvas.box
@@ -83,7 +83,7 @@ def read_rle(data: bytes, name: str) -> Pattern:
         saved=record,
         embedded=_from_line(data, embedded.start()) if embedded else "",
         placing="header" if frame and known_by_header else "origin",
-        doubts=tuple(doubts),
+        warnings=tuple(warnings),
     )
 
 
@@ -93,7 +93,7 @@ def _from_line(data: bytes, start: int) -> str:
 
 
 def _header(line: str, place: str, warn: Warn) -> tuple[Box, str | None]:
-    """Stray text is passed over, unless it may be the rule or the cells."""
+    """The header's box and rule. Stray text is skipped, unless it may be the rule or cells."""
     rule = _RULE.search(line)
     if (not rule and _STRAY_RULE.search(line)) or _STRAY_CELLS.search(line):
         raise RulecError(
@@ -125,7 +125,7 @@ def _extensions(comments: list[tuple[int, str]], name: str) -> tuple[tuple[int, 
 
 
 def _body_end(data: bytes, start: int) -> int:
-    """At the first `!` outside a comment, or else at an embedded rule or the end of the file."""
+    """Where the cells end: at the first `!` outside a comment, an embedded rule or the end."""
     at = start
     while (stop := data.find(b"!", at)) >= 0:
         if not _COMMENT.match(data, data.rfind(b"\n", 0, stop) + 1):

@@ -8,7 +8,7 @@ from typing import NoReturn
 import numpy as np
 
 from rulec.base.errors import RulecError
-from rulec.formats.readers.canvas import Canvas, Integers, Overfull, Runs
+from rulec.formats.readers.canvas import Canvas, Integers, Runs, TooLarge
 from rulec.formats.text import decoded
 from rulec.world.grid import Cells
 
@@ -21,7 +21,7 @@ _LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWX"
 _PREFIXES = b"pqrstuvwxy"
 _TOKEN_END = re.compile(rb"[bo.$A-X]")
 _FEW_TOKENS = re.compile(rb"(?:\s*+(?:[0-9]\s*+){0,19}+(?:[p-y]\s*+[A-X]|\S)?+){1,9999}+")
-_STRANGER = re.compile(rb"[^0-9bo.$A-Xp-y \t\n\f\v]")
+_STRAY = re.compile(rb"[^0-9bo.$A-Xp-y \t\n\f\v]")
 _STATES = bytes(
     _LETTERS.find(code) + 1 if code in _LETTERS else code in b"o" + _PREFIXES for code in range(256)
 )
@@ -37,7 +37,7 @@ class Decoder:
     canvas: Canvas
     x: int = 0
     y: int = 0
-    _start: int = 0  # of the piece in hand
+    _start: int = 0  # where the current piece starts
     _stop: int = 0
 
     def decode(self) -> None:
@@ -45,13 +45,13 @@ class Decoder:
             self._stop = self._piece_end()
             piece = self.text[self._start : self._stop].translate(None, _SPACE)
             if piece.translate(None, b"0123456789bo.$" + _LETTERS + _PREFIXES):
-                self._refuse_stranger()
+                self._refuse_stray()
             if piece:
                 self._decode_piece(np.frombuffer(piece, np.uint8))
             self._start = self._stop
 
     def _piece_end(self) -> int:
-        """After a row if one ends soon, so that blocks are whole; in any case after a token."""
+        """Where the piece ends: after a row if one ends soon, and otherwise after a token."""
         least = self._start + _PIECE
         if least >= len(self.text):
             return len(self.text)
@@ -84,7 +84,7 @@ class Decoder:
             self._fail(len(codes) - 1, "the cells end with a count and no state; is it cut short?")
         try:
             self._place(counts, states[tokens], np.flatnonzero(codes[tokens] == ord("$")))
-        except Overfull:
+        except TooLarge:
             longest = int(np.argmax(np.where(states[tokens] > 0, counts, 0)))
             cause = "the pattern is too large to hold in memory"
             if counts[longest] > 9999:
@@ -127,12 +127,12 @@ class Decoder:
             self.canvas.add(runs.part(start, stop))
         self.x, self.y = int(ends[-1] - row_start[-1]), int(row_y[-1])
 
-    def _refuse_stranger(self) -> NoReturn:
-        stranger = _STRANGER.search(self.text, self._start)
-        assert stranger
-        at = stranger.start()
+    def _refuse_stray(self) -> NoReturn:
+        stray = _STRAY.search(self.text, self._start)
+        assert stray
+        at = stray.start()
         shown = self.text[at : at + 4].decode(errors="ignore")[:1] if self.text[at] > 0xC1 else ""
-        shown = shown or decoded(stranger[0])
+        shown = shown or decoded(stray[0])
         self._fail_at(at, f"`{shown}` has no meaning among the cells")
 
     def _fail(self, index: int, cause: str) -> NoReturn:

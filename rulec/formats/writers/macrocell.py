@@ -12,7 +12,7 @@ _ROWS = [f"{bits:08b}".replace("0", ".").replace("1", "*").rstrip(".") + "$" for
 
 
 def node_lines(tree: Quadtree, *, drawn_leaves: bool) -> Iterator[str]:
-    """`tree` is in Golly's coordinates. Only its two-state algorithms read drawn leaves."""
+    """The lines for a tree in Golly's coordinates. Drawn leaves suit only two-state rules."""
     box = quadtrees.bounds(tree)
     if box is None:
         return

@@ -81,7 +81,7 @@ def _joined(runs: Runs) -> Runs:
 
 
 def _tokens(runs: Runs, x: int, y: int) -> tuple[Integers, np.ndarray]:
-    """Each run is rows down, empty cells across, and itself; (x, y) is where the last ended."""
+    """The counts and symbols for the runs and the gaps before them, starting at (x, y)."""
     counts = np.empty((len(runs.x), 3), np.int64)
     counts[:, 0] = down = np.diff(runs.y, prepend=y)
     ends = np.concatenate(([x], (runs.x + runs.length)[:-1]))

@@ -8,7 +8,7 @@ import click
 from rulec.base.errors import printable
 from rulec.base.files import replacing
 from rulec.base.suffixes import misnaming
-from rulec.tools.cli.rule_files import say_doubts
+from rulec.tools.cli.rule_files import say_file_warnings
 
 
 @click.command("import")
@@ -25,9 +25,9 @@ def command(rule: str, output: Path | None) -> None:
     from rulec.formats.file_warnings import shown
     from rulec.formats.rules import imported
 
-    doubts: list[str] = []
-    text = imported(rule, doubts.append)
-    say_doubts(shown(doubts))
+    messages: list[str] = []
+    text = imported(rule, messages.append)
+    say_file_warnings(shown(messages))
     write_text(text, output, rule, "a rulec program", ".rules")
 
 

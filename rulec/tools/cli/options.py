@@ -107,7 +107,7 @@ def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any)
     from rulec.api.launch import Launch
     from rulec.formats.fields import FieldFile
     from rulec.front.pipeline import run_warnings
-    from rulec.tools.cli.rule_files import note_namesake, say_doubts, say_warnings
+    from rulec.tools.cli.rule_files import note_namesake, say_file_warnings, say_warnings
 
     note_namesake(file)
     # A shell leaves a `~` after `=` alone.
@@ -115,7 +115,7 @@ def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any)
     flags["fields"] = tuple(loaded)
     flags["defines"] = dict(flags.get("defines", ()))
     launch = Launch.open(file, **flags)
-    say_doubts(launch.doubts)
+    say_file_warnings(launch.pattern_warnings)
     say_warnings([*run_warnings(launch.program), *launch.warnings])
     return launch
 

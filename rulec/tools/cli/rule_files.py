@@ -56,9 +56,9 @@ def note_namesake(name: str) -> None:
             click.echo(note, err=True)
 
 
-def say_doubts(doubts: Iterable[str]) -> None:
-    for doubt in doubts:
-        click.echo(f"warning: {doubt}", err=True)
+def say_file_warnings(messages: Iterable[str]) -> None:
+    for message in messages:
+        click.echo(f"warning: {message}", err=True)
 
 
 def say_warnings(warnings: Sequence[Diagnostic]) -> None:

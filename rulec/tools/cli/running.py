@@ -24,7 +24,7 @@ from rulec.session.recording import record
 from rulec.session.simulation import Simulation
 from rulec.tools.cli.interrupts import Interrupts
 from rulec.tools.cli.progress import Progress
-from rulec.tools.cli.rule_files import say_doubts
+from rulec.tools.cli.rule_files import say_file_warnings
 from rulec.world.grid import Box
 
 _RECORDING_SECONDS = 0.1
@@ -85,7 +85,7 @@ def run(launch: Launch, plan: RunOptions) -> None:
 def _check_savable(path: str, launch: Launch) -> None:
     from rulec.formats.saving import check_savable
 
-    say_doubts(map(printable, check_savable(path, launch.program)))
+    say_file_warnings(map(printable, check_savable(path, launch.program)))
     target = os.path.realpath(path)
     if not os.access(os.path.dirname(target), os.W_OK) and not os.access(target, os.W_OK):
         raise RulecError(f"cannot write {path}: Permission denied")

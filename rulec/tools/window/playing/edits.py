@@ -8,9 +8,9 @@ from pathlib import Path
 from rulec import ir
 from rulec.api.launch import Define, Launch
 from rulec.formats.fields import named_quantities
-from rulec.formats.used import UsedFiles
 from rulec.front.pipeline import Analysis, analyse
 from rulec.front.syntax import limits
+from rulec.front.used_files import UsedFiles
 
 _INTERVAL = 0.05  # seconds between looks
 

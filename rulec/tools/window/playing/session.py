@@ -19,9 +19,9 @@ from rulec.engines.canvas import bounding_box
 from rulec.engines.hashlife import limits
 from rulec.formats.patterns import read_pattern
 from rulec.formats.starts import start_from
-from rulec.formats.used import UsedFiles
 from rulec.front.diagnostics.text import render
 from rulec.front.pipeline import run_warnings
+from rulec.front.used_files import UsedFiles
 from rulec.session.start import Start
 from rulec.tools.window.playing import edits, painting
 from rulec.tools.window.playing.brush import Dab, Ink

@@ -16,7 +16,7 @@ _SIDES = re.compile(rf"{_SIDE}(?:,(?=.){_SIDE}|,)?")
 
 @dataclass(frozen=True)
 class Grid:
-    """A side of 0 is infinite."""
+    """A torus, or a plane with walls. A side of length 0 is infinite."""
 
     wraps: bool = False
     width: int = 0
@@ -36,7 +36,7 @@ class Grid:
 
 
 def split_rule(rule: str, warn: Warn = ignore) -> tuple[str, Grid]:
-    """The rule proper, and the grid that it runs on."""
+    """The rule without its suffix, and the grid that the suffix names."""
     if len(rule) > _LONGEST:
         raise RulecError(f"the rule {excerpt(rule)} is past the limit of {_LONGEST:,} characters")
     proper, _, suffix = (part.strip() for part in rule.partition(":"))
