@@ -8,6 +8,7 @@ import pytest
 import rulec
 from rulec.base.files import bundled_rulesets
 from rulec.base.tuning import Effort, Tuning
+from rulec.render.painter import Painter
 from tests.engines.agreement import assert_same_world
 from tests.looks import LOOKS
 
@@ -30,14 +31,16 @@ def pair(ruleset, **options):
     compiled, reference = (
         ruleset.world(seed=3, engine=e, **options) for e in ("auto", "reference")
     )
-    compiled._simulation.measuring = Effort(Tuning(worth_compiling=0))
-    compiled._aids.painter.palette.compiled = True
+    compiled._simulation.measuring = Effort(hasty := Tuning(worth_compiling=0))
+    compiled._painter = Painter(compiled._simulation, tuning=hasty)
     return compiled, reference
 
 
 def assert_alike(compiled, reference):
-    for generations in (0, 2):
-        compiled.step(generations), reference.step(generations)
+    """It steps before it draws, since loading more kernels works out every formula again."""
+    assert_same_world(compiled._simulation, reference._simulation)
+    for _ in range(2):
+        compiled.step(), reference.step()
         assert_same_world(compiled._simulation, reference._simulation)
         assert np.array_equal(compiled.rgb(), reference.rgb())
         assert repr(compiled.measures()) == repr(reference.measures())
@@ -81,6 +84,14 @@ def test_bounds_starting_values_and_walls_follow():
             world.fields["heat"] = 10 * glow
         assert_alike(compiled, reference)
     assert compiled._simulation.engine is engine
+
+
+@pytest.mark.parametrize("top", [-1, 1e-20, 1e-50])
+def test_what_the_text_would_refuse_is_refused(top):
+    world = rulec.loads(STILL.replace("1.0 in 0..9", "1.0")).world()
+    with pytest.raises(rulec.RulecError, match="bad-range"):
+        world.params["top"] = top
+    assert world.params["top"] == 1
 
 
 @pytest.mark.parametrize(

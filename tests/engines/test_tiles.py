@@ -1,8 +1,10 @@
 """Sleeping, long chains, the pool of the infinite plane, and Ctrl-C."""
 
+import gc
 import os
 import signal
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -222,3 +224,16 @@ def test_a_world_too_big_for_memory_is_refused_by_size(monkeypatch):
     monkeypatch.setattr("rulec.base.memory.memory_limit", lambda: 2**30)
     with pytest.raises(RulecError, match=r"a 60000x60000 world needs about 4\.3 GiB"):
         world(f"size 60000 x 60000{LIFE}", "auto")
+
+
+@pytest.mark.parametrize("edges", ["wrap", "infinite"])
+def test_a_dropped_world_frees_its_memory_at_once(edges):
+    sky = world(f"edges {edges}{LIFE}", "bits", Block(0, 0, GLIDER))
+    sky.engine.record(3, 1)
+    heap = weakref.ref(sky.engine._runtime.heap)
+    gc.disable()
+    try:
+        del sky
+        assert heap() is None
+    finally:
+        gc.enable()

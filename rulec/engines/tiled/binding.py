@@ -25,7 +25,8 @@ _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
 def callback_address(function: Any) -> int:
-    return ctypes.cast(function, ctypes.c_void_p).value or 0
+    """`ctypes.cast` would make a cycle, which keeps a dropped world's memory until a collection."""
+    return ctypes.c_void_p.from_address(ctypes.addressof(function)).value or 0
 
 
 def unit_of(kernel: Kernel, path: str, target: Target) -> cache.Unit:
@@ -85,9 +86,9 @@ class _Formulas:
     """Python works them out itself, since a few numbers are never worth compiling."""
 
     def __init__(self, params: Sequence[ir.Param]) -> None:
-        self.values: Any = ()  # of the params, in the world's memory
         self._numbers = {each.name: number for number, each in enumerate(params)}
         self._written = [float(each.value) for each in params]
+        self.values: Any = self._written  # of the params, in the world's memory once it has any
         # For each param: the formulas that read it, and the bytes that they write to.
         self._readers: list[list[tuple[Formula, Any, NDArray[np.uint8]]]] = [[] for _ in params]
         self._leaves: dict[ir.Given, int] = {}
@@ -115,7 +116,7 @@ class _Formulas:
             leaf: self._written[number] for leaf, number in self._leaves.items()
         }
         found: dict[ir.Node, Any] = {}
-        for readers, old, new in zip(self._readers, before, self._written, strict=False):
+        for readers, old, new in zip(self._readers, before, self._written, strict=True):
             for formula, targets, memory in readers if old != new else ():
                 kind = ir.kind_of(formula.node)
                 for inputs, places in targets:

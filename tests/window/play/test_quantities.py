@@ -86,7 +86,7 @@ def test_with_one_state_the_first_stroke_raises_a_layer_that_has_room(play):
 def test_a_long_thick_line_changes_each_cell_once(play):
     player = play(WARM, size=(200, 9))
     player.click("raise wear", "line")
-    player.press("]", "]")
+    player.press("]")
     player.stroke((0, 4), (199, 4))
     assert player.simulation.read_block().values[1].sum(axis=0).tolist() == [3] * 200
 

@@ -211,6 +211,9 @@ def is_too_small(
         return True
     is_large = ir.apply(">=", ir.apply("abs", number), ir.real(ir.TINIEST))
     is_kept = ir.joined("or", (is_large, ir.apply("==", number, kept)))
+    if written:  # a param may be given a value that rounds to 0
+        same = ir.apply("==", written.formula, ir.ZERO), ir.apply("!=", number, ir.ZERO)
+        is_kept = ir.joined("and", (is_kept, ir.joined("or", same)))
     complaint = f"{quoted(node.span.text)} is too near 0 to be stored"
     return not checker.scope.params.demand(is_kept, complaint)
 
