@@ -216,6 +216,13 @@ def test_links(page):
     assert not list(broken_links(page))
 
 
+@pytest.mark.parametrize("name", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_source_files_that_a_page_names_exist(name):
+    paths = re.findall(r"`(\w+/[\w/]+\.\w+)`", (ROOT / name).read_text("utf-8"))
+    missing = [p for p in paths if not (ROOT / p).exists() and not (ROOT / "rulec" / p).exists()]
+    assert paths and not missing
+
+
 FINE = "state a 'a' red\nstate b 'b' blue\nrule r { [a] -> b }\n"
 
 

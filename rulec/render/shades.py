@@ -1,4 +1,4 @@
-"""Colouring cells by a number. This file fixes the rounding: docs/pictures.md states it."""
+"""Colouring cells by a number. This file fixes the rounding: docs/formats.md states it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
