@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 
 const [packages, checkout, folder, code] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(`${packages}/node_modules/pyodide/pyodide.mjs`));
-const env = { RULEC_CACHE_DIR: "/tmp/rulec", PYTHONPATH: "/checkout", PYTHONDONTWRITEBYTECODE: "1" };
+const env = { RULEC_CACHE_DIR: "/tmp/rulec", PYTHONDONTWRITEBYTECODE: "1" };
 const python = await loadPyodide({ env });
 const extractDir = python.runPython("import site; site.getsitepackages()[0]");
 for (const wheel of readdirSync(`${packages}/wheels`)) {
@@ -12,4 +12,4 @@ for (const wheel of readdirSync(`${packages}/wheels`)) {
 }
 python.mountNodeFS("/checkout", checkout);
 python.mountNodeFS("/out", folder);
-python.runPython(code);
+python.runPython(`import sys; sys.path.insert(0, "/checkout")\n${code}`);

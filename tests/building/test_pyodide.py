@@ -6,6 +6,7 @@ from rulec.tools.playground.packages import fetch
 from tests.building.hosts import HERE, workout
 from tests.building.samples import TUNED, bundled
 from tests.commands import ROOT, needs
+from tests.sampling import either
 
 BUILD = """
 from pathlib import Path
@@ -20,7 +21,10 @@ for path in Path("/out").glob("*.rules"):
 @needs("npm")
 def test_a_module_that_pyodide_builds_has_the_same_frames(tmp_path):
     """There, NumPy's own integers have 32 bits."""
-    launches = {"tuned": TUNED, **{name: bundled(name) for name in ("wireworld", "sandbox")}}
+    launches = {
+        "tuned": TUNED,
+        **{name: bundled(name) for name in ("wireworld", either("sand", "sandbox"))},
+    }
     for name, launch in launches.items():
         source = launch.source if isinstance(launch.source, bytes) else launch.source.encode()
         (tmp_path / f"{name}.rules").write_bytes(source)
