@@ -11,6 +11,7 @@ from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
 from rulec.kernels.runtime import shapes
+from rulec.kernels.runtime.records import ERRORS, TOO_THICK
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box, Cells
 
@@ -38,6 +39,8 @@ def line(start: Cell, end: Cell, radius: float, within: Box | None) -> Shape:
     steps, reach = max(abs(across), abs(down)), floor(radius)
     if steps > 2 * shapes.FARTHEST:
         raise RulecError(f"a line is at most 2^31 cells long, and this one is {steps:,}")
+    if min(steps, radius) > shapes.THICKEST:
+        raise RulecError(ERRORS[TOO_THICK])
     pieces = [(0, steps)]
     while pieces:
         first, last = pieces.pop()

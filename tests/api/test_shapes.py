@@ -80,3 +80,8 @@ def test_shapes_from_far_away():
     plane = empty(edges="infinite")
     plane.paint_line(2**70, 0, 2**70 + 9, 0, 1, "alive")
     assert plane.counts() == {"alive": 32}
+
+
+def test_a_line_that_would_take_hours_is_refused():
+    with pytest.raises(rulec.RulecError, match="length or its radius is at most 1,024"):
+        empty().paint_line(-(2**30), 0, 2**30, 0, 2**30, "alive")

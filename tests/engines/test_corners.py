@@ -103,3 +103,17 @@ def test_tables_of_levels(entries):
         init {{ fill a | b }}
     """
     assert_agrees(text, "bytes", steps=(1,))
+
+
+def test_a_certain_chance_never_fails():
+    text = """
+        size 200 x 30
+        param p = 100%
+        state air black
+        state a[1..8] red
+        state b blue
+        rule alone { [air] if not chance(p) -> b }
+        init { fill 50% a }
+    """
+    text += "".join(f"rule r{n} {{ [a[{n}]] if not chance(p) -> b }}\n" for n in range(1, 9))
+    assert_agrees(text, "bytes", steps=(2,))

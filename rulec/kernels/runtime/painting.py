@@ -2,8 +2,16 @@
 
 from rulec.kernels.runtime.edits import write_cells
 from rulec.kernels.runtime.memory import allocate, index_of, is_outside, release
-from rulec.kernels.runtime.records import BAD_BOX, BAD_RADIUS, BAD_STATE, NO_MEMORY, TOO_FAR, World
-from rulec.kernels.runtime.shapes import FARTHEST, cover_flood, cover_line
+from rulec.kernels.runtime.records import (
+    BAD_BOX,
+    BAD_RADIUS,
+    BAD_STATE,
+    NO_MEMORY,
+    TOO_FAR,
+    TOO_THICK,
+    World,
+)
+from rulec.kernels.runtime.shapes import FARTHEST, THICKEST, cover_flood, cover_line
 from rulec.kernels.runtime.states import read_states
 from rulec.kir.language import Bytes, address, export, outline
 
@@ -18,6 +26,8 @@ def paint_line(world: World, x: int, y: int, to_x: int, to_y: int, squared: int,
         return BAD_RADIUS
     if (x != to_x or y != to_y) and max(max(abs(x), abs(y)), max(abs(to_x), abs(to_y))) > FARTHEST:
         return TOO_FAR
+    if max(abs(to_x - x), abs(to_y - y)) > THICKEST and squared > THICKEST * THICKEST:
+        return TOO_THICK
     reach = 1
     while reach * reach < squared:
         reach *= 2

@@ -20,10 +20,11 @@ ERRORS = (
     "a world cannot step backwards",
     "a generation is from 0 to 2^63 - 1",
     "reals are added over at most 2^31 cells",
+    "a line's length or its radius is at most 1,024",
 )
 (
     NO_MEMORY, TOO_SMALL, TOO_LARGE, BAD_BOX, BAD_STATE, BAD_QUANTITY, BAD_SCENE, NOT_A_NUMBER,
-    BAD_RADIUS, TOO_FAR, BACKWARDS, BAD_GENERATION, TOO_MANY_REALS,
+    BAD_RADIUS, TOO_FAR, BACKWARDS, BAD_GENERATION, TOO_MANY_REALS, TOO_THICK,
 ) = range(1, len(ERRORS))  # fmt: skip
 
 ROOT = 8  # the word at which the first record of a segment starts

@@ -6,6 +6,7 @@ They need no world, so every engine has the same shapes.
 from rulec.kir.language import Bytes, export, fill_bytes, sqrt
 
 FARTHEST = 1 << 30  # that a line's ends may be from (0, 0), and a radius's length
+THICKEST = 1024  # the radius of a line that is longer than this, since it draws every disc
 _WAYS, _FIRST = 2, 6  # in the mask of a flood: the first of the four ways back, and none
 
 

@@ -147,6 +147,7 @@ class _Match:
             stirring = (effects.may_act(*each) for each in zip(rule.images, demands, strict=True))
             stirred = values.joined(Op.AND, [candidates, values.value(ir.joined("or", stirring))])
             self._update(RESTLESS, RESTLESS | stirred)
+            candidates = possible  # elsewhere a chance is not exact, and even 100% may fail
         images = [values.joined(Op.AND, [candidates, values.value(each)]) for each in demands]
         matched = values.joined(Op.OR, images)
         if skips and (effects.uses_chance(rule) or not effects.is_uncertain(rule)):
