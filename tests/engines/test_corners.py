@@ -105,15 +105,9 @@ def test_tables_of_levels(entries):
     assert_agrees(text, "bytes", steps=(1,))
 
 
-def test_a_certain_chance_never_fails():
-    text = """
-        size 200 x 30
-        param p = 100%
-        state air black
-        state a[1..8] red
-        state b blue
-        rule alone { [air] if not chance(p) -> b }
-        init { fill 50% a }
-    """
-    text += "".join(f"rule r{n} {{ [a[{n}]] if not chance(p) -> b }}\n" for n in range(1, 9))
+@pytest.mark.parametrize("rules", [1, 8], ids=["alone", "merged"])
+def test_a_certain_chance_never_fails(rules):
+    text = "size 200 x 30\nparam p = 100%\nstate a[0..8] red\ninit { fill a }\n"
+    for n in range(1, rules + 1):
+        text += f"rule r{n} {{ [a[{n}]] if not chance({'p' if n % 2 else '50%'}) -> a[0] }}\n"
     assert_agrees(text, "bytes", steps=(2,))

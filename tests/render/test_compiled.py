@@ -72,7 +72,7 @@ def test_the_kernel_draws_any_block_and_stays_inside_its_buffer(width, repeats):
     grains, block = rng.integers(0, 256, cells.shape, np.uint8), Block(2**70 - 9, -2, cells)
     palette = Palette(states, 2**64 - 1)
     memory = np.full(3 * cells.size + 2, 77, np.uint8)
-    palette.drawer.draw(block, 2**80, memory[1:-1].reshape(3, width, 3), 255, grains)
+    palette.draw(block, 2**80, memory[1:-1].reshape(3, width, 3), 255, grains)
     expected = unpack(palette.packed(block, 2**80, grains))
     assert memory.tolist() == [77, *expected.ravel().tolist(), 77]
 
