@@ -1,7 +1,7 @@
 import re
 
 from rulec.api.launch import Launch
-from rulec.api.measurement import measure
+from rulec.tools.cli.benchmark import measure
 from tests.commands import rulec
 
 

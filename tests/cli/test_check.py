@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from rulec.base.errors import RulecError
 from rulec.front.grammar import tables
-from rulec.tools.cli.check import command
+from rulec.tools.cli.commands.check import command
 from tests.commands import rulec
 
 GOOD = "state air black\nstate sand gold\nrule fall { [sand] -> move (0, 1) }\n"

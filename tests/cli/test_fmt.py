@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from rulec.tools.cli.fmt import command
+from rulec.tools.cli.commands.fmt import command
 from tests.commands import needs, rulec
 
 MESSY = "state air '.' black\nstate  été 'é' red   // warm"

@@ -4,7 +4,7 @@ import pygame
 import pytest
 from click.testing import CliRunner
 
-from rulec.tools.cli.play import command
+from rulec.tools.cli.commands.play import command
 from rulec.tools.window.screen.window import Window
 from tests.commands import rulec
 

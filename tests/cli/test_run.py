@@ -16,7 +16,7 @@ from rulec.formats.stream import read_frames
 from rulec.render.outputs import Stream
 from rulec.render.pixels import unpack
 from rulec.tools.cli import options, values
-from rulec.tools.cli.run import command
+from rulec.tools.cli.commands.run import command
 from tests.worlds import DRIFT, write_samples
 
 
@@ -60,7 +60,7 @@ def test_the_stream_has_the_colours_of_the_api(size):
 def test_the_kernel_takes_over_a_long_stream_unnoticed(monkeypatch):
     expected = run("d.rules -s 5")
     hasty = partial(Stream, tuning=Tuning(worth_compiling=10_000))
-    monkeypatch.setattr("rulec.tools.cli.running.Stream", hasty)
+    monkeypatch.setattr("rulec.tools.cli.run_loop.Stream", hasty)
     assert run("d.rules -s 5") == expected
 
 

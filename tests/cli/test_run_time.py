@@ -14,8 +14,8 @@ import rulec
 from rulec.base.tuning import Tuning
 from rulec.render.chart import Chart
 from rulec.session.simulation import Simulation
+from rulec.tools.cli.commands.run import command
 from rulec.tools.cli.main import group
-from rulec.tools.cli.run import command
 
 EMBERS = """
 size 9 x 1
@@ -72,7 +72,7 @@ def test_each_measure_has_a_panel(drawn):
 
 def test_a_long_run_is_thinned_evenly(drawn, monkeypatch):
     monkeypatch.setattr(
-        "rulec.tools.cli.running.Chart", partial(Chart, tuning=Tuning(chart_points=10))
+        "rulec.tools.cli.run_loop.Chart", partial(Chart, tuning=Tuning(chart_points=10))
     )
     invoke("e.rules -m 50 --plot p.png")
     assert drawn[0][0] == [list(range(0, 51, 8)), history(50)["air"][::8]]

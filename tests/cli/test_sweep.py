@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from rulec import RulecError
-from rulec.tools.cli import run, sweep
+from rulec.tools.cli.commands import run, sweep
 
 WORLD = ["epidemic", "--size", "16x16", "--engine", "reference", "-D", "waning=5%"]
 

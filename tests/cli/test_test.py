@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from rulec.backends.numba import cache
-from rulec.session.testing.time_limit import OutOfTime, time_limit
-from rulec.tools.cli.test import command
+from rulec.tools.cli.commands.test import command
+from rulec.tools.cli.time_limit import OutOfTime, time_limit
 from tests.commands import rulec
 
 FALL = """\

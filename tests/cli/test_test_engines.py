@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from rulec.base.tuning import Tuning
 from rulec.session.simulation import Simulation
 from rulec.session.testing import running as testing
-from rulec.tools.cli.test import command
+from rulec.tools.cli.commands.test import command
 
 LIFE = """
 state dead '.' black

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 import rulec
 from rulec.base import memory
 from rulec.engines.tiled.infinite import InfiniteEngine
-from rulec.tools.cli.run import command
+from rulec.tools.cli.commands.run import command
 
 PLANE = "edges infinite\nsize 1 x 1\nstate air black\nstate a red\ninit { fill a }\n"
 SPREAD = "rule r rotate { [air] if at(32, 0) is a -> a }"

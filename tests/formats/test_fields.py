@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from rulec import RulecError
-from rulec.tools.cli import explain, run
+from rulec.tools.cli.commands import explain, run
 from tests.quantities import everything, world_of
 
 BAR = """\

@@ -11,7 +11,7 @@ from PIL import Image
 from rulec.formats.stream import read_frames
 from rulec.render.painter import Painter
 from rulec.render.pixels import unpack
-from rulec.tools.cli.run import command
+from rulec.tools.cli.commands.run import command
 from tests.quantities import EMBERS, world_of
 
 SHADED = EMBERS + "shade air by soot in 0..2 if soot > 0: own #102030 yellow\n"

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -116,10 +117,19 @@ def test_a_plain_script_starts_local_workers(tmp_path):
     assert (done.stdout, done.stderr) == ("once\n", serial(study(COIN, **options)))
 
 
-def test_a_sweep_names_the_points_that_have_a_nan(client, capsys):
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_sweep_names_the_points_that_have_a_nan(client, capsys, monkeypatch, tmp_path, resumed):
     text = "size 2 x 2\nparam k = 1.0\nlayer u in 0.0..1.0\nstate s black\n"
     rules = rulec.loads(text + "rule root { [s] -> u = sqrt(k - t) }")
     options = {"seeds": 2, "generations": 4, "engine": "reference", "client": client}
+    options["output"] = tmp_path / "out.csv"
+    if resumed:
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(
+                "rulec.tools.sweeps.running.write_csv", Mock(side_effect=KeyboardInterrupt)
+            )
+            rulec.sweep(rules, {"k": [0.5, 1.5, 9]}, **options)
+        assert "stopped after 6 of 6 runs" in capsys.readouterr().err
     rulec.sweep(rules, {"k": [0.5, 1.5, 9]}, **options)
     assert [line for line in capsys.readouterr().err.splitlines() if "NaN" in line] == [
         "warning: NaN came up in 4 of the runs, whose rows may be wrong",

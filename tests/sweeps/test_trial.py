@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from rulec.api.launch import Launch
-from rulec.tools.sweeps.extinction import stays_extinct
 from rulec.tools.sweeps.stillness import cannot_change
+from rulec.tools.sweeps.trial import stays_extinct
 from tests import quantity_programs
 from tests.programs import program
 from tests.sweeps.studies import records, study

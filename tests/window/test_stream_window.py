@@ -8,7 +8,7 @@ import pytest
 from rulec.base.errors import RulecError
 from rulec.base.tuning import TUNING, Tuning
 from rulec.formats.stream import read_frames
-from rulec.tools.window import stream_reel
+from rulec.tools.window import stream_window
 from rulec.tools.window.stream_window import play
 from tests.commands import rulec
 
@@ -40,7 +40,9 @@ def watch(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(pygame, "Window", Watched)
             patch.setattr(pygame.event, "get", press)
-            patch.setattr(stream_reel.Reel, "forward", patient(stream_reel.Reel.forward))
+            patch.setattr(
+                stream_window.FrameBuffer, "forward", patient(stream_window.FrameBuffer.forward)
+            )
             play(iter(frames), 0.001, width, control, tuning)
         return shown
 

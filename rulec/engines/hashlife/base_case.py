@@ -1,4 +1,4 @@
-"""The bottom of the recursion, made from the program: four leaves in, their later middle out."""
+"""The bottom of the recursion: a kernel that takes four leaves, and steps their middle."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -33,12 +33,12 @@ _MOST_GATES = 500  # about three seconds of compiling
 @dataclass(frozen=True)
 class BaseCase:
     leaves: Leaves
-    generations: int  # the most that it can take four leaves; a multiple of the period
+    generations: int  # the most that one call can step, which is a multiple of the period
     period: int
-    cost: int  # roughly, in frames of the recursion
+    cost: int  # the time of a call, in about as many steps of the recursion
     address: int  # see `advance.Jump`
     context: int
-    owned: object  # the code and the memory behind those two
+    owned: object  # keeps alive the code and the memory that `address` and `context` point to
 
 
 def base_case(program: ir.Program, tuning: Tuning) -> BaseCase:
@@ -98,25 +98,18 @@ def _of_bits(program: ir.Program, plan: Plan) -> BaseCase:
 
 
 def _of_bytes(program: ir.Program, plan: Plan, side: int) -> BaseCase:
-    """On the grid of a world that is never laid out, with planes of its own."""
-    runtime, area = (
-        Binding(_blueprint(program, plan), host(), 0, 1, [byte_case.base_case]),
-        4 * side * side,
-    )
+    """Run the rules' stages on small planes that are made here, in a world that has none."""
+    runtime = Binding(_blueprint(program, plan), host(), 0, 1, [byte_case.base_case])
+    area = 4 * side * side
     steps = sum(len(plan.passes[run.number].stages) for run in program.runs)
     # Stages read and write past the grid, by less than its size. A cell may take two bytes.
     room, grid = 2 * (area + MOST_LANES), runtime.grid
-    rooms = np.zeros(
-        (grid.plane_count + 3, 3 * room + plan.table_room + 2 * side * plan.sum_rows), np.uint8
-    )
+    size = 3 * room + plan.table_room + 2 * side * plan.sum_rows
+    rooms = np.zeros((grid.plane_count + 3, size), np.uint8)
     *planes, spare, sums, activity = (each.ctypes.data for each in rooms)
     job = record_at(Job, grid.jobs)
-    job.stride, job.spare, job.sums, record_at(Strip, job.band).activity = (
-        2 * side,
-        spare,
-        sums,
-        activity,
-    )
+    job.stride, job.spare, job.sums = 2 * side, spare, sums
+    record_at(Strip, job.band).activity = activity
     runtime.heap.array(job.planes, np.int64, grid.plane_count)[:] = np.array(planes) + room
     generations = _generations(program, side)
     return BaseCase(

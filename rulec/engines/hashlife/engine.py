@@ -24,9 +24,9 @@ _FIRST_STRIDE = 1 << 6
 
 
 class _Root(NamedTuple):
-    """Replaced whole, so that Ctrl-C finds it whole. Collections renumber the root in its slot."""
+    """It is replaced in one assignment, so that Ctrl-C never finds it half changed."""
 
-    slot: int  # of `SquareStore.held`, 0 or 1
+    slot: int  # 0 or 1: where `SquareStore.held` has the root, which a collection renumbers
     level: int
     x: int
     y: int
@@ -97,7 +97,7 @@ class HashLifeEngine(Engine):
         self._tidy(self._store.used - used)
 
     def _stride_on(self, left: int, done: int, deadline: float) -> None:
-        """One jump. A table that fills again and again within it is losing what the jump needs."""
+        """Make one jump and adapt the stride, which shrinks if the table fills too often."""
         length = left if left < 2 * self._stride else self._stride
         before, goal = self._store.crowdings, self.generation + length
         self._jump(length, deadline, before + self._tuning.most_crowdings)
@@ -108,19 +108,19 @@ class HashLifeEngine(Engine):
             while 2 * self._stride > length:
                 self._stride //= 2
         elif self.generation == goal and crowdings <= self._tuning.most_crowdings // 4:
-            if length == self._stride >= 2**64:  # only what repeats gets so far
+            if length == self._stride >= 2**64:  # only a pattern that repeats gets this far
                 self._stride <<= self._stride.bit_length()
             elif (done + length) % (2 * self._stride) == 0:
                 self._stride *= 2
 
     def _tidy(self, added: int) -> None:
-        """Many short steps would fill all the memory allowed with squares that are long past."""
+        """Collect now and then, or many short steps would fill the memory with old squares."""
         if self._store.used > self._tidy_at and added < self._store.used // 16:
             self._store.collect(keep_results=True)
             self._tidy_at = max(self._tuning.tidy_bytes, 4 * self._store.used)
 
     def _jump(self, generations: int, deadline: float, most_crowdings: float = inf) -> None:
-        """Past either limit it is given up, and the world stays as it was."""
+        """If the jump passes either limit it is given up, and the world stays as it was."""
         self._rebuild(lambda tree: self._framed(tree, generations))
         tree = self._tree
         self._jumper.begin(tree, generations, self.generation % self._base.period)
@@ -133,7 +133,7 @@ class HashLifeEngine(Engine):
         self._jumper.release()
 
     def _framed(self, tree: Tree, generations: int) -> Tree:
-        """So wide that nothing can leave its middle half in that time."""
+        """Widen the tree until nothing can leave its middle half in that many generations."""
         tree = self._forest.widened(self._forest.narrowed(tree))
         while self._jumper.horizon(tree.level) < generations:
             tree = self._forest.widened(tree)
@@ -161,7 +161,7 @@ class HashLifeEngine(Engine):
 
     def blocks(self) -> Iterator[Block]:
         for number, block in enumerate(quadtrees.expand(self.quadtree())):
-            if number == _FEW_BLOCKS:  # whoever wants just one piece of a vast pattern has it
+            if number == _FEW_BLOCKS:  # a caller may want only a few blocks of a vast pattern
                 self._require_room_to_list()
             yield block
 

@@ -16,12 +16,12 @@ from rulec.kir.language import records
 if TYPE_CHECKING:
     from rulec.engines.hashlife.base_case import BaseCase
 
-_BUDGET = 1 << 16  # frames between two chances for Ctrl-C: some tens of milliseconds
+_BUDGET = 1 << 16  # steps of the recursion between looks for Ctrl-C: some tens of milliseconds
 _MOST_LABELS = 1 << 16
 
 
 class Jumper:
-    """Keeps its squares in `SquareStore.held`, from level 2's place on."""
+    """The squares that a jump is working on are kept in `SquareStore.held`, from level 2 on."""
 
     def __init__(self, store: SquareStore, base: "BaseCase") -> None:
         self._kernels = cache.load_module("rulec.kernels.hashlife.advance")
@@ -67,7 +67,7 @@ class Jumper:
         jump["partial_generations"], jump["t"] = left, phase
 
     def work(self) -> int | None:
-        """Go on for a moment. Gives the middle half of the tree once it is known."""
+        """Work for a moment. Returns the middle half of the tree once that is known."""
         store = self._store
         if not store.ready():
             store.held[2 * advance.HELD : int(self._jump["level"][0]) * advance.HELD] = 0

@@ -11,7 +11,7 @@ from rulec.analysis.intervals import Knowledge
 from rulec.analysis.reach import dependence, spread
 from rulec.engines.protocol import Unsupported
 
-MOST_REACH = 64  # cells, in one period
+MOST_REACH = 64  # the cells that an influence may travel in one period
 MOST_JUMP_BITS = 4096
 
 

@@ -24,7 +24,7 @@ _NODE_BYTES, _SLOT_BYTES = 4 * NODE_INTS, 4
 _FIRST_SLOT_BITS, _MOST_SLOT_BITS = 16, 30
 _FIRST_ARENA = 16 << 20
 _LEAST_MEMORY = 16 << 10
-_SLICE = 1 << 20  # steps of housekeeping between two chances for Ctrl-C
+_SLICE = 1 << 20  # steps of indexing or collecting between looks for Ctrl-C
 
 
 class TableFull(RulecError):
@@ -75,7 +75,7 @@ class SquareStore:
 
     @property
     def nodes(self) -> Squares:
-        """The quarters of each node, by its number. Good until a square is next added."""
+        """The quarters of each node, by its number. They are valid until a square is added."""
         size = (self._field("node_count") + 1) * _NODE_BYTES
         return self._arena[:size].view(np.int32).reshape(-1, NODE_INTS)[:, :4]
 
@@ -88,7 +88,7 @@ class SquareStore:
 
     @property
     def used(self) -> int:
-        """Bytes of the arena."""
+        """How many bytes of the arena are in use."""
         nodes, leaves = self._field("node_count") + 1, self._field("leaf_count") + 1
         return nodes * _NODE_BYTES + leaves * self._leaf_bytes
 

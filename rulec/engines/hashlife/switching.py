@@ -25,12 +25,12 @@ LONG_STEP = 1 << 13  # a shorter one is never tried on HashLife
 HUGE_STEP = 1 << 24  # and one as long as this is never tried on tiles
 
 _FEW_BLOCKS = 1 << 12
-_MOST_COORDINATE = 1 << 60  # of tiles, and their last generation
+_MOST_COORDINATE = 1 << 60  # the tiled engines' limit on a coordinate, and on the generation
 _TRIAL_SHARE = 0.1
 _LEAST_TRIAL = 0.1  # seconds
 _CLEAR_LEAD = 1.5
 _LONGEST_RETREAT = 1  # seconds: a world that takes longer to expand stays where it is
-_SECONDS_A_CELL = 2e-8  # to move a world, either way
+_SECONDS_A_CELL = 2e-8  # the time that moving a world to the other engine takes
 _FAR_OUT = "the pattern lies too far out for the other engines"
 
 
@@ -68,10 +68,8 @@ class _Runner:
             done = 1.5 * (engine.generation - self._origin) + 1
             self.speed = done / (self.spent + perf_counter() - started)
         else:
-            while (left := goal - engine.generation) and (
-                now := perf_counter()
-            ) < started + seconds:
-                engine.step(generations := min(left, self._chunk))
+            while engine.generation < goal and (now := perf_counter()) < started + seconds:
+                engine.step(generations := min(goal - engine.generation, self._chunk))
                 taken = perf_counter() - now + 1e-9
                 self.speed = generations / taken
                 self._chunk = min(2 * generations, int(self.speed * seconds / 4) + 1)
@@ -79,7 +77,7 @@ class _Runner:
 
 
 class Switch:
-    """Holds the engine that has the world. Ctrl-C at any point leaves it holding a whole one."""
+    """Holds the engine that has the world. Wherever Ctrl-C lands, that world is complete."""
 
     def __init__(
         self,
@@ -89,9 +87,9 @@ class Switch:
         tiles: Callable[[], tuple[Engine, str]],
         memory: int | None,
     ) -> None:
-        """The first engine suits the start, but is left for the caller to load."""
+        """Choose an engine that suits the start. The caller then fills it."""
         self._program, self._tiles, self._memory = program, tiles, memory
-        self._short_steps, self._patience = 0.0, 0.25  # seconds on HashLife
+        self._short_steps, self._patience = 0.0, 0.25  # seconds of short steps on HashLife
         self.current: tuple[Engine, str]
         if (reason := beyond_tiles(start, generation)) and self._may_jump:
             self.current = HashLifeEngine(program, memory), reason
@@ -147,7 +145,7 @@ class Switch:
             elapsed = perf_counter() - started - tried
             ahead = (goal - leader.engine.generation) / (leader.speed + 1e-9)
             allowed = min(_TRIAL_SHARE * (elapsed + ahead) - tried, max(1, elapsed), ahead / 2)
-            if allowed >= least:  # or it is not even worth finding the cost
+            if allowed >= least:  # finding the cost takes time too, so it waits until then
                 least = max(least, self._cost_of_moving(leader.engine))
             if allowed < least:
                 continue

@@ -13,7 +13,7 @@ from rulec.engines.quadtrees import cut, distinct_rows, paste
 from rulec.world.grid import Block, Box, Cells, Quadtree
 
 _CELLS_AT_ONCE = 1 << 22
-_INNER = (np.arange(4), np.arange(4)[::-1])  # of four quarters' quarters, those at the centre
+_INNER = (np.arange(4), np.arange(4)[::-1])  # picks the central four of 16 sub-quarters
 
 
 class Tree(NamedTuple):
@@ -34,7 +34,7 @@ def _distinct(squares: NDArray[Any]) -> tuple[Squares, NDArray[np.int64]]:
 
 @dataclass(frozen=True)
 class Forest:
-    """The trees of one store. What makes a Tree must be called inside `SquareStore.building`."""
+    """The trees of one store. Call a method that makes a Tree inside `SquareStore.building`."""
 
     store: SquareStore
     leaves: Leaves
@@ -52,7 +52,7 @@ class Forest:
         return Tree(int(root), tree.level + 1, tree.x - margin, tree.y - margin)
 
     def narrowed(self, tree: Tree) -> Tree:
-        """The same cells without as much of an empty border as can go."""
+        """The same cells, with as much of the empty border removed as possible."""
         nodes, margin, level = self.store.nodes, 0, tree.level
         four = nodes[tree.root]
         while level > 1:
@@ -64,7 +64,7 @@ class Forest:
         return Tree(int(self.store.add_nodes(four)), level, tree.x + margin, tree.y + margin)
 
     def _descend(self, tree: Tree, box: Box) -> Iterator[tuple[Squares, tuple[slice, slice]]]:
-        """Level by level, the quarters of the squares that `box` touches, and which it touches."""
+        """For each level, the quarters of the squares under `box`, and the slices under it."""
         nodes, touched, left, top = self.store.nodes, np.array([[tree.root]]), 0, 0
         for level in range(tree.level - 1, -1, -1):
             quarters = paste(nodes[touched].reshape(*touched.shape, 2, 2))
@@ -134,7 +134,7 @@ class Forest:
         return Tree(int(squares[-1]), height, source.x, source.y)
 
     def _levels(self, tree: Tree) -> Iterator[tuple[Squares, NDArray[np.int64]]]:
-        """From the top: a level's distinct squares, and the level above as indices into them."""
+        """From the top down, a level's distinct squares, and its parents as indices into them."""
         nodes, squares = self.store.nodes, np.array([0, tree.root], np.int32)
         for _ in range(tree.level):
             squares, parents = _distinct(nodes[squares])
@@ -154,7 +154,7 @@ class Forest:
         return Quadtree(cells, tuple(levels), tree.x, tree.y)
 
     def _uses(self, tree: Tree) -> Iterator[tuple[Squares, NDArray[Any]]]:
-        """From the top: a level's distinct squares, and how often each occurs; the empty one, 0."""
+        """From the top down, a level's distinct squares and their counts. The empty one has 0."""
         uses: NDArray[Any] = np.array([0, 1], np.int64)
         for squares, parents in self._levels(tree):
             if uses.dtype != object and int(uses.sum()) * 4 * self.leaves.side**2 >= 2**63:

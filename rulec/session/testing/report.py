@@ -92,7 +92,7 @@ def _when(failure: Failure) -> str:
     return f"after {generations} with seed {failure.seed}"
 
 
-def junit(results: Sequence[Result]) -> bytes:
+def junit_xml(results: Sequence[Result]) -> bytes:
     """The results as JUnit XML, with a suite for each file."""
     root = ElementTree.Element("testsuites", _tally("rulec", results))
     for path, group in groupby(results, lambda result: printable(result.path)):

@@ -1,1 +1,1 @@
-"""The command line: thin, one command a file."""
+"""The command line. `commands` has the flags of each command, and the rest is their work."""

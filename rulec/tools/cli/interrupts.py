@@ -1,4 +1,4 @@
-"""Ctrl-C, and `kill`, as something that a command can finish its sentence before obeying."""
+"""Handling Ctrl-C and `kill`, so that a command can finish a write before it stops."""
 
 import signal
 import threading

@@ -1,4 +1,4 @@
-"""The `rulec` and `sdl` commands. Each subcommand is a module here with a `command` in it."""
+"""The `rulec` and `sdl` commands. Each subcommand is the `command` of a module in `commands`."""
 
 import gc
 import io
@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from rulec.base.errors import RulecError, printable, unknown
-from rulec.tools.cli.colour import wants_colour
+from rulec.tools.cli.messages import wants_colour
 from rulec.version import __version__
 
 _COMMANDS = [
@@ -41,7 +41,7 @@ class _LazyGroup(click.Group):
 
 
 def _load(name: str) -> click.Command:
-    return import_module(f"rulec.tools.cli.{_MODULES.get(name, name)}").command
+    return import_module(f"rulec.tools.cli.commands.{_MODULES.get(name, name)}").command
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from rulec.tools.cli import values
+from rulec.tools.cli.messages import say_file_warnings, say_warnings
 
 if TYPE_CHECKING:
     from rulec.api.launch import Launch
@@ -107,7 +108,7 @@ def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any)
     from rulec.api.launch import Launch
     from rulec.formats.fields import FieldFile
     from rulec.front.pipeline import run_warnings
-    from rulec.tools.cli.rule_files import note_namesake, say_file_warnings, say_warnings
+    from rulec.tools.cli.rule_files import note_namesake
 
     note_namesake(file)
     # A shell leaves a `~` after `=` alone.
@@ -121,9 +122,8 @@ def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any)
 
 
 def say_lints(launch: Launch, more: Sequence[Diagnostic] = ()) -> None:
-    """Before a long study: `more`, and whatever `check` would say that has not been said."""
+    """Before a long run, say `more`, and each warning of `check` that has not been said yet."""
     from rulec.front.pipeline import analyse, run_warnings
-    from rulec.tools.cli.rule_files import say_warnings
 
     found = (
         analyse(launch.source, launch.path, launch.used).diagnostics if launch.rules_file else []
@@ -132,6 +132,12 @@ def say_lints(launch: Launch, more: Sequence[Diagnostic] = ()) -> None:
     say_warnings([*more, *(d for d in found if d.severity == "warning" and d.identity not in said)])
 
 
+def check_view(launch: Launch, origin: tuple[int, int] | None, follow: bool) -> None:
+    if (origin or follow) and not launch.program.edges.infinite:
+        flag = "--follow" if follow else "--origin"
+        raise click.UsageError(f"{flag} moves the view on the infinite plane; add --edges infinite")
+
+
 def taken(record: type[_Record], flags: dict[str, Any]) -> _Record:
-    """A dataclass whose fields are the flags of the same names, which leave `flags`."""
+    """Make a dataclass of the flags that are named like its fields, and remove those flags."""
     return record(*map(flags.pop, record.__annotations__))

@@ -52,7 +52,7 @@ class Progress:
 
     @contextmanager
     def hidden(self) -> Iterator[None]:
-        """While something else writes to the terminal."""
+        """Hide the line while something else writes to the terminal."""
         with self._lock:
             self._show("")
             yield

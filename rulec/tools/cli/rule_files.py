@@ -1,18 +1,17 @@
-"""Finding and reading the rule files that a command is given."""
+"""Finding and reading the rule files that a command is given, and writing converted ones."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from rulec.base.errors import RulecError
-from rulec.base.files import bundled_rulesets, locate
-from rulec.front.diagnostics.record import Diagnostic
+from rulec.base.errors import RulecError, printable
+from rulec.base.files import bundled_rulesets, locate, replacing
+from rulec.base.suffixes import misnaming
 from rulec.front.syntax.limits import IMPORTED_BYTES
-from rulec.tools.cli.colour import wants_colour
+from rulec.tools.cli.messages import say
 
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 
@@ -47,29 +46,16 @@ def is_mere_part(path: Path, files: Sequence[Path]) -> bool:
 
 
 def note_namesake(name: str) -> None:
-    """`sand` is the bundled ruleset, though whoever has a `sand.rules` here may mean that."""
+    """Say that `sand` is the bundled ruleset, if there is a `sand.rules` that may be meant."""
     own = f"{name}.rules"
     if os.path.isfile(own) and not os.path.isfile(name):
         shipped = bundled_rulesets().get(name)
         if shipped and not shipped.samefile(own):
-            note = f"note: `{name}` is the bundled ruleset; for the file here, write {own}"
-            click.echo(note, err=True)
-
-
-def say_file_warnings(messages: Iterable[str]) -> None:
-    for message in messages:
-        click.echo(f"warning: {message}", err=True)
-
-
-def say_warnings(warnings: Sequence[Diagnostic]) -> None:
-    if warnings:
-        from rulec.front.diagnostics.text import render
-
-        click.echo(render(warnings, wants_colour(sys.stderr)), err=True)
+            say(f"note: `{name}` is the bundled ruleset; for the file here, write {own}")
 
 
 def read(path: Path) -> bytes:
-    """The file's bytes. Of an endless or oversized one, just enough for the compiler to refuse."""
+    """The file's bytes. An oversized file is cut off just past the compiler's limit."""
     try:
         with open(path, "rb") as file:
             return file.read(IMPORTED_BYTES + 1)
@@ -78,6 +64,21 @@ def read(path: Path) -> bytes:
         raise RulecError(f"{path}: no such file") from None
     except OSError as error:
         raise RulecError(f"{path}: {(error.strerror or str(error)).lower()}") from error
+
+
+def write_text(
+    text: str, output: Path | None, source: str | Path, content: str, suffix: str
+) -> None:
+    """Write to `output` or to stdout. `content` says what the text is, and `suffix` suits it."""
+    if output is None or str(output) == "-":
+        click.echo(text.encode(), nl=False)
+    elif os.path.isfile(output) and os.path.isfile(source) and output.samefile(source):
+        raise click.UsageError(f"-o would write over {printable(str(source))}; choose another name")
+    else:
+        if warning := misnaming(output, content, suffix):
+            say(warning)
+        with replacing(output) as draft:
+            draft.write_bytes(text.encode())
 
 
 def _under(folder: str) -> Iterator[Path]:

@@ -29,6 +29,7 @@ _QUANTITIES = {"field", "layer"}
 _NUMBERS = {"param", "let", "property", "measure", "function", *_QUANTITIES}
 _COMPUTED_STATES = {"let", "property"}
 _SETS = {"state", "family", "class"}
+_ONLY_KIND = {"state": "colour", "shade": "colour", "conflicts": "policy", "given": "scene"}
 _ICONS = {
     "state": Icon.EnumMember,
     "family": Icon.Enum,
@@ -123,13 +124,12 @@ def _expected(
     keywords = automaton.expected() & glossary.KEYWORDS.keys()
     if tokens[0].kind not in ("test", "measure", "let"):
         keywords.discard("total")
-    return keywords, _kinds(automaton, tokens[len(heading) : count]) if line and automaton.accepts(
-        "NAME"
-    ) else set()
+    takes_name = line and automaton.accepts("NAME")
+    return keywords, _kinds(automaton, tokens[len(heading) : count]) if takes_name else set()
 
 
 def _kinds(automaton: LalrAutomaton, line: list[Token]) -> set[str]:
-    """What a name here would be, told by what could follow it."""
+    """The kinds of name that fit here, judged by what the grammar would accept after one."""
     keyword, previous = line[0].kind, line[-1].kind
     if previous in DECLARING or previous in _LINES_OF or previous == "rule":
         return set()  # a new name
@@ -150,19 +150,16 @@ def _kinds(automaton: LalrAutomaton, line: list[Token]) -> set[str]:
     if keyword == "edges":
         is_wall = line[-1].text == "wall"
         return {"edge"} if previous != "NAME" else {"state", "family"} if is_wall else set()
-    if only := {"state": "colour", "shade": "colour", "conflicts": "policy", "given": "scene"}.get(
-        keyword
-    ):
-        return {only}
+    if keyword in _ONLY_KIND:
+        return {_ONLY_KIND[keyword]}
     if previous == "(":
         return {"pass" if line[-2].kind == "moved" else "param"}
     if previous == ",":
         return {"neighbourhood"}
     if previous in ("after", "within"):
         return {"param"}
-    return {"state", "family", *_COMPUTED_STATES} | (
-        {"param", *_QUANTITIES} if previous == "->" else set()
-    )
+    numbers = {"param", *_QUANTITIES} if previous == "->" else set()
+    return {"state", "family", *_COMPUTED_STATES, *numbers}
 
 
 def _items(

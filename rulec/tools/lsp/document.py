@@ -24,7 +24,7 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 
 class Document:
-    """pygls's own conversions also end a line at a form feed or U+2028, which no editor does."""
+    """It converts positions itself, since pygls also ends a line at a form feed or U+2028."""
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class Document:
 
     @cached_property
     def sources(self) -> dict[str, Source]:
-        """Its own and those that it is checked with, by path."""
+        """Its own source and those of the files that it is checked with, by path."""
         return {file.source.path: file.source for file in self._files}
 
     @property
@@ -65,11 +65,9 @@ class Document:
 
     @cached_property
     def symbols(self) -> dict[Span, Symbol]:
-        """By each place where one is declared or used."""
-        found = [
-            *self.analysis.symbols,
-            *(each for file in self._files for each in _arguments(file)),
-        ]
+        """The symbol at each place where one is declared or used."""
+        arguments = (each for file in self._files for each in _arguments(file))
+        found = [*self.analysis.symbols, *arguments]
         return {span: symbol for symbol in found for span in (symbol.span, *symbol.uses)}
 
     def may_name(self, symbol: Symbol, line: int) -> bool:
@@ -87,9 +85,8 @@ class Document:
         return {node.name.span for node in nodes if isinstance(node, tree.Let)}
 
     def position(self, line: int, column: int) -> types.Position:
-        before = (self._mark if line == 1 else "") + "".join(self.lines[line - 1 : line])[
-            : column - 1
-        ]
+        text = "".join(self.lines[line - 1 : line])
+        before = (self._mark if line == 1 else "") + text[: column - 1]
         return types.Position(line - 1, len(self._encoded(before)) // self._unit)
 
     def range(self, span: Span | Diagnostic) -> types.Range:
@@ -122,7 +119,7 @@ class Document:
 
 
 def _arguments(file: tree.File) -> Iterator[Symbol]:
-    """Those of `let`s. Each hides every other name, so its uses are the words that spell it."""
+    """The arguments of `let`s. Each hides other names, so every word that spells it is a use."""
     for node in file.statements:
         if isinstance(node, tree.Let) and node.parameters:
             value = node.value.span

@@ -130,7 +130,7 @@ def _summary(document: Document, symbol: Symbol) -> str:
 
 
 def _state_names(document: Document) -> dict[int, str]:
-    """From the symbols, as a file with a mistake in it has no program."""
+    """The names come from the symbols, because a file with a mistake in it has no program."""
     names = {}
     for symbol in document.analysis.symbols:
         match symbol.kind, symbol.value:

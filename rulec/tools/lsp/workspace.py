@@ -48,7 +48,7 @@ class Workspace:
         return any(_on_disk(*asked) != found for asked, found in self._seen.items())
 
     def diagnostics(self) -> dict[str, list[types.Diagnostic]]:
-        """By the URI of the file that each is in, which need not be open."""
+        """The diagnostics by the URI of the file that each is in, which need not be open."""
         found: dict[str, dict[Diagnostic, types.Diagnostic]] = {uri: {} for uri in self.documents}
         for document in self.documents.values():
             for each in document.analysis.diagnostics:

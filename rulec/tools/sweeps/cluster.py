@@ -76,7 +76,7 @@ def _close(cluster: LocalCluster) -> None:
 @contextmanager
 def remote(address: str) -> Iterator[Client]:
     with _quiet():
-        _knock(address)
+        _require_open_port(address)
         try:
             client = Client(address, timeout=_GREETING_SECONDS, set_as_default=False)
         except Exception as error:  # whatever listens there may say anything
@@ -85,7 +85,7 @@ def remote(address: str) -> Iterator[Client]:
             yield client
 
 
-def _knock(address: str) -> None:
+def _require_open_port(address: str) -> None:
     """Dask keeps trying a closed port until its time is up, and this finds out at once."""
     try:
         host, port = get_address_host_port(address)

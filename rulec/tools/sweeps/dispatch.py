@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
 from queue import Empty, SimpleQueue
 
 from distributed import Client, Future, KilledWorker
@@ -16,7 +15,6 @@ from distributed import Client, Future, KilledWorker
 from rulec.base.errors import RulecError
 from rulec.tools.sweeps.cluster import check_versions
 from rulec.tools.sweeps.journal import Journal
-from rulec.tools.sweeps.progress import say
 from rulec.tools.sweeps.study import Study
 from rulec.tools.sweeps.worker import run_batch
 from rulec.version import __version__
@@ -26,15 +24,14 @@ BATCHES_A_THREAD = 3  # so that a worker has its next batch at hand
 _BATCH_SECONDS = 0.5
 _MOST_RUNS_A_BATCH = 2000
 _HEADCOUNT_SECONDS = 1.0
-_MOST_NANS_SHOWN = 10
 
 
 def dispatch(client: Client, study: Study, journal: Journal, report: Callable[[int], None]) -> None:
     """Do the runs that the journal lacks. `report` hears how many threads are at work."""
-    window = _Window(client, study, journal)
+    dispatcher = _Dispatcher(client, study, journal)
     try:
         check_versions(client)
-        window.drain(report)
+        dispatcher.drain(report)
     except (RulecError, MemoryError):
         raise
     except KilledWorker:
@@ -47,11 +44,10 @@ def dispatch(client: Client, study: Study, journal: Journal, report: Callable[[i
             raise RulecError("the connection to the scheduler was lost") from error
         raise RulecError(f"a worker failed: {type(error).__name__}: {error}") from error
     finally:
-        window.abandon()
-        window.warn_of_nans()
+        dispatcher.abandon()
 
 
-class _Window:
+class _Dispatcher:
     """The batches that are with the cluster, and the runs that have yet to go there."""
 
     def __init__(self, client: Client, study: Study, journal: Journal) -> None:
@@ -59,11 +55,10 @@ class _Window:
         self._waiting = deque(journal.missing(study.runs))
         self._sent: dict[Future, range] = {}
         self._done: SimpleQueue[Future] = SimpleQueue()
-        self._batch = 1.0  # runs
-        self._nans: dict[int, str] = {}  # by run
+        self._batch = 1.0  # the runs in the next batch
 
     def drain(self, report: Callable[[int], None]) -> None:
-        # A copy of the launch leaves behind what it has cached.
+        # `replace` copies the launch without its cached properties, which need not travel.
         packed = pickle.dumps(replace(self._study, launch=replace(self._study.launch)))
         # As a task, not as scattered data, it is made again if the workers that hold it die.
         parcel = self._client.submit(bytes, packed, key=f"rulec-study-{uuid.uuid4().hex}")
@@ -94,24 +89,12 @@ class _Window:
     def _collect(self, future: Future) -> None:
         count, lines, seconds_a_run, nans = future.result()
         runs = self._sent.pop(future)
-        self._journal.add(runs.start, count, lines)
-        self._nans |= nans
+        self._journal.add(runs.start, count, lines, nans.items())
         future.release()
         if rest := runs[count:]:
             self._waiting.appendleft(rest)
         fitting = _BATCH_SECONDS / max(seconds_a_run, 1e-6)
         self._batch = max(1, min(fitting, 4 * self._batch, _MOST_RUNS_A_BATCH))
-
-    def warn_of_nans(self) -> None:
-        """Of each point's first, so that its other seeds do not bury the other points."""
-        if self._nans:
-            runs = sorted(self._nans)
-            firsts = [next(same) for _, same in groupby(runs, lambda run: run // self._study.seeds)]
-            say(f"warning: NaN came up in {len(runs):,} of the runs, whose rows may be wrong")
-            for run in firsts[:_MOST_NANS_SHOWN]:
-                say(f"  {self._nans[run]}")
-            if rest := firsts[_MOST_NANS_SHOWN:]:
-                say(f"  and at {len(rest):,} more of the points")
 
     def abandon(self) -> None:
         for future in self._sent:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -79,11 +79,13 @@ class Journal:
             raise self._refusal("this is not the journal of a sweep")
         if (found := self._one("PRAGMA user_version")) != FORMAT:
             raise self._refusal(f"this journal has format {found}, which needs a newer rulec")
+        execute("CREATE TABLE IF NOT EXISTS nans (run INTEGER PRIMARY KEY, message TEXT)")
         # A damaged batch is simply run again.
         self._database.create_function("checksum", 3, _checksum)
         execute("DELETE FROM batches WHERE crc IS NOT checksum(first, runs, CAST(rows AS BLOB))")
         self.finished = self._one("SELECT coalesce(sum(runs), 0) FROM batches")
         if not self.finished:
+            execute("DELETE FROM nans")
             execute("DELETE FROM settings")
             self._database.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
         stored = dict(execute("SELECT name, value FROM settings"))
@@ -117,20 +119,26 @@ class Journal:
         """The runs that are yet to be done."""
         gaps, reached = [], 0
         with self._explained():
-            for first, count in self._database.execute(
-                "SELECT first, runs FROM batches ORDER BY 1"
-            ):
+            batches = self._database.execute("SELECT first, runs FROM batches ORDER BY first")
+            for first, count in batches:
                 if first > reached:
                     gaps.append(range(reached, first))
                 reached = first + count
         return [*gaps, range(reached, runs)] if reached < runs else gaps
 
-    def add(self, first: int, runs: int, lines: str) -> None:
+    def add(self, first: int, runs: int, lines: str, nans: Iterable[tuple[int, str]] = ()) -> None:
+        """`nans` has the number of each run that worked out a NaN, and a message about it."""
         rows = lines.encode()
-        with self._explained():
+        with self._explained(), self._database as database:
+            database.execute("BEGIN")
+            database.executemany("INSERT OR REPLACE INTO nans VALUES (?, ?)", nans)
             batch = first, runs, rows, _checksum(first, runs, rows)
-            self._database.execute("INSERT INTO batches VALUES (?, ?, ?, ?)", batch)
+            database.execute("INSERT INTO batches VALUES (?, ?, ?, ?)", batch)
         self.finished += runs
+
+    def nans(self) -> dict[int, str]:
+        with self._explained():
+            return dict(self._database.execute("SELECT run, message FROM nans ORDER BY run"))
 
     def batches(self) -> Iterator[bytes]:
         """Whole lines of CSV, in the order of the runs."""

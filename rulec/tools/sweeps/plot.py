@@ -23,7 +23,7 @@ Groups = dict[tuple[str, str], list[int]]  # the columns that make each title an
 
 
 class Summary(NamedTuple):
-    """Of one quantity over the seeds, with a dimension for each swept param, or else for time."""
+    """A column's statistics over the seeds. The arrays run along the swept params, or time."""
 
     title: str
     unit: str
@@ -33,22 +33,21 @@ class Summary(NamedTuple):
 
 
 def _groups(study: Study) -> Groups:
-    """A family is summed. Columns are counted from the generation."""
+    """The columns that each panel sums, numbered from the generation's. A family is one panel."""
     names = dict.fromkeys(state.partition("[")[0] for state in study.states)
     groups = {(name, "cells"): [1 + n for n in states_named(name, study.states)] for name in names}
     if len(groups) == 1:  # the sum of a lone family is just the size of the world
         groups = {(name, "cells"): [1 + n] for n, name in enumerate(study.states)}
     if study.launch_at(study.point(0)).program.edges.infinite:
-        groups = {
-            key: rest for key, all_ in groups.items() if (rest := [n for n in all_ if n != 1])
-        }
+        groups = {key: [n for n in columns if n != 1] for key, columns in groups.items()}
+        groups = {key: columns for key, columns in groups.items() if columns}
     for number, name in enumerate(study.measures, 1 + len(study.states)):
         groups[name, "value"] = [number]
     return groups
 
 
 def _values(study: Study, groups: Groups, rows: Iterable[list[bytes]]) -> Reals:
-    """Of each group, in each row."""
+    """The sum of each group's columns, in each row."""
     table = np.fromiter(
         ([float(field or 0) for field in row[len(study.axes) + 1 :]] for row in rows),
         (np.float64, 1 + len(study.states) + len(study.measures)),
@@ -62,7 +61,7 @@ def _band(mean: Reals, spread: Reals, least: Reals, most: Reals) -> Reals:
 
 
 def summarise(study: Study, records: Iterable[list[bytes]]) -> list[Summary]:
-    """Of the last row of each run. With `until`, the generation of that row is a quantity too."""
+    """Summarise each run's last row. With `until`, that row's generation gets a panel too."""
     swept, groups = len(study.axes), _groups(study)
     if study.until:
         groups["end of the run", "generation"] = [0]
@@ -80,7 +79,7 @@ def summarise(study: Study, records: Iterable[list[bytes]]) -> list[Summary]:
 
 
 def follow(study: Study, records: Iterable[list[bytes]]) -> tuple[Reals, list[Summary]]:
-    """The generations, and the one point at each. A run that has ended stays at its last row."""
+    """Summarise the one point at each generation. A run that has ended stays at its last row."""
     groups, every = _groups(study), study.every or 1
     rows = max(-(-study.generations // every), 1)
     mean, squares = np.zeros((2, len(groups), rows))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,11 +19,12 @@ from rulec.tools.sweeps.study import Study
 
 _NOT_TABLES = (*PLOTS, ".gif", ".jpg", ".mp4", ".xlsx", ".parquet", ".json", ".gz", ".zip")
 _MOST_WORKERS_A_CORE = 8
+_MOST_NANS_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Workers:
-    """Who does the runs. With none of these, a local worker for each core."""
+    """Who does the runs. If no field is given, there is a local worker for each core."""
 
     count: int | None = None
     scheduler: str | None = None
@@ -41,8 +43,11 @@ def running_sweep(
         if journal.finished:
             say(f"resuming: {journal.finished:,} of {study.runs:,} runs are done")
         try:
-            if journal.finished < study.runs:
-                _run(study, workers, journal)
+            try:
+                if journal.finished < study.runs:
+                    _run(study, workers, journal)
+            finally:
+                _warn_of_nans(journal.nans(), study.seeds)
             if output is not None:
                 with replacing(output) as draft, draft.open("wb") as file:
                     write_csv(study, journal, file)
@@ -82,6 +87,17 @@ def _run(study: Study, workers: Workers, journal: Journal) -> None:
             connection = cluster.local(min(workers.count or usable_cores(), left))
         with connection as client:
             dispatch(client, study, journal, lambda threads: bar.show(journal.finished, threads))
+
+
+def _warn_of_nans(nans: dict[int, str], seeds: int) -> None:
+    """Only the first of each point is named, so that its other seeds do not bury other points."""
+    if nans:
+        firsts = [next(same) for _, same in groupby(nans, lambda run: run // seeds)]
+        say(f"warning: NaN came up in {len(nans):,} of the runs, whose rows may be wrong")
+        for run in firsts[:_MOST_NANS_SHOWN]:
+            say(f"  {nans[run]}")
+        if rest := firsts[_MOST_NANS_SHOWN:]:
+            say(f"  and at {len(rest):,} more of the points")
 
 
 def _check_workers(workers: Workers) -> None:

@@ -19,7 +19,7 @@ from rulec.tools.sweeps.axes import Axis, numeral, read_axis
 
 MOST_RUNS = 10_000_000
 MOST_ROWS = 1_000_000_000
-MOST_COUNTS_A_RUN = 10_000_000  # a run's rows travel in one piece
+MOST_COUNTS_A_RUN = 10_000_000  # a worker sends all the rows of a run in one message
 STILL, EXTINCT = "still", "extinct:"
 
 _POINTS_CHECKED = 64
@@ -39,11 +39,11 @@ class Study:
     states: tuple[str, ...] = ()  # of all points together, as a param may set a family's length
     measures: tuple[str, ...] = ()
     average_from: int | None = None  # the first generation of the means that are a run's one row
-    warnings: tuple[Diagnostic, ...] = ()  # that only the sweep's values of the params bring
+    warnings: tuple[Diagnostic, ...] = ()  # those that arise only with the swept values
 
     @property
     def first_generation(self) -> int:
-        """A saved world counts on from its own."""
+        """The generation at which a run starts, which is not 0 for a saved world."""
         start = self.launch.start
         return start.generation if isinstance(start, Start) else 0
 

@@ -7,12 +7,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from rulec import ir
+from rulec.analysis.intervals import Knowledge
+from rulec.analysis.proposals import proposals
 from rulec.base.errors import RulecError
 from rulec.session.measures import measures
 from rulec.session.recording import record
 from rulec.session.simulation import Simulation
 from rulec.session.start import Start, squares
-from rulec.tools.sweeps.extinction import stays_extinct
 from rulec.tools.sweeps.stillness import cannot_change
 from rulec.tools.sweeps.study import EXTINCT, STILL, Study, states_named
 from rulec.world.grid import Quadtree
@@ -44,12 +45,27 @@ def rows_of(study: Study, simulation: Simulation, restart: Restart) -> list[Row]
 
 
 def _means(rows: Sequence[Sequence[int | float]]) -> list[float]:
-    """Of each column. The sums are exact, so they are the same on every machine."""
+    """The mean of each column. The sums are exact, so they are the same on every machine."""
     columns = zip(*rows, strict=True)
     try:
         return [(fsum if all(map(isfinite, each)) else sum)(each) / len(rows) for each in columns]
     except OverflowError:
         raise RulecError("a count is past 10^308, which is too large to average") from None
+
+
+def stays_extinct(program: ir.Program, states: ir.StateSet) -> bool:
+    """Whether the states can never come back, as every rule that makes one needs one there."""
+    walls = (program.edges.left_right, program.edges.top_bottom)
+    if any(state is not None and states >> state & 1 for state in (ir.EMPTY, *walls)):
+        return False
+    without = Knowledge(program.every_state & ~states, sees_data=True)
+    return not any(
+        proposal.known.outcomes(state) & states
+        for rule in program.rules
+        for image in rule.images
+        for proposal in proposals(image, without)
+        for _, state, _ in proposal.written
+    )
 
 
 class _Trial:
@@ -83,9 +99,8 @@ class _Trial:
             earlier = self._simulation.snapshot() if for_good else None
             self._advance(self._next_look() if for_good else self._simulation.generation + 1)
             if is_gone():
-                return self._ending_in(
-                    self._first_row(earlier, is_gone) if earlier else self._row()
-                )
+                last = self._first_row(earlier, is_gone) if earlier else self._row()
+                return self._ending_in(last)
         return self._ending_in(self._row())
 
     def until_still(self) -> list[Row]:
@@ -131,13 +146,8 @@ class _Trial:
             self._rows.append(self._row())
             if further := (goal - self._due) // every * every:
                 times, counts, measured = record(simulation, further, every)
-                columns = zip(
-                    times.tolist(),
-                    counts.tolist(),
-                    *(each.tolist() for each in measured),
-                    strict=True,
-                )
-                self._rows += (Row(time, counted, rest) for time, counted, *rest in columns)
+                columns = (each.tolist() for each in (times, counts, *measured))
+                self._rows += (Row(row[0], row[1], row[2:]) for row in zip(*columns, strict=True))
             self._due += further + every
         if goal > simulation.generation:
             simulation.step(goal - simulation.generation)
@@ -164,7 +174,7 @@ class _Trial:
         self._simulation.engine.generation = to.generation
 
     def _same(self, one: Start, other: Start) -> bool:
-        """Whether two snapshots hold the same cells and values. Grains are only for the eye."""
+        """Whether two snapshots hold the same cells and values, apart from their grains."""
         first, second, program = one.content, other.content, self._simulation.program
         if (
             isinstance(first, Quadtree)

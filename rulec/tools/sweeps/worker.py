@@ -12,7 +12,7 @@ from statistics import median
 
 from rulec import ir
 from rulec.api.launch import Launch
-from rulec.base.errors import RulecError
+from rulec.base.errors import RulecError, printable
 from rulec.session.simulation import Simulation
 from rulec.session.start import Start
 from rulec.tools.sweeps.axes import numeral
@@ -80,7 +80,7 @@ def _lines(packed: bytes, run: int, nans: dict[int, str]) -> str:
     # A run that ends early may have been stepped past its last row.
     if (nan := simulation.first_nan) and nan.generation <= rows[-1].generation:
         settings = [*(f"{name}={numeral(value)}" for name, value in point.items()), f"seed {seed}"]
-        nans[run] = f"with {', '.join(settings)}: {nan.summary}"
+        nans[run] = printable(f"with {', '.join(settings)}: {nan.summary}")
     # Every field is a number, so none needs quoting.
     prefix = ",".join([*map(numeral, point.values()), str(seed)])
     fields, lines = ["0"] * len(study.states), []

@@ -43,7 +43,7 @@ def test_every_and_from(play):
     player = play(options=Options(every=5, first=20))
     player.until(lambda: player.frame.generation == 20)
     player.press("n")
-    player.until(lambda: not player.window.runner.pace.owed)
+    player.until(lambda: not player.window.runner.pace.pending)
     assert player.simulation.generation == 25
 
 

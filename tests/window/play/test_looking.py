@@ -10,7 +10,7 @@ from rulec.engines import quadtrees
 from rulec.front.pipeline import compile_source
 from rulec.session.simulation import Simulation
 from rulec.session.start import Start
-from rulec.tools.window.playing.sight import Viewport, look
+from rulec.tools.window.playing.viewport import Viewport, look
 from rulec.tools.window.screen.window import Options
 from rulec.world.grid import Block, Box
 

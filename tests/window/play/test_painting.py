@@ -53,6 +53,29 @@ def test_cells_of_life_toggle(play):
     assert player.cells_of("alive") == glider - {(4, 3)} | {(0, 0)}
 
 
+def test_a_drag_from_a_live_cell_paints(play):
+    player = play("life", init="glider", size=(9, 9))
+    glider = player.cells_of("alive")
+    player.stroke((4, 3), (4, 0))
+    assert player.cells_of("alive") == glider | {(4, 2), (4, 1), (4, 0)}
+
+
+def test_erasing_wipes_a_dish_and_cuts_a_firebreak(play):
+    dish = play("gray-scott", size=(40, 40))
+    assert dish.simulation.read_block().values[1].any()
+    dish.click("rectangle")
+    dish.stroke((0, 0), (39, 39), button=pygame.BUTTON_RIGHT)
+    assert not dish.simulation.read_block().values[1].any()
+    dish.window.close()
+
+    forest = play("wildfire", size=(40, 40))
+    hills = forest.simulation.read_block().values[0]
+    forest.click("erase")
+    forest.stroke((5, 5), (9, 5))
+    assert forest.cells_of("ash") >= {(x, 5) for x in range(5, 10)}
+    assert hills.any() and (forest.simulation.read_block().values[0] == hills).all()
+
+
 def test_a_brush_held_still_pours(play):
     player = play()
     player.press("space")

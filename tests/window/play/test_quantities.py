@@ -11,7 +11,7 @@ from rulec import ir
 from rulec.formats.fields import FieldFile
 from rulec.render.painter import Painter
 from rulec.render.sliders import Scale
-from rulec.tools.window.playing.sight import Viewport, look, painted
+from rulec.tools.window.playing.viewport import Viewport, look, painted
 from rulec.tools.window.screen.window import Options
 from rulec.world.grid import Box
 from tests.quantities import world_of

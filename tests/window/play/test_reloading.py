@@ -17,7 +17,7 @@ from rulec.front.pipeline import compile_source
 from rulec.ir import Edges
 from rulec.render.painter import Painter
 from rulec.session.start import Start
-from rulec.tools.window.playing import edits
+from rulec.tools.window.playing import reloading
 from rulec.tools.window.playing.compiling import Precompiler, units_of
 from rulec.tools.window.playing.history import Snapshot
 from rulec.world.grid import Quadtree
@@ -201,8 +201,10 @@ def test_the_world_runs_while_another_process_compiles(play, compiler):
 
 def test_the_world_runs_while_an_edit_is_checked(play, monkeypatch):
     player, checking, go_on = play(), threading.Event(), threading.Event()
-    edited = edits.edited
-    monkeypatch.setattr(edits, "edited", lambda *a: (checking.set(), go_on.wait(60), edited(*a))[2])
+    edited = reloading.edited
+    monkeypatch.setattr(
+        reloading, "edited", lambda *a: (checking.set(), go_on.wait(60), edited(*a))[2]
+    )
     player.press("space")
     in_place(RISING)
     player.until(checking.is_set)

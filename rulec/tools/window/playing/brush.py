@@ -1,19 +1,26 @@
-"""The cells under a stroke of the brush."""
+"""The cells under a stroke of the brush, and putting ink on them."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rulec.render.brushes import SPRAYED
-from rulec.session.shapes import Shape, line
-from rulec.world.grid import Box
+from rulec import ir
+from rulec.formats.fields import named_quantities
+from rulec.ir.materials import materials
+from rulec.render.brushes import SPRAYED, erased_layers
+from rulec.session.shapes import Mask, Shape, flood, line
+from rulec.session.simulation import Simulation
+from rulec.world.grid import Block, Box, Values
 
 
 class Ink(NamedTuple):
-    """It goes by name, since a reload may renumber things while a dab waits."""
+    """What a brush paints. It goes by name, as a reload may renumber states while a dab waits."""
 
     name: str  # of a state, or of a quantity
     change: float = 0  # what is added to that quantity; 0 for a state
+    erases: bool = False  # whether it also resets the layers that `erased_layers` lists
 
 
 class Dab(NamedTuple):
@@ -24,7 +31,7 @@ class Dab(NamedTuple):
     size: int
     ink: Ink
     shape: Literal["line", "spray", "rectangle"] = "line"
-    puff: int = 0  # the seed of a spray
+    seed: int = 0  # chooses the cells of a spray
 
     @property
     def corners(self) -> Box:
@@ -39,10 +46,62 @@ class Dab(NamedTuple):
         for number, (box, mask) in enumerate(line(self.start, self.end, self.size / 2, within)):
             if self.shape == "spray":
                 share = max(SPRAYED, 0.5 / self.size**2)  # a small spray must still give some
-                mask &= np.random.default_rng([self.puff, number]).random(mask.shape) < share
+                mask &= np.random.default_rng([self.seed, number]).random(mask.shape) < share
             yield box, mask
 
 
 def under(cell: tuple[int, int], size: int) -> Box:
     """The square that a brush held over this cell covers."""
     return Box(cell[0] - (size - 1) // 2, cell[1] - (size - 1) // 2, size, size)
+
+
+def apply(simulation: Simulation, ink: Ink, shape: Shape) -> None:
+    """Put the ink under the shape. It does nothing if the rules no longer have the ink's name."""
+    program, pieces = simulation.program, list(shape)
+    names = [state.name for state in program.states]
+    if ink.change and (quantity := named_quantities(program).get(ink.name)):
+        _change(simulation, quantity, pieces, lambda old: old + np.float64(ink.change))
+    elif not ink.change and ink.name in names:
+        for box, mask in pieces:
+            cells = np.full(mask.shape, names.index(ink.name), np.uint8)
+            put(simulation, Block(box.x, box.y, cells), mask)
+        for layer in erased_layers(program) if ink.erases else ():
+            _change(simulation, layer, pieces, partial(np.full_like, fill_value=layer.starts[0]))
+
+
+def _change(
+    simulation: Simulation,
+    quantity: ir.Quantity,
+    pieces: list[tuple[Box, Mask]],
+    change: Callable[[Values], Values],
+) -> None:
+    """All values are read before any is written, so that a cell under two masks changes once."""
+    before = [simulation.read_values(quantity, box)[mask] for box, mask in pieces]
+    for (box, mask), old in zip(pieces, before, strict=True):
+        there = simulation.read_block(box).copy()
+        there.values[quantity.number][mask] = np.clip(change(old), quantity.low, quantity.high)
+        simulation.write(there)
+
+
+def put(simulation: Simulation, block: Block, mask: Mask) -> None:
+    """Place the block's particles under the mask: new ones, unless it has their values."""
+    quantities, there = simulation.program.quantities, simulation.read_block(block.box).copy()
+    if quantities and not block.values:
+        # A cell that keeps its state would keep its values, so it is emptied first.
+        emptied = np.where(mask, np.uint8(ir.EMPTY), there.cells)
+        simulation.write(Block(block.x, block.y, emptied))
+    there.cells[mask] = block.cells[mask]
+    for quantity, values in zip(quantities, block.values, strict=False):
+        if quantity.kind != "layer":
+            there.values[quantity.number][mask] = values[mask]
+    simulation.write(there if block.values else there._replace(values=()))
+
+
+def flooded(simulation: Simulation, cell: tuple[int, int], box: Box) -> Shape:
+    """The cells of the box that are joined to this one through edges by its own material."""
+    if not Box(*cell, 1, 1).overlap(box):
+        return iter(())
+    state = simulation.state_at(*cell)
+    alike = next(each.states for each in materials(simulation.program) if state in each.numbers)
+    # The empty state is unlike the rest of its family.
+    return flood(simulation, cell, alike & ~(1 << ir.EMPTY) if state else 1 << ir.EMPTY, box)

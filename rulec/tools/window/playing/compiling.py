@@ -48,7 +48,7 @@ def units_of(launch: Launch) -> list[cache.Unit]:
 
 
 class Precompiler:
-    """Whatever goes wrong in it goes wrong again, and is reported, when its kernels are used."""
+    """Its errors are ignored, since they come up again and are reported when a kernel is used."""
 
     def __init__(self, units: list[cache.Unit]) -> None:
         self.units = units

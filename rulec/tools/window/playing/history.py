@@ -11,7 +11,7 @@ from rulec.formats.carrying import carried
 from rulec.formats.fields import label, named_quantities
 from rulec.session.simulation import Simulation
 from rulec.session.start import Start
-from rulec.tools.window.playing.sight import cut_from
+from rulec.tools.window.playing.viewport import cut_from
 from rulec.world.grid import Block, Box, Quadtree
 
 _MOST_SNAPSHOTS, _MOST_BYTES = 500, 256 << 20

@@ -12,11 +12,11 @@ _MOST_STEPS = 1 << 20  # in one frame; at full speed HashLife would double them 
 
 
 class Pace:
-    """A step is `every` generations. Speed gives way before the frame rate does."""
+    """A step is `every` generations. A slow world loses speed before the window loses frames."""
 
     def __init__(self, every: int) -> None:
         self.every = every
-        self.owed = 0  # generations that were asked for, and are yet to be stepped
+        self.pending = 0  # generations that were asked for, and are yet to be stepped
         self._credit = 0.0
         self._affordable = 1
         self._clock: float | None = None  # up to when frames have been counted
@@ -32,24 +32,24 @@ class Pace:
         self._clock = min(clock + frames / FPS, now + 1 / FPS)
         if not speed:
             self._credit = 0
-        elif not self.owed:
+        elif not self.pending:
             steps, self._credit = divmod(min(self._credit + frames * speed / FPS, _MOST_STEPS), 1)
-            self.owed = self.every * min(int(steps), max(1, self._affordable // self.every))
-        return min(self.owed, self._affordable)
+            self.pending = self.every * min(int(steps), max(1, self._affordable // self.every))
+        return min(self.pending, self._affordable)
 
     def stepped(self, generations: int, seconds: float) -> None:
-        self.owed -= generations
+        self.pending -= generations
         self._done += generations
-        budget = _JUMP_BUDGET if self.owed else _BUDGET
+        budget = _JUMP_BUDGET if self.pending else _BUDGET
         fitting = generations * int(1000 * budget / max(seconds, 1e-9)) // 1000
         self._affordable = max(1, min(fitting, max(2 * generations, self._affordable)))
 
     def disturbed(self) -> None:
-        """A settled world steps for nothing, and once disturbed may cost anything."""
+        """Step cautiously again, since a world at rest may become slow after an edit."""
         self._affordable = min(self._affordable, 4)
 
     def measured(self, now: float) -> float:
-        """Generations a second, lately."""
+        """The generations a second, over about the last second."""
         marks = self._marks
         if not marks or marks[-1][1] != self._done:
             marks.append((now, self._done))

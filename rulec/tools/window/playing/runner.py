@@ -24,17 +24,17 @@ from rulec.session.explain.cells import explain_cell
 from rulec.tools.window.playing import saving
 from rulec.tools.window.playing.pace import FPS, Pace
 from rulec.tools.window.playing.session import Session, Tone
-from rulec.tools.window.playing.sight import Viewport, look, painted
+from rulec.tools.window.playing.viewport import Viewport, look, painted
 from rulec.world.grid import Block, Box
 
 _T = TypeVar("_T")
 _KERNELS_AT_ONCE = Tuning(worth_compiling=0)  # those for drawing were compiled with the rules
-_PATIENCE = 2  # seconds
-_RECOUNT = 0.1  # seconds between counts of a running world: nobody reads faster
+_PATIENCE = 2  # seconds that closing waits for a step to end
+_RECOUNT = 0.1  # seconds between counts of a running world, which nobody could read faster
 
 
-class Wishes(NamedTuple):
-    """What the window wants at present."""
+class FrameRequest(NamedTuple):
+    """What the window wants the next frame to show."""
 
     view: Viewport
     speed: float = 0  # steps a second; 0 is paused
@@ -45,7 +45,7 @@ class Wishes(NamedTuple):
 
 
 class Legend(NamedTuple):
-    """Of a heat map."""
+    """The quantity of a heat map, and the values at its two ends."""
 
     quantity: ir.Quantity
     low: float
@@ -53,7 +53,7 @@ class Legend(NamedTuple):
 
 
 @dataclass(frozen=True)
-class WorldView:
+class Frame:
     """All that the window knows of the world."""
 
     launch: Launch
@@ -78,7 +78,7 @@ class WorldView:
     probe: Block | None = None  # the cell under the pointer, with its values
     coming: ir.Program | None = None  # what is being compiled, while the old rules run
     compiling: bool = False
-    waiting: bool = False  # it cannot step until then
+    waiting: bool = False  # the world cannot step until the compiling is done
 
 
 class Runner:
@@ -86,38 +86,38 @@ class Runner:
 
     def __init__(self, launch: Launch, every: int = 1, show: str | None = None) -> None:
         self.messages: deque[tuple[Tone, str]] = deque()
-        self.session = Session(launch, self.say, self._aside)
+        self.session = Session(launch, self.say, self._offload)
         self.pace = Pace(every)
         self.written: list[Path] = []
-        self.failure: BaseException | None = None  # a fault of ours, for the window to raise
+        self.failure: BaseException | None = None  # an internal error, for the window to raise
         self.halted = False  # stepping failed; the window should pause, and clear this
         self.found: Box | None = None  # the answer to `find`, for the window to take
-        self.params: dict[str, Define] = {}  # wanted; of a dragged slider only the last counts
+        self.params: dict[str, Define] = {}  # values yet to be set; a slider's last one wins
         self._orders: deque[Callable[[], object]] = deque()
         self._given = self._done = self._must_finish = 0
-        self._wishes = Wishes(Viewport(Box(0, 0, 1, 1), 1), shown=show)
+        self._request = FrameRequest(Viewport(Box(0, 0, 1, 1), 1), shown=show)
         self._awake, self._closing = threading.Event(), False
         self._recorder: saving.Recorder | None = None
         self._painter = lru_cache(1)(Painter)
-        self._drawn = self._counted = self._filmed = self._explained = object()
+        self._drawn = self._counted = self._recorded = self._explained = object()
         self._recount_at, self._changes = 0.0, self.session.changes
-        self.frame = self._next_frame(None, self._wishes)
+        self.frame = self._next_frame(None, self._request)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def order(self, action: Callable[[], object]) -> int:
-        """Gives the `orders_done` of the first frame that will show its effect."""
+        """Queue an action. Returns the `orders_done` of the first frame to show its effect."""
         self._orders.append(action)
         self._given += 1
         return self._given
 
-    def insist(self, action: Callable[[], object]) -> None:
-        """An order that is carried out even if the window closes first."""
+    def guarantee(self, action: Callable[[], object]) -> None:
+        """Queue an action that is carried out even if the window closes first."""
         self._must_finish = self.order(action)
 
-    def tick(self, wishes: Wishes) -> None:
+    def tick(self, request: FrameRequest) -> None:
         """Ask for another frame."""
-        self._wishes = wishes
+        self._request = request
         self._awake.set()
 
     def close(self) -> None:
@@ -136,10 +136,10 @@ class Runner:
         self.messages.append((tone, message))
 
     def owe(self, steps: int) -> None:
-        self.pace.owed += steps * self.pace.every
+        self.pace.pending += steps * self.pace.every
 
-    def forgive(self) -> None:
-        self.pace.owed = 0
+    def cancel_steps(self) -> None:
+        self.pace.pending = 0
 
     def find(self) -> None:
         self.found = self.session.simulation.bounds() or self.session.simulation.window
@@ -152,17 +152,17 @@ class Runner:
         self._wrote(saving.save(self.session.simulation))
 
     def record(self, view: Viewport, fps: float) -> None:
-        """Start, or stop."""
+        """Start recording, or stop if a recording is under way."""
         if self._recorder:
             self.stop_recording()
         else:
             self._recorder = saving.Recorder(self.session.simulation, view, fps)
-            self._film(self._recorder)
+            self._record_frame(self._recorder)
 
     def stop_recording(self) -> None:
         if recorder := self._recorder:
-            if self._filmed != self._version:
-                self._film(recorder)
+            if self._recorded != self._version:
+                self._record_frame(recorder)
             try:
                 recorder.finish()
             finally:
@@ -174,39 +174,39 @@ class Runner:
         self.say("news", f"Saved {path}")
 
     def _run(self) -> None:
-        shown = False  # the start, which should not wait for a first step
+        shown = False  # whether the start has been shown, which does not wait for a step
         try:
             while True:
                 self._awake.wait()
                 self._awake.clear()
-                # Read first: whatever was ordered before these wishes is then in the queue.
-                wishes, closing = self._wishes, self._closing
+                # Read first: whatever was ordered before this request is then in the queue.
+                request, closing = self._request, self._closing
                 for _ in range(len(self._orders)):
                     self._attempt(self._orders.popleft())
                     self._done += 1
                 if closing:
                     return
                 self._attempt(self.session.take_up_kernels)
-                self._publish(wishes, stepped=shown)
+                self._publish(request, stepped=shown)
                 shown = True
         except BaseException as error:
             self.failure = error
 
-    def _publish(self, wishes: Wishes, stepped: bool = True) -> None:
-        if stepped and not self._attempt(partial(self._advance, wishes.speed)):
-            self.halted, self.pace.owed = True, 0
+    def _publish(self, request: FrameRequest, stepped: bool = True) -> None:
+        if stepped and not self._attempt(partial(self._advance, request.speed)):
+            self.halted, self.pace.pending = True, 0
         if nan := self.session.simulation.untold_nan():
             self.say("warning", nan.summary)
-        self.frame = self._next_frame(self.frame, wishes)
+        self.frame = self._next_frame(self.frame, request)
         self._attempt(self._keep_recording)
 
-    def _aside(self, work: Callable[[], _T]) -> _T:
+    def _offload(self, work: Callable[[], _T]) -> _T:
         """Checking a large file takes a second. The world goes on meanwhile, and orders wait."""
         with ThreadPoolExecutor(1) as helper:
-            result, served = helper.submit(work), self._wishes
+            result, served = helper.submit(work), self._request
             while not wait([result], 1 / FPS / 4).done:
-                if (wishes := self._wishes) is not served and wishes.speed:
-                    self._publish(served := wishes)
+                if (request := self._request) is not served and request.speed:
+                    self._publish(served := request)
         return result.result()
 
     def _attempt(self, action: Callable[[], object]) -> bool:
@@ -231,8 +231,8 @@ class Runner:
         if self.halted or not session.can_step:
             return
         if generations := pace.due(speed, began):
-            if pace.owed >= HUGE_STEP and session.can_leap:
-                generations = pace.owed
+            if pace.pending >= HUGE_STEP and session.can_leap:
+                generations = pace.pending
             session.simulation.step(generations)
             pace.stepped(generations, time.perf_counter() - began)
 
@@ -249,39 +249,39 @@ class Runner:
         colours = painted(painter, view, seen)
         return seen, colours, Legend(painter.shown, *painter.ends) if painter.shown else None
 
-    def _film(self, recorder: saving.Recorder) -> None:
-        sight = recorder.view, self._wishes.shown
-        same = self._drawn == (self._version, *sight)
-        recorder.add(self.frame.colours if same else self._picture(*sight)[1])
-        self._filmed = self._version
+    def _record_frame(self, recorder: saving.Recorder) -> None:
+        drawn = recorder.view, self._request.shown
+        same = self._drawn == (self._version, *drawn)
+        recorder.add(self.frame.colours if same else self._picture(*drawn)[1])
+        self._recorded = self._version
 
     def _keep_recording(self) -> None:
         if recorder := self._recorder:
             if recorder.failure:
                 self.stop_recording()
-            elif recorder.ready and self._filmed != self._version:
-                self._film(recorder)
+            elif recorder.ready and self._recorded != self._version:
+                self._record_frame(recorder)
 
-    def _next_frame(self, last: WorldView | None, wishes: Wishes) -> WorldView:
+    def _next_frame(self, last: Frame | None, request: FrameRequest) -> Frame:
         session, simulation, now = self.session, self.session.simulation, time.perf_counter()
-        view, version, moved = wishes.view, self._version, (0, 0)
-        if wishes.follow and view.factor == 1 and simulation.program.edges.infinite:
+        view, version, moved = request.view, self._version, (0, 0)
+        if request.follow and view.factor == 1 and simulation.program.edges.infinite:
             box = following(view.squares, simulation)
             view, moved = Viewport(box, 1), (box.x - view.squares.x, box.y - view.squares.y)
-        if last and self._drawn == (version, view, wishes.shown):
+        if last and self._drawn == (version, view, request.shown):
             seen, colours, legend = last.seen, last.colours, last.legend
         else:
-            seen, colours, legend = self._picture(view, wishes.shown)
-            self._drawn = version, view, wishes.shown
-        recent = wishes.speed and now < self._recount_at
+            seen, colours, legend = self._picture(view, request.shown)
+            self._drawn = version, view, request.shown
+        recent = request.speed and now < self._recount_at
         if last and last.program is simulation.program and (recent or self._counted == version):
             counts = last.counts
         else:
             counts, self._counted, self._recount_at = simulation.counts(), version, now + _RECOUNT
         waiting = not session.can_step
-        if waiting or not wishes.speed:
+        if waiting or not request.speed:
             self.pace.rest()
-        frame = WorldView(
+        frame = Frame(
             session.launch,
             simulation.program,
             simulation.seed,
@@ -298,19 +298,20 @@ class Runner:
             can_redo=bool(session.history.undone),
             recorded=self._recorder.frames if self._recorder else None,
             legend=legend,
-            probe=self._probe(wishes.pointer),
+            probe=self._probe(request.pointer),
             coming=session.coming.program if session.coming else None,
             compiling=bool(session.compilation),
             waiting=waiting,
             errors=session.errors,
             warnings=session.warnings,
-            explanation=last.explanation if last and wishes.inspected else "",
+            explanation=last.explanation if last and request.inspected else "",
         )
-        if wishes.inspected and not wishes.speed and self._explained != (version, wishes.inspected):
+        asked = version, request.inspected
+        if request.inspected and not request.speed and self._explained != asked:
             self.frame = replace(frame, orders_done=self.frame.orders_done)  # this may take a while
-            frame = replace(frame, explanation=self._explanation(*wishes.inspected))
-            self._explained = version, wishes.inspected
-        elif not wishes.inspected:
+            frame = replace(frame, explanation=self._explanation(*request.inspected))
+            self._explained = asked
+        elif not request.inspected:
             self._explained = None
         return frame
 

@@ -23,7 +23,7 @@ from rulec.front.diagnostics.text import render
 from rulec.front.pipeline import run_warnings
 from rulec.front.used_files import UsedFiles
 from rulec.session.start import Start
-from rulec.tools.window.playing import edits, painting
+from rulec.tools.window.playing import brush, reloading
 from rulec.tools.window.playing.brush import Dab, Ink
 from rulec.tools.window.playing.compiling import Precompiler, units_of
 from rulec.tools.window.playing.history import History, Snapshot
@@ -38,21 +38,21 @@ _STEPPED_MEANWHILE, _HELD_MEANWHILE = 600_000, 1 << 22
 _MOST_PLACED = 1 << 24  # particles
 
 
-class Aside(Protocol):
+class Offload(Protocol):
     def __call__(self, work: Callable[[], _T]) -> _T: ...
 
 
 class Session:
-    def __init__(self, launch: Launch, say: Callable[[Tone, str], None], aside: Aside) -> None:
-        """`aside` works something out while the world goes on, which may step the world."""
+    def __init__(self, launch: Launch, say: Callable[[Tone, str], None], offload: Offload) -> None:
+        """`offload` works something out while the world goes on, and so may step it."""
         self.history = History()
-        self.errors = ""  # of the file as last saved, as are the warnings
+        self.errors = ""  # these and the warnings are about the file as it was last saved
         self.warnings = render(run_warnings(launch.program), colour=False)
         self.changes = 0  # how often anything but stepping has changed the world
         self.compilation: Precompiler | None = None
         self.coming: Launch | None = None  # what is being compiled, while the old rules run
         self.used = launch.used  # as last read, even if that gave errors
-        self._say, self._aside = say, aside
+        self._say, self._offload = say, offload
         self._redrawn = -1  # `changes`, when a param last started the scene again
         self._adopt(launch, None)
 
@@ -66,14 +66,14 @@ class Session:
         return self.coming or self.launch
 
     @property
-    def _stands_in(self) -> bool:
+    def _awaits_kernels(self) -> bool:
         """Whether the reference engine has the world, for want of kernels."""
         return bool(self.compilation) and not self.coming
 
     @property
     def can_step(self) -> bool:
-        """Not if a generation without kernels would take so long that it held them up."""
-        if not self._stands_in:
+        """False while a generation without kernels would be slow enough to delay them."""
+        if not self._awaits_kernels:
             return True
         cells = sum(block.cells.size for block in self.simulation.blocks())
         return cells * len(self.program.runs) <= _STEPPED_MEANWHILE
@@ -81,7 +81,7 @@ class Session:
     @property
     def can_leap(self) -> bool:
         """Whether HashLife would take a huge step, which it must be given whole."""
-        wanted = not self._stands_in and self.launch.engine in ("auto", "hashlife")
+        wanted = not self._awaits_kernels and self.launch.engine in ("auto", "hashlife")
         return wanted and limits.allows(self.program)
 
     def _adopt(self, launch: Launch, start: Start | None) -> None:
@@ -91,7 +91,7 @@ class Session:
         # Under rules that are about to go, the rare lack of a kernel is simply waited for.
         if self.coming or self._is_compiled(units):
             simulation = begun.simulation()
-            if self._stands_in:
+            if self._awaits_kernels:
                 self.stop_compiling()
         elif _extent(begun) <= _HELD_MEANWHILE:
             simulation = replace(begun, engine="reference").simulation()
@@ -104,7 +104,7 @@ class Session:
         self.changes += 1
 
     def _is_compiled(self, units: list[cache.Unit]) -> bool:
-        """Or as good as: if the cache cannot be written, they are compiled as they are loaded."""
+        """True too if the helper failed to fill the cache, since loading then compiles them."""
         done = self.compilation and self.compilation.finished and self.compilation.units == units
         return done or cache.holds(units)
 
@@ -132,13 +132,13 @@ class Session:
             compilation.cancel()
 
     def _change_rules(self, launch: Launch) -> None:
-        """The same world under other rules: at once, or as soon as they are compiled."""
-        self._aside(lambda: units_of(launch.resumed(Start([]))))  # checks and lowers, for later
+        """Put the same world under other rules: at once, or as soon as they are compiled."""
+        self._offload(lambda: units_of(launch.resumed(Start([]))))  # fills the caches
         snapshot, program, before = Snapshot.of(self.simulation), launch.program, self.launch
         if program.size == before.program.size:
             program = replace(program, size=self.program.size)  # which a pattern may have set
         start = snapshot.carried_to(program)
-        if not self._stands_in:
+        if not self._awaits_kernels:
             begun = launch.resumed(start)
             if not self._is_compiled(units := units_of(begun)):
                 self._compile(units)
@@ -159,7 +159,7 @@ class Session:
         news = f"Reloaded {Path(before.path).name}"
         if lost:
             self._say("warning", f"{news}. Now gone from the world: {', '.join(lost)}")
-        elif edits.scene_text(before) != edits.scene_text(self.launch):
+        elif reloading.scene_text(before) != reloading.scene_text(self.launch):
             self._say("news", f"{news}. Press R to see the changed scene")
         else:
             self._say("news", news)
@@ -167,22 +167,22 @@ class Session:
     def reload(self, source: bytes) -> None:
         used = UsedFiles()
         try:
-            self._change_rules(self._aside(lambda: edits.edited(self.wanted, source, used)))
+            self._change_rules(self._offload(lambda: reloading.edited(self.wanted, source, used)))
         except RulecError as error:
             self.errors = str(error)
             return
         finally:
             self.used = used
-        analysis = edits.analysed(source, self.launch.path, used)
+        analysis = reloading.analysed(source, self.launch.path, used)
         self.errors, self.warnings = "", render(analysis.diagnostics, colour=False)
 
     def set_params(self, values: Mapping[str, Define]) -> None:
         """A param that only the scene uses would seem to do nothing, so it starts that again."""
         launch = replace(self.wanted, defines={**self.wanted.defines, **values})
-        if self._aside(lambda: launch.program).params == self.wanted.program.params:
+        if self._offload(lambda: launch.program).params == self.wanted.program.params:
             return
         same_rules = not self.coming and launch.program.passes == self.program.passes
-        if same_rules and edits.scene_of(launch) != edits.scene_of(self.launch):
+        if same_rules and reloading.scene_of(launch) != reloading.scene_of(self.launch):
             sliding_on = self._redrawn == self.changes  # one undo takes back the whole drag
             self._restart(replace(launch, seed=self.simulation.seed), remember=not sliding_on)
             self._redrawn = self.changes
@@ -201,7 +201,7 @@ class Session:
         self._restart(launch)
 
     def open_scene(self, name: str | None) -> None:
-        """None is the pattern that the session began with."""
+        """Start from a scene, or with None from the pattern that the session began with."""
         self._restart(replace(self.launch, scene=name, seed=self.simulation.seed))
 
     def clear(self) -> None:
@@ -211,7 +211,7 @@ class Session:
         snapshot = Snapshot.of(self.simulation)
         self._adopt(launch, start)
         if self.coming:
-            self.coming = edits.with_scene(self.coming, launch.scene)
+            self.coming = reloading.with_scene(self.coming, launch.scene)
         if remember:
             self.history.remember(snapshot)
 
@@ -234,14 +234,14 @@ class Session:
 
     def paint(self, dab: Dab) -> None:
         world = None if self.program.edges.infinite else self.simulation.window
-        painting.apply(self.simulation, dab.ink, dab.masks(world))
+        brush.apply(self.simulation, dab.ink, dab.masks(world))
         self.changes += 1
 
     def fill(self, cell: tuple[int, int], box: Box, ink: Ink) -> None:
-        """No farther than the box."""
+        """Flood from the cell, going no farther than the box."""
         world = box if self.program.edges.infinite else self.simulation.window
         if inside := box.overlap(world):
-            painting.apply(self.simulation, ink, painting.flooded(self.simulation, cell, inside))
+            brush.apply(self.simulation, ink, brush.flooded(self.simulation, cell, inside))
             self.changes += 1
 
     def place(self, path: str, middle: tuple[int, int]) -> None:
@@ -267,7 +267,7 @@ class Session:
         self.remember()
         for block in blocks:
             moved = block._replace(x=block.x - box.x + x, y=block.y - box.y + y)
-            painting.put(self.simulation, moved, block.cells != ir.EMPTY)
+            brush.put(self.simulation, moved, block.cells != ir.EMPTY)
         self.changes += 1
         return self._say("news", f"Placed {Path(path).name}")
 

@@ -11,7 +11,7 @@ from rulec.tools.window.screen.camera import Point
 from rulec.tools.window.screen.controls import Controls
 from rulec.tools.window.screen.keys import ACTIONS
 from rulec.tools.window.screen.legend import reading
-from rulec.tools.window.screen.widgets import Spot, Widgets
+from rulec.tools.window.screen.widgets import Hotspot, Widgets
 from rulec.world.values import visible
 
 TOOLBAR, STATUS = 44, 28  # heights; a narrow window has more than one row of buttons
@@ -27,10 +27,10 @@ _GROUPS = (
 _MARGIN, _GAP, _GROUP_GAP, _BUTTON = 8, 4, 16, 28
 
 
-def action_spot(controls: Controls, name: str, rect: Rect) -> Spot:
+def action_spot(controls: Controls, name: str, rect: Rect) -> Hotspot:
     action = ACTIONS[name]
     hint = f"{action.meaning}  ({action.keys[0]})"
-    return Spot(name, rect, partial(action.do, controls), hint=hint)
+    return Hotspot(name, rect, partial(action.do, controls), hint=hint)
 
 
 def toolbar_layout(width: int) -> dict[str, Rect]:
@@ -55,8 +55,8 @@ def scene_title(controls: Controls, name: str | None) -> str:
 
 def draw_toolbar(ui: Widgets, controls: Controls, area: Rect, places: dict[str, Rect]) -> None:
     frame = controls.frame
-    ui.easel.fill(w.PANEL, area)
-    ui.easel.fill(w.LINE, (area.x, area.bottom - 1, area.w, 1))
+    ui.graphics.fill(w.PANEL, area)
+    ui.graphics.fill(w.LINE, (area.x, area.bottom - 1, area.w, 1))
     recording = frame.recorded is not None
     labels = {
         "run": "Pause" if controls.running else "Play",
@@ -85,11 +85,11 @@ def draw_toolbar(ui: Widgets, controls: Controls, area: Rect, places: dict[str, 
     title = scene_title(controls, controls.scene)
     ui.text(title, width=rect.right - 22 - left, midleft=(left, rect.centery))
     x, y = rect.right - 13, rect.centery
-    ui.easel.polygon(w.DIM, [(x - 4, y - 2), (x + 4, y - 2), (x, y + 2)])
+    ui.graphics.polygon(w.DIM, [(x - 4, y - 2), (x + 4, y - 2), (x, y + 2)])
 
 
 def brief(number: float) -> str:
-    """Exact while that is readable."""
+    """Spell a number in full while that is readable, and with an exponent after that."""
     if abs(number) >= 10**15:
         power = int(log10(abs(number)))
         return f"{number / 10**power:.2f}e{power}"
@@ -97,14 +97,14 @@ def brief(number: float) -> str:
 
 
 def draw_status(ui: Widgets, controls: Controls, area: Rect, cell: Point | None) -> list[str]:
-    """Gives the text that it drew."""
+    """Draw the status line, and return the text that it shows."""
     frame, y = controls.frame, area.centery
     drawn: list[str] = []
-    ui.easel.fill(w.PANEL, area)
-    ui.easel.fill(w.LINE, (area.x, area.y, area.w, 1))
+    ui.graphics.fill(w.PANEL, area)
+    ui.graphics.fill(w.LINE, (area.x, area.y, area.w, 1))
 
     def field(text: str, colour: w.Colour, x: int, least: int = 0) -> int:
-        """Widths go in steps, so that the line does not shiver as numbers change."""
+        """Widths go in steps, so that the line does not jitter as numbers change."""
         drawn.append(text)
         width = ui.text(text, colour, "small", midleft=(x, y)).w
         return x + max(least, -(-(width + 10) // 14) * 14)
@@ -159,13 +159,9 @@ def _delay(controls: Controls) -> str:
 
 
 def _under_pointer(controls: Controls, cell: Point) -> str:
-    program, probe, state = (
-        controls.frame.program,
-        controls.frame.probe,
-        controls.tools.state_at(cell),
-    )
+    program, probe = controls.frame.program, controls.frame.probe
     parts = [f"({brief(cell[0]).replace(',', '')}, {brief(cell[1]).replace(',', '')})"]
-    if state is not None:
+    if (state := controls.tools.state_at(cell)) is not None:
         parts.append(program.states[state].name)
     for quantity in visible(program.quantities):
         if probe and (value := reading(quantity, probe)):

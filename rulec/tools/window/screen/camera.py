@@ -5,7 +5,7 @@ from math import ceil, floor
 
 from pygame import Rect
 
-from rulec.tools.window.playing.sight import Viewport
+from rulec.tools.window.playing.viewport import Viewport
 from rulec.world.grid import Box
 
 Point = tuple[int, int]
@@ -16,28 +16,28 @@ _SMALL = 1 << 18  # cells; such a world is always read whole, so a pan never wai
 
 
 def whole_if_near(scale: Fraction) -> Fraction:
-    """Whole pixels make even cells, which is worth a margin, but not a wide one."""
+    """Round a scale down to whole pixels, for even cells, unless that leaves a wide margin."""
     return Fraction(floor(scale)) if floor(scale) >= scale * 3 / 4 else scale
 
 
 class Camera:
     def __init__(self) -> None:
-        self.stage = Rect(0, 0, 1, 1)
+        self.area = Rect(0, 0, 1, 1)
         self.world: Box | None = None  # None is the infinite plane
         self.scale = Fraction(1)  # pixels a cell
-        self.x = self.y = Fraction(0)  # the point at the middle of the stage
+        self.x = self.y = Fraction(0)  # the point at the middle of the area
         self._framed: Box | None = None  # kept in view through resizes, until the user moves
 
-    def arrange(self, stage: Rect, world: Box | None) -> None:
-        resized, replaced = stage != self.stage, world != self.world
-        self.stage, self.world = stage, world
+    def arrange(self, area: Rect, world: Box | None) -> None:
+        resized, replaced = area != self.area, world != self.world
+        self.area, self.world = area, world
         if replaced and world:
             self.fit(world)
         elif resized and self._framed:
             self.fit(self._framed)
 
     def fit(self, box: Box) -> None:
-        room = min(Fraction(self.stage.w, box.width), Fraction(self.stage.h, box.height))
+        room = min(Fraction(self.area.w, box.width), Fraction(self.area.h, box.height))
         self.look_at(box, whole_if_near(room))
         self._framed = box
 
@@ -46,7 +46,7 @@ class Camera:
         self.x, self.y = box.x + Fraction(box.width, 2), box.y + Fraction(box.height, 2)
 
     def pan(self, across: Fraction | int, down: Fraction | int) -> None:
-        """By so many pixels. Some of a finite world always stays in view."""
+        """Move by so many pixels. Some of a finite world always stays in view."""
         self.x, self.y = self.x + across / self.scale, self.y + down / self.scale
         self._framed = None
         if world := self.world:
@@ -59,15 +59,15 @@ class Camera:
             scale = next((s for s in _SCALES if s > self.scale), self.scale)
         else:
             scale = next((s for s in reversed(_SCALES) if s < self.scale), self.scale)
-            if self.world and max(self.world[2:]) * scale < min(self.stage.size) // 4:
+            if self.world and max(self.world[2:]) * scale < min(self.area.size) // 4:
                 return
-        x, y = about or self.stage.center
+        x, y = about or self.area.center
         growth, self.scale = scale / self.scale - 1, scale
-        self.pan((x - self.stage.centerx) * growth, (y - self.stage.centery) * growth)
+        self.pan((x - self.area.centerx) * growth, (y - self.area.centery) * growth)
 
     def _origin(self) -> Point:
         """The pixel at the corner of the cell (0, 0)."""
-        x, y = self.stage.center
+        x, y = self.area.center
         return x - floor(self.x * self.scale), y - floor(self.y * self.scale)
 
     def cell_at(self, pixel: Point) -> Point:
@@ -80,19 +80,19 @@ class Camera:
         return left + ceil(x * self.scale), top + ceil(y * self.scale)
 
     def rect_of(self, box: Box) -> Rect:
-        """Only for a box near the stage: a Rect holds 32 bits."""
+        """The pixels of a box. It must be near the screen, since a Rect holds 32 bits."""
         left, top = self.pixel_at(box.x, box.y)
         right, bottom = self.pixel_at(box.x + box.width, box.y + box.height)
         return Rect(left, top, right - left, bottom - top)
 
     def visible(self) -> Box:
-        left, top = self.cell_at(self.stage.topleft)
-        right, bottom = self.cell_at((self.stage.right - 1, self.stage.bottom - 1))
+        left, top = self.cell_at(self.area.topleft)
+        right, bottom = self.cell_at((self.area.right - 1, self.area.bottom - 1))
         box = Box(left, top, right - left + 1, bottom - top + 1)
         return (box.overlap(self.world) or self.world) if self.world else box
 
     def view(self) -> Viewport:
-        """What must be read to fill the stage."""
+        """What must be read to fill the area."""
         factor = 1 << max(0, floor(1 / self.scale).bit_length() - 1)
         whole = self.world and self.world.width * self.world.height <= _SMALL
         return Viewport.covering(self.world if self.world and whole else self.visible(), factor)

@@ -12,9 +12,9 @@ from rulec.formats.fields import named_quantities
 from rulec.render import brushes
 from rulec.render.sliders import Scale
 from rulec.tools.window.playing.pace import SPEEDS
-from rulec.tools.window.playing.runner import Runner, Wishes, WorldView
+from rulec.tools.window.playing.runner import Frame, FrameRequest, Runner
 from rulec.tools.window.playing.session import Tone
-from rulec.tools.window.playing.sight import Viewport
+from rulec.tools.window.playing.viewport import Viewport
 from rulec.tools.window.screen.camera import Camera, Point
 from rulec.tools.window.screen.toolbox import Tool, Toolbox
 from rulec.world.grid import Box
@@ -52,15 +52,15 @@ class Controls:
         self.typing: tuple[str, str] | None = None  # a param, and the text so far
         self._held_until: int | None = None
         self._heard = time.monotonic()  # when the last frame came
-        self._meet(program)
+        self._adopt(program)
 
-    def take(self, frame: WorldView) -> None:
+    def take(self, frame: Frame) -> None:
         """Catch up with the world."""
         before, self.frame = self.frame, frame
         if frame is not before:
             self._heard = time.monotonic()
         if frame.program is not before.program or frame.coming is not before.coming:
-            self._meet(self.settings)
+            self._adopt(self.settings)
         if frame is not before and self.follow and frame.moved != (0, 0):
             box, scale = self.camera.view().squares, self.camera.scale
             there = frame.view.squares
@@ -79,14 +79,14 @@ class Controls:
             runner.found = None
             self.camera.fit(found.grown(found.width // 8 + 8, found.height // 8 + 8))
 
-    def _meet(self, new: ir.Program) -> None:
+    def _adopt(self, new: ir.Program) -> None:
         for param in new.params:
             if param.name not in self.scales or not self.scales[param.name].suits(param):
                 self.scales[param.name] = Scale.around(param)
 
-    def wishes(self, pointer: Point | None) -> Wishes:
-        speed = self.speed if self.running else 0
-        return Wishes(self.camera.view(), speed, self.follow, self.inspected, self.shown, pointer)
+    def request(self, pointer: Point | None) -> FrameRequest:
+        view, speed = self.camera.view(), self.speed if self.running else 0
+        return FrameRequest(view, speed, self.follow, self.inspected, self.shown, pointer)
 
     def say(self, tone: Tone, text: str) -> None:
         seconds = 3 + len(text) / 20 if tone == "news" else 6 + len(text) / 12
@@ -99,7 +99,7 @@ class Controls:
 
     @property
     def settings(self) -> ir.Program:
-        """Whose params and policy to show: a change is seen before it is compiled."""
+        """The program whose params and policy to show. A change shows before it is compiled."""
         return self.frame.coming or self.frame.program
 
     @property
@@ -120,7 +120,7 @@ class Controls:
     def toggle_running(self) -> None:
         self.running, self.runner.halted = not self.running, False
         if not self.running:
-            self.runner.order(self.runner.forgive)
+            self.runner.order(self.runner.cancel_steps)
 
     def step(self) -> None:
         self.running = self.runner.halted = False
@@ -131,11 +131,11 @@ class Controls:
         self.speed = (min if faster else max)(further, default=self.speed)
 
     def reset(self, new_seed: bool = False) -> None:
-        self.runner.order(self.runner.forgive)
+        self.runner.order(self.runner.cancel_steps)
         self.runner.order(partial(self.session.reset, new_seed))
 
     def clear(self) -> None:
-        self.runner.order(self.runner.forgive)
+        self.runner.order(self.runner.cancel_steps)
         self.runner.order(self.session.clear)
 
     def open_scene(self, name: str | None) -> None:
@@ -180,7 +180,7 @@ class Controls:
     # Looking.
 
     def view(self, quantity: str) -> None:
-        """Or the states again, if it is in view."""
+        """Show the quantity as a heat map, or the states again if it is already shown."""
         self.shown = None if self.shown == quantity else quantity
 
     def next_view(self, by: int) -> None:
@@ -232,14 +232,14 @@ class Controls:
 
     def record(self) -> None:
         view = Viewport.covering(self.camera.visible(), self.camera.view().factor)
-        self.runner.insist(partial(self.runner.record, view, self.speed))
+        self.runner.guarantee(partial(self.runner.record, view, self.speed))
 
     def show(self, popup: Popup) -> None:
         self.popup = None if self.popup == popup else popup
 
     def dismiss(self) -> None:
         """Close the topmost thing."""
-        if self.tools.sketch:
+        if self.tools.preview:
             self.tools.cancel()
         elif self.popup:
             self.popup = None

@@ -7,7 +7,7 @@ import pygame
 from rulec.tools.window.screen.camera import Point
 from rulec.tools.window.screen.controls import Controls
 from rulec.tools.window.screen.keys import ACTIONS, BY_KEY, key_name
-from rulec.tools.window.screen.widgets import Spot, Widgets
+from rulec.tools.window.screen.widgets import Hotspot, Widgets
 
 _COMMAND = pygame.KMOD_CTRL | pygame.KMOD_GUI
 
@@ -15,7 +15,7 @@ _COMMAND = pygame.KMOD_CTRL | pygame.KMOD_GUI
 class Gestures:
     def __init__(self, ui: Widgets, controls: Controls) -> None:
         self._ui, self._controls = ui, controls
-        self._sliding: Spot | None = None
+        self._sliding: Hotspot | None = None
         self._panning = False
         self._down: set[int] = set()  # keys, to tell a repeat from a press
         self._wheel = 0.0  # a touchpad scrolls by parts of a notch
@@ -24,12 +24,12 @@ class Gestures:
     def cell(self) -> Point | None:
         """The cell under the pointer, unless something covers it."""
         spot = self._ui.spot_at(self._ui.pointer)
-        on_stage = spot and spot.name == "stage" and not self._sliding
-        return self._controls.camera.cell_at(self._ui.pointer) if on_stage else None
+        on_world = spot and spot.name == "world" and not self._sliding
+        return self._controls.camera.cell_at(self._ui.pointer) if on_world else None
 
     @property
     def _painting(self) -> bool:
-        return bool(self._controls.tools.stroke or self._controls.tools.sketch)
+        return bool(self._controls.tools.stroke or self._controls.tools.preview)
 
     def handle(self, event: pygame.Event) -> None:
         controls = self._controls
@@ -59,7 +59,7 @@ class Gestures:
                 self._down.clear()
                 self._release()
             case pygame.DROPFILE:
-                middle = self.cell or controls.camera.cell_at(controls.camera.stage.center)
+                middle = self.cell or controls.camera.cell_at(controls.camera.area.center)
                 controls.runner.order(partial(controls.session.place, event.file, middle))
 
     def hold(self) -> None:

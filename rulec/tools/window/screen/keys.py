@@ -30,7 +30,9 @@ ACTIONS = {
     "policy": Shortcut(("P",), "Next conflict policy", Controls.next_policy),
     "undo": Shortcut(("Ctrl+Z", "U"), "Undo", lambda c: c.runner.order(c.session.undo)),
     "redo": Shortcut(("Ctrl+Y", "Ctrl+Shift+Z"), "Redo", lambda c: c.runner.order(c.session.redo)),
-    "save": Shortcut(("S", "Ctrl+S"), "Save the world", lambda c: c.runner.insist(c.runner.save)),
+    "save": Shortcut(
+        ("S", "Ctrl+S"), "Save the world", lambda c: c.runner.guarantee(c.runner.save)
+    ),
     "record": Shortcut(("G",), "Record a GIF, or finish it", Controls.record),
     "keys": Shortcut(("?", "F1"), "List the keys", lambda c: c.show("keys")),
     "dismiss": Shortcut(("Escape",), "Close a panel", Controls.dismiss),

@@ -16,7 +16,7 @@ from rulec.world.grid import Block
 
 
 def reading(quantity: ir.Quantity, probe: Block) -> str | None:
-    """Its value in the one cell of `probe`. An empty cell has no fields."""
+    """The quantity's value in the one cell of `probe`. An empty cell has no fields."""
     if quantity.kind != "layer" and probe.cells.item() == ir.EMPTY:
         return None
     return _spelt(quantity, probe.values[quantity.number].item())
@@ -27,12 +27,12 @@ def _spelt(quantity: ir.Quantity, value: float) -> str:
 
 
 def draw_legend(ui: Widgets, legend: Legend, probe: Block | None, room: Rect) -> list[str]:
-    """Gives the text that it drew."""
+    """Draw the legend, and return the text that it shows."""
     quantity, low, high = legend
     rect = Rect(0, 0, 220, 64).move_to(topright=room.topright)
     bar = Rect(rect.x + 12, rect.y + 30, rect.w - 24, 10)
     ui.plate(rect, w.PANEL, w.FAINT)
-    ui.easel.blit(_gradient(ui.easel.in_pixels(bar).size), bar)
+    ui.graphics.blit(_gradient(ui.graphics.in_pixels(bar).size), bar)
     ends = _spelt(quantity, low), _spelt(quantity, high)
     ui.text(quantity.name, w.TEXT, "strong", 110, midleft=(bar.x, rect.y + 16))
     ui.text(ends[0], w.DIM, "small", midleft=(bar.x, bar.bottom + 11))
@@ -42,8 +42,8 @@ def draw_legend(ui: Widgets, legend: Legend, probe: Block | None, room: Rect) ->
     ui.text(value, midright=(bar.right, rect.y + 16))
     along = (probe.values[quantity.number].item() - low) / (high - low or 1)
     x = bar.x + round(min(max(along, 0), 1) * (bar.w - 1))
-    ui.easel.fill(w.BACKDROP, (x - 2, bar.y - 3, 5, bar.h + 6))
-    ui.easel.fill(w.TEXT, (x - 1, bar.y - 3, 3, bar.h + 6))
+    ui.graphics.fill(w.BACKDROP, (x - 2, bar.y - 3, 5, bar.h + 6))
+    ui.graphics.fill(w.TEXT, (x - 1, bar.y - 3, 3, bar.h + 6))
     return [quantity.name, value, *ends]
 
 

@@ -7,14 +7,13 @@ from pygame import Rect
 from rulec.ir.materials import Material
 from rulec.tools.window.screen import widgets as w
 from rulec.tools.window.screen.bars import brief
-from rulec.tools.window.screen.column import Column
 from rulec.tools.window.screen.controls import Controls
-from rulec.tools.window.screen.toolbox import SHAPES, Nudge
-from rulec.tools.window.screen.widgets import Spot, Widgets
+from rulec.tools.window.screen.toolbox import SHAPES, QuantityBrush
+from rulec.tools.window.screen.widgets import Column, Hotspot, Widgets
 from rulec.world.values import visible
 
-_COLUMNS = ((8, 1), (20, 2), (256, 3))  # for up to so many materials
-_FACES: dict[int, w.Face] = {1: "plain", 2: "plain", 3: "small"}  # for so many columns
+_COLUMNS = ((8, 1), (20, 2), (256, 3))  # the most materials for each number of columns
+_FACES: dict[int, w.Face] = {1: "plain", 2: "plain", 3: "small"}  # by the number of columns
 
 
 def draw_materials(column: Column, controls: Controls) -> None:
@@ -25,7 +24,7 @@ def draw_materials(column: Column, controls: Controls) -> None:
         column.heading(name or ("other" if len(tools.groups) > 1 else "states"))
         rects = column.grid(len(members), columns, 19 if columns == 3 else 24, 1)
         for material, rect in zip(members, rects, strict=True):
-            if rect.colliderect(column.ui.easel.clip):
+            if rect.colliderect(column.ui.graphics.clip):
                 _material(column.ui, controls, material, rect, columns, material == chosen)
 
 
@@ -48,7 +47,7 @@ def _material(
     if columns == 1 and count:
         right = ui.text(count, w.DIM, "small", midright=(right - 6, rect.centery)).x - 4
     ui.text(material.name, w.TEXT, _FACES[columns], right - left, midleft=(left, rect.centery))
-    ui.add(Spot(name, rect, partial(controls.tools.choose_material, material), hint=hint))
+    ui.add(Hotspot(name, rect, partial(controls.tools.choose_material, material), hint=hint))
 
 
 def draw_quantities(column: Column, controls: Controls) -> None:
@@ -60,10 +59,12 @@ def draw_quantities(column: Column, controls: Controls) -> None:
     rects = column.grid(len(quantities), columns, 22, 4)
     for quantity, rect in zip(quantities, rects, strict=True):
         name, place = quantity.name, Rect(rect.x, rect.y, rect.w - 2 * side, rect.h)
-        spot = Spot(f"view {name}", place, partial(controls.view, name), hint=f"View {name}  (V)")
+        spot = Hotspot(
+            f"view {name}", place, partial(controls.view, name), hint=f"View {name}  (V)"
+        )
         ui.button(spot, name, controls.shown == name, face=face)
         for verb, label, sign, x in (("lower", "−", -1, 2 * side), ("raise", "+", 1, side)):
             place = Rect(rect.right - x + 1, rect.y, side - 1, rect.h)
             press, hint = partial(tools.choose_nudge, quantity, sign), f"A brush to {verb} {name}"
-            chosen = tools.tool in SHAPES and tools.nudge == Nudge(quantity, sign)
-            ui.button(Spot(f"{verb} {name}", place, press, hint=hint), label, chosen, face=face)
+            chosen = tools.tool in SHAPES and tools.nudge == QuantityBrush(quantity, sign)
+            ui.button(Hotspot(f"{verb} {name}", place, press, hint=hint), label, chosen, face=face)

@@ -12,7 +12,7 @@ from rulec.tools.window.screen.bars import scene_title
 from rulec.tools.window.screen.controls import Controls
 from rulec.tools.window.screen.keys import LISTED
 from rulec.tools.window.screen.legend import draw_legend
-from rulec.tools.window.screen.widgets import Colour, Spot, Widgets
+from rulec.tools.window.screen.widgets import Colour, Hotspot, Widgets
 
 _MARGIN, _PADDING, _LINE, _TITLE, _ITEM = 12, 12, 17, 36, 26
 _TONES = {"news": w.GREEN, "warning": w.AMBER, "error": w.RED}
@@ -34,8 +34,8 @@ class Panels:
         self._first: dict[str, int] = {}  # of each list that scrolls, the first row in view
         self.lines: dict[str, list[str]] = {}  # the text that each panel has on the screen
 
-    def draw(self, stage: Rect, scenes_button: Rect) -> None:
-        controls, room = self._controls, stage.inflate(-2 * _MARGIN, -2 * _MARGIN)
+    def draw(self, area: Rect, scenes_button: Rect) -> None:
+        controls, room = self._controls, area.inflate(-2 * _MARGIN, -2 * _MARGIN)
         self.lines = {}
         if controls.problems:
             taken = self._problems(room).h + _MARGIN
@@ -48,7 +48,7 @@ class Panels:
             self._explanation(room, controls.camera.pixel_at(*controls.inspected)[0])
         self._notice(room)
         if controls.popup:
-            self._ui.add(Spot("outside", self._ui.easel.area, controls.dismiss))
+            self._ui.add(Hotspot("outside", self._ui.graphics.area, controls.dismiss))
             if controls.popup == "keys":
                 self._keys()
             else:
@@ -62,11 +62,11 @@ class Panels:
         def scroll(notches: int) -> None:
             self._first[name] -= 3 * notches
 
-        self._ui.add(Spot(name, rect, scroll=scroll))
+        self._ui.add(Hotspot(name, rect, scroll=scroll))
         if rows > shown:
             track = rect.inflate(0, -12)
             thumb = (track.y + first * track.h // rows, 3, max(8, shown * track.h // rows))
-            self._ui.easel.fill(w.FAINT, (rect.right - 6, *thumb))
+            self._ui.graphics.fill(w.FAINT, (rect.right - 6, *thumb))
         return first
 
     def _text_panel(
@@ -87,10 +87,10 @@ class Panels:
 
     def _closer(self, name: str, panel: Rect, close: partial[None]) -> None:
         rect = Rect(panel.right - 34, panel.y + 7, 22, 22)
-        self._ui.button(Spot(f"close {name}", rect, close, hint="Close  (Escape)"), "×")
+        self._ui.button(Hotspot(f"close {name}", rect, close, hint="Close  (Escape)"), "×")
 
     def _problems(self, room: Rect) -> Rect:
-        """At the top, since what falls gathers on the floor."""
+        """Draw errors or warnings. They go at the top, since what falls gathers on the floor."""
         controls = self._controls
         path, broken = controls.frame.launch.path, bool(controls.frame.errors)
         name = Path(path).name
@@ -102,7 +102,7 @@ class Panels:
         return rect
 
     def _explanation(self, room: Rect, cell_x: int) -> None:
-        """On the side that leaves the cell in view."""
+        """Draw a cell's explanation, on the side that leaves the cell in view."""
         controls = self._controls
         title, _, text = (controls.frame.explanation or "Working it out…").partition("\n\n")
         title = title.rpartition(", seed ")[0] or title  # the status line has it
@@ -126,7 +126,7 @@ class Panels:
         self.lines["notice"] = lines
 
     def _keys(self) -> None:
-        ui, window = self._ui, self._ui.easel.area
+        ui, window = self._ui, self._ui.graphics.area
         columns = 2 if window.w >= 660 else 1
         rows = -(-len(LISTED) // columns)
         shown = max(1, min(rows, (window.h - 80) // 23))
@@ -147,15 +147,15 @@ class Panels:
     def _scenes(self, button: Rect) -> None:
         ui, controls = self._ui, self._controls
         names = controls.scene_names()
-        shown = max(1, min(len(names), (ui.easel.area.h - button.bottom - 20) // _ITEM))
+        shown = max(1, min(len(names), (ui.graphics.area.h - button.bottom - 20) // _ITEM))
         rect = Rect(button.x, button.bottom + 4, 220, shown * _ITEM + 8)
-        rect = rect.clamp(ui.easel.area)
+        rect = rect.clamp(ui.graphics.area)
         ui.plate(rect, w.PANEL, w.FAINT)
         first = self._scrolled("menu", len(names), shown, rect)
         for row, name in enumerate(names[first : first + shown]):
             item = Rect(rect.x + 4, rect.y + 4 + row * _ITEM, rect.w - 12, _ITEM)
             title = scene_title(controls, name)
-            spot = Spot(f"scene {title}", item, partial(controls.open_scene, name))
+            spot = Hotspot(f"scene {title}", item, partial(controls.open_scene, name))
             if name == controls.scene or ui.hovered == spot.name:
                 ui.plate(item, w.CHOSEN if name == controls.scene else w.HOVER)
             ui.text(title, width=item.w - 16, midleft=(item.x + 8, item.centery))
@@ -166,7 +166,7 @@ class Panels:
         if (spot := ui.spot_at(ui.pointer)) and spot.hint:
             rect = Rect(0, 0, ui.width_of(spot.hint, "small") + 16, 24)
             rect = rect.move_to(topleft=(spot.rect.x, spot.rect.bottom + 6))
-            rect = rect.clamp(ui.easel.area)
+            rect = rect.clamp(ui.graphics.area)
             ui.plate(rect, w.BACKDROP, w.FAINT)
             ui.text(spot.hint, w.TEXT, "small", center=rect.center)
 

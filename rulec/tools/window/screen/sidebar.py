@@ -12,10 +12,9 @@ from rulec.render import brushes
 from rulec.tools.window.screen import palette
 from rulec.tools.window.screen import widgets as w
 from rulec.tools.window.screen.bars import action_spot
-from rulec.tools.window.screen.column import Column
 from rulec.tools.window.screen.controls import Controls
 from rulec.tools.window.screen.toolbox import SHAPES
-from rulec.tools.window.screen.widgets import Spot, Widgets
+from rulec.tools.window.screen.widgets import Column, Hotspot, Widgets
 
 WIDTH = 300
 
@@ -37,10 +36,10 @@ class Sidebar:
 
     def draw(self, area: Rect) -> None:
         ui = self._ui
-        ui.easel.clip_to(area)
-        ui.easel.fill(w.PANEL, area)
-        ui.easel.fill(w.LINE, (area.right - 1, area.y, 1, area.h))
-        ui.add(Spot("sidebar", area, scroll=self._scroll))
+        ui.graphics.clip_to(area)
+        ui.graphics.fill(w.PANEL, area)
+        ui.graphics.fill(w.LINE, (area.right - 1, area.y, 1, area.h))
+        ui.add(Hotspot("sidebar", area, scroll=self._scroll))
         self._scrolled = min(self._scrolled, self._overflow)
         column = Column(ui, area.x + _MARGIN, area.y + _MARGIN - self._scrolled, _INNER)
         self._tools(column)
@@ -54,8 +53,8 @@ class Sidebar:
         if self._overflow:
             whole = area.h + self._overflow
             top = area.y + self._scrolled * area.h // whole
-            ui.easel.fill(w.FAINT, (area.right - 5, top, 3, area.h * area.h // whole))
-        ui.easel.clip_to(None)
+            ui.graphics.fill(w.FAINT, (area.right - 5, top, 3, area.h * area.h // whole))
+        ui.graphics.clip_to(None)
 
     def _scroll(self, notches: int) -> None:
         self._scrolled = min(max(self._scrolled - _NOTCH * notches, 0), self._overflow)
@@ -74,10 +73,8 @@ class Sidebar:
         tools, program = self._controls.tools, self._controls.frame.program
         if tools.nudge:
             quantity = tools.nudge.quantity
-            now, choose = (
-                tools.strength(quantity),
-                partial(tools.strengths.__setitem__, quantity.name),
-            )
+            now = tools.strength(quantity)
+            choose = partial(tools.strengths.__setitem__, quantity.name)
             label, hint = f"{tools.nudge.sign * now:+g}", f"What one touch adds to {quantity.name}"
             _steps(column, "strength", brushes.strengths(quantity), now, label, choose, hint)
         elif len(numbers := tools.material.numbers) > 1:
@@ -112,7 +109,7 @@ class Sidebar:
         for param in params:
             name, row = param.name, column.row(22)
             track = column.row(20).inflate(-12, 0)
-            if not row.union(track).colliderect(ui.easel.clip):
+            if not row.union(track).colliderect(ui.graphics.clip):
                 continue
             value = controls.held[1] if controls.held and controls.held[0] == name else param.value
             typed = controls.typing[1] if controls.typing and controls.typing[0] == name else None
@@ -123,8 +120,8 @@ class Sidebar:
             shown = spelt(param.kind, value) if typed is None else f"{typed}|"
             ui.text(shown, w.ACCENT, width=76, midright=(box.right - 5, box.centery))
             start_typing = partial(setattr, controls, "typing", (name, ""))
-            ui.add(Spot(f"value {name}", box, start_typing, hint="Click to type a value"))
-            spot = Spot(f"param {name}", track, slide=partial(controls.slide, name))
+            ui.add(Hotspot(f"value {name}", box, start_typing, hint="Click to type a value"))
+            spot = Hotspot(f"param {name}", track, slide=partial(controls.slide, name))
             ui.slider(spot, controls.scales[name].position(value))
 
     def _policy(self, column: Column) -> None:
@@ -132,7 +129,7 @@ class Sidebar:
         column.heading("conflicts")
         for policy, rect in zip(ir.POLICIES, column.grid(4, 2, 26, 4), strict=True):
             hint = f"{_POLICIES[policy]}  (P)"
-            spot = Spot(policy, rect, partial(controls.set_conflicts, policy), hint=hint)
+            spot = Hotspot(policy, rect, partial(controls.set_conflicts, policy), hint=hint)
             self._ui.button(spot, policy, controls.settings.conflicts == policy)
 
 
@@ -151,5 +148,5 @@ def _steps(
     def slide(position: float, released: bool) -> None:
         choose(values[round(position * last)])
 
-    spot = Spot(name, Rect(), slide=slide, hint=hint)
+    spot = Hotspot(name, Rect(), slide=slide, hint=hint)
     column.slider(name.capitalize(), label, values.index(value) / max(last, 1), spot)

@@ -16,20 +16,19 @@ from rulec.api.launch import Launch
 from rulec.base.errors import RulecError, printable
 from rulec.engines.tiled.threads import usable_cores
 from rulec.tools.window.display import open_window, require_display
-from rulec.tools.window.playing.edits import Watch
 from rulec.tools.window.playing.pace import FPS
+from rulec.tools.window.playing.reloading import FileWatcher
 from rulec.tools.window.playing.runner import Runner
 from rulec.tools.window.screen import bars, sidebar
 from rulec.tools.window.screen.camera import whole_if_near
 from rulec.tools.window.screen.controls import Controls
-from rulec.tools.window.screen.easel import Easel
 from rulec.tools.window.screen.gestures import Gestures
 from rulec.tools.window.screen.panels import Panels
-from rulec.tools.window.screen.stage import draw_stage
-from rulec.tools.window.screen.widgets import Spot, Widgets
+from rulec.tools.window.screen.widgets import Graphics, Hotspot, Widgets
+from rulec.tools.window.screen.world_view import draw_world
 from rulec.world.grid import Box
 
-_LEAST_STAGE, _USUAL_STAGE = (672, 600), (1280, 800)
+_LEAST_AREA, _USUAL_AREA = (672, 600), (1280, 800)
 _MANY_MATERIALS = 36  # more need a tall window for their palette
 _SWITCH_INTERVAL = 0.0005  # seconds that the window waits for the GIL, each time it wants it back
 
@@ -74,19 +73,19 @@ class Window(ExitStack):
                     f"--from {options.first} has passed: "
                     f"this world starts at generation {frame.generation}"
                 )
-            self.runner.pace.owed = options.first - frame.generation
+            self.runner.pace.pending = options.first - frame.generation
 
         name = Path(launch.pattern.name if launch.pattern else launch.path).name
         size = _first_size(frame.program.size, options.scale, len(self.controls.tools.materials))
         self.screen = self.enter_context(open_window(size, f"{printable(name)} - rulec play"))
-        self.ui = Widgets(Easel(self.screen))
+        self.ui = Widgets(Graphics(self.screen))
         pygame.key.set_repeat(300, 40)
         self.panels = Panels(self.ui, self.controls)
         self._sidebar = sidebar.Sidebar(self.ui, self.controls)
         self._gestures = Gestures(self.ui, self.controls)
         self._watch = None
         if launch.rules_file and launch.rules_file.is_file() and isinstance(launch.source, bytes):
-            self._watch = Watch(launch.rules_file, launch.source)
+            self._watch = FileWatcher(launch.rules_file, launch.source)
 
         self.draw()
         home = Box(*(options.origin or launch.origin), *frame.program.size)
@@ -117,39 +116,39 @@ class Window(ExitStack):
             if controls.frame.errors:  # they show again, but warnings that were closed do not
                 controls.dismissed = ""
             runner.order(partial(runner.session.reload, source))
-        runner.tick(controls.wishes(self._gestures.cell))  # the next frame is made during this draw
+        runner.tick(controls.request(self._gestures.cell))  # it works while the window draws
         self.draw()
 
     def draw(self) -> None:
-        ui, controls, easel = self.ui, self.controls, Easel(self.screen)
-        width, height = easel.area.size
+        ui, controls, graphics = self.ui, self.controls, Graphics(self.screen)
+        width, height = graphics.area.size
         buttons = bars.toolbar_layout(width)
         toolbar = Rect(0, 0, width, buttons["keys"].bottom + 8)
         status = Rect(0, height - bars.STATUS, width, bars.STATUS)
         side = Rect(0, toolbar.h, sidebar.WIDTH, max(1, status.y - toolbar.h))
-        stage = Rect(side.w, side.y, max(1, width - side.w), side.h)
-        controls.camera.arrange(stage, controls.world)
+        area = Rect(side.w, side.y, max(1, width - side.w), side.h)
+        controls.camera.arrange(area, controls.world)
         cell = self._gestures.cell
-        ui.begin(easel)
-        ui.add(Spot("stage", stage))
-        draw_stage(easel, controls, cell)
+        ui.begin(graphics)
+        ui.add(Hotspot("world", area))
+        draw_world(graphics, controls, cell)
         self._sidebar.draw(side)
         bars.draw_toolbar(ui, controls, toolbar, buttons)
         self.status = bars.draw_status(ui, controls, status, cell)
-        self.panels.draw(stage, buttons["scenes"])
+        self.panels.draw(area, buttons["scenes"])
         self.screen.flip()
 
 
 def _first_size(
     world: tuple[int, int], scale: Fraction | int | None, materials: int
 ) -> tuple[int, int]:
-    """One that the world fills, and no larger than the desktop."""
+    """A size of window that the world fills, and that is no larger than the desktop."""
     frame = sidebar.WIDTH, bars.TOOLBAR + bars.STATUS
     desktop = pygame.display.get_desktop_sizes()[0]
     most = [max(200, side - 80 - taken) for side, taken in zip(desktop, frame, strict=True)]
-    least = _LEAST_STAGE[0], _USUAL_STAGE[1] if materials > _MANY_MATERIALS else _LEAST_STAGE[1]
+    least = _LEAST_AREA[0], _USUAL_AREA[1] if materials > _MANY_MATERIALS else _LEAST_AREA[1]
     if not scale:
-        most = list(map(min, most, _USUAL_STAGE))
+        most = list(map(min, most, _USUAL_AREA))
         room = min(Fraction(most[0], world[0]), Fraction(most[1], world[1]))
         scale = max(Fraction(1), whole_if_near(room))
     width, height = (

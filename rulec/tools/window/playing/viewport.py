@@ -36,12 +36,9 @@ class Viewport(NamedTuple):
 def look(simulation: Simulation, view: Viewport) -> Block:
     """The highest state in each square, so that a lone glider shows from any distance."""
     seen = Block(*view.squares[:2], np.zeros((view.squares.height, view.squares.width), np.uint8))
-    if not simulation.program.edges.infinite:
-        inside = view.cells.overlap(simulation.window)
-        for band in inside.bands(_BAND) if inside else ():
-            _merge(seen, Block(band.x, band.y, simulation.read(band)), view.factor)
-    elif view.factor < _LEAF // 2:
-        _merge(seen, Block(*view.cells[:2], simulation.read(view.cells)), view.factor)
+    if (boxes := _bands(simulation, view)) is not None:
+        for box in boxes:
+            _merge(seen, Block(box.x, box.y, simulation.read(box)), view.factor)
     elif simulation.engine.holds_tree:
         _merge_tree(seen, simulation.quadtree(), view)
     else:
@@ -51,29 +48,28 @@ def look(simulation: Simulation, view: Viewport) -> Block:
     return seen
 
 
+def _bands(simulation: Simulation, view: Viewport) -> list[Box] | None:
+    """The boxes to read. It is None if so much of the plane is in view that only blocks will do."""
+    if simulation.program.edges.infinite:
+        return [view.cells] if view.factor < _LEAF // 2 else None
+    inside = view.cells.overlap(simulation.window)
+    return list(inside.bands(_BAND)) if inside else []
+
+
 def painted(painter: Painter, view: Viewport, seen: Block) -> Packed:
     """The colours of what `look` saw. A square takes that of a cell with its highest state."""
-    simulation = painter.simulation
-    whole = simulation.program.edges.infinite or view.cells.overlap(simulation.window) == view.cells
-    if view.factor == 1 and whole and not painter.is_plain:
+    simulation, boxes = painter.simulation, _bands(painter.simulation, view)
+    if painter.is_plain or (boxes is None and simulation.engine.holds_tree):
+        return painter.colours_of(seen)  # a tree may hold too many cells to shade them all
+    if view.factor == 1 and boxes == [view.cells]:
         return painter.packed(view.cells)
-    colours = painter.colours_of(seen)
-    if painter.is_plain:
-        return colours
-    if not simulation.program.edges.infinite:
-        inside = view.cells.overlap(simulation.window)
-        boxes = list(inside.bands(_BAND)) if inside else []
-    elif view.factor < _LEAF // 2:
-        boxes = [view.cells]
-    elif simulation.engine.holds_tree:  # it may hold too many cells to visit
-        return colours
-    else:
+    if boxes is None:
         boxes = [box for block in simulation.blocks() if (box := block.box.overlap(view.cells))]
-    ranked: Values = np.full(colours.shape, -1, np.int64)
+    ranked: Values = np.full(seen.cells.shape, -1, np.int64)
     for box, packed in painter.pieces(boxes):
         ranks: Values = simulation.read(box).astype(np.int64) << 24 | packed
         _merge(Block(seen.x, seen.y, ranked), Block(box.x, box.y, ranks), view.factor)
-    return np.where(ranked < 0, colours, ranked & 0xFFFFFF).astype(np.uint32)
+    return np.where(ranked < 0, painter.colours_of(seen), ranked & 0xFFFFFF).astype(np.uint32)
 
 
 def cut_from(tree: Quadtree, box: Box) -> Block:
@@ -84,7 +80,7 @@ def cut_from(tree: Quadtree, box: Box) -> Block:
 
 
 def _merge(seen: Block, block: Block, factor: int) -> None:
-    """`factor` cells of the block make one of `seen`."""
+    """Raise `seen` to the block's maxima. A square of `factor` cells a side makes one of `seen`."""
     if factor > 1:
         rows = _pooled(block.cells, block.y, factor)
         block = Block(block.x // factor, block.y // factor, _pooled(rows.T, block.x, factor).T)
@@ -95,21 +91,16 @@ def _merge(seen: Block, block: Block, factor: int) -> None:
 
 def _pooled(rows: Cells, first: int, factor: int) -> Cells:
     """The maximum over each run of rows that share a square. `first` numbers the top row."""
-    head = -first % factor
-    if rows.size <= _FEW:  # one call, but slow for each cell
-        return np.maximum.reduceat(rows, [0, *range(head or factor, len(rows), factor)], axis=0)
-    parts = [rows[:head].max(axis=0, keepdims=True)] if head else []
-    rest = rows[head:]
-    if len(rest) > factor * factor:
-        pooled = rest[::factor].copy(order="K")
-        for offset in range(1, factor):
-            others = rest[offset::factor]
-            np.maximum(pooled[: len(others)], others, out=pooled[: len(others)])
-        parts.append(pooled)
-    else:
-        tops = range(0, len(rest), factor)
-        parts += [rest[top : top + factor].max(axis=0, keepdims=True) for top in tops]
-    return np.concatenate(parts) if len(parts) > 1 else parts[0]
+    if rows.size <= _FEW:  # this is a single call, but slow for each cell
+        starts = [0, *range(-first % factor or factor, len(rows), factor)]
+        return np.maximum.reduceat(rows, starts, axis=0)
+    skipped = first % factor
+    pooled = np.zeros_like(rows, shape=(-(-(skipped + len(rows)) // factor), rows.shape[1]))
+    for offset in range(min(factor, len(rows))):
+        some = rows[offset::factor]
+        target = pooled[(skipped + offset) // factor :][: len(some)]
+        np.maximum(target, some, out=target)
+    return pooled
 
 
 def _merge_tree(seen: Block, tree: Quadtree, view: Viewport) -> None:

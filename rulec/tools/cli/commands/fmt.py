@@ -11,7 +11,7 @@ import webencodings
 
 from rulec.base.errors import RulecError, printable
 from rulec.base.files import replacing
-from rulec.tools.cli.colour import wants_colour
+from rulec.tools.cli.messages import wants_colour
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -88,7 +88,7 @@ def _name(path: Path) -> str:
 
 
 def _print_patch(path: Path, old: str, new: str) -> None:
-    """Exact in a pipe, so that `patch` can apply it, and harmless on a terminal."""
+    """In a pipe the patch is exact, for `patch` to apply. On a terminal it is made printable."""
     if not sys.stdout.isatty():
         click.echo("".join(_patch(path, old, new)).encode(), nl=False)
         return

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.base.errors import RulecError
-from rulec.tools.cli.colour import wants_colour
+from rulec.tools.cli.messages import wants_colour
 
 if TYPE_CHECKING:
     from rulec.front.diagnostics.record import Diagnostic

@@ -13,7 +13,7 @@ from typing import IO
 import click
 
 from rulec.api.launch import Launch
-from rulec.base.errors import RulecError, printable
+from rulec.base.errors import RulecError
 from rulec.base.files import replacing
 from rulec.formats.fields import quantity_named
 from rulec.render.chart import Chart
@@ -23,8 +23,9 @@ from rulec.render.painter import Painter
 from rulec.session.recording import record
 from rulec.session.simulation import Simulation
 from rulec.tools.cli.interrupts import Interrupts
+from rulec.tools.cli.messages import say, say_file_warnings
+from rulec.tools.cli.options import check_view
 from rulec.tools.cli.progress import Progress
-from rulec.tools.cli.rule_files import say_file_warnings
 from rulec.world.grid import Box
 
 _RECORDING_SECONDS = 0.1
@@ -33,7 +34,7 @@ _MOST_RECORDED = 1 << 14  # rows at a time
 
 @dataclass
 class RunOptions:
-    frames: int | None  # None is for ever
+    frames: int | None  # None means for ever
     every: int
     first: int | None
     form: str
@@ -50,9 +51,7 @@ class RunOptions:
 
 
 def run(launch: Launch, plan: RunOptions) -> None:
-    if (plan.origin or plan.follow) and not launch.program.edges.infinite:
-        flag = "--follow" if plan.follow else "--origin"
-        raise click.UsageError(f"{flag} moves a window on the infinite plane; add --edges infinite")
+    check_view(launch, plan.origin, plan.follow)
     if plan.show is not None:
         quantity_named(plan.show, launch.program)  # before the wait for a compile
     if plan.spacetime and launch.world_size[1] != 1:
@@ -68,24 +67,20 @@ def run(launch: Launch, plan: RunOptions) -> None:
         try:
             job.write_frames()
         except (KeyboardInterrupt, BrokenPipeError) as ending:
-            job.sum_up()
-            job.save()
-            job.plot()
+            job.finish()
             if isinstance(ending, BrokenPipeError):
                 raise
             raise click.exceptions.Exit(128 + (interrupts.received or 2)) from None
         except (MemoryError, RulecError, OSError):
             job.salvage()
             raise
-        job.sum_up()
-        job.save()
-        job.plot()
+        job.finish()
 
 
 def _check_savable(path: str, launch: Launch) -> None:
     from rulec.formats.saving import check_savable
 
-    say_file_warnings(map(printable, check_savable(path, launch.program)))
+    say_file_warnings(check_savable(path, launch.program))
     target = os.path.realpath(path)
     if not os.access(os.path.dirname(target), os.W_OK) and not os.access(target, os.W_OK):
         raise RulecError(f"cannot write {path}: Permission denied")
@@ -143,7 +138,7 @@ class _Job:
         return iter(range(first, self._last + 1, self._plan.every))
 
     def _record_unseen_frames(self, chart: Chart) -> None:
-        """Many at a time, but few enough that Ctrl-C loses little of the plot."""
+        """Record many rows at a time, but few enough that Ctrl-C loses little of the plot."""
         simulation, every, rows = self._simulation, self._plan.every, 1
         self._step(self._first - simulation.generation)
         chart.add(record(simulation, 0, 1))
@@ -169,11 +164,16 @@ class _Job:
         if nan := self._simulation.untold_nan():
             self._say(f"warning: {nan}")
 
-    def sum_up(self) -> None:
+    def finish(self) -> None:
         self._warn_of_nan()
         if self._plan.verbose:
             for name, (low, high) in self._simulation.held_counts().items():
                 self._say(f"held: `{name}` {low:,} times at its low end, {high:,} at its high end")
+        self._save()
+        if self._plan.plot and self._chart and not self._chart.is_empty:
+            self._progress.stop()
+            with self._interrupts.postponed():
+                self._chart.save(self._plan.plot)
 
     def _write(self, output: Output) -> None:
         plan = self._plan
@@ -191,7 +191,7 @@ class _Job:
             output.write(self._window)
             self._whole = True
 
-    def save(self) -> None:
+    def _save(self) -> None:
         if path := self._plan.save:
             from rulec.formats.saving import save_world
 
@@ -203,19 +203,13 @@ class _Job:
                 if self._simulation.generation != self._last and self._plan.frames != 0:
                     self._say(f"saved generation {self._simulation.generation} as {path}")
 
-    def plot(self) -> None:
-        if self._plan.plot and self._chart and not self._chart.is_empty:
-            self._progress.stop()
-            with self._interrupts.postponed():
-                self._chart.save(self._plan.plot)
-
     def salvage(self) -> None:
         """After a failure, save how far the run got. That failure stays the one to report."""
         if self._simulation.generation == self._start:
             return
         self._last = None  # so that the generation is named
         try:
-            self.save()
+            self._save()
         except RulecError as error:
             self._say(f"error: {error}")
         except MemoryError:
@@ -223,7 +217,7 @@ class _Job:
 
     def _say(self, message: str) -> None:
         with suppress(OSError), self._progress.hidden():  # the terminal may be gone
-            click.echo(printable(message), err=True)
+            say(message)
 
 
 def _first_generation(plan: RunOptions, start: int) -> int:

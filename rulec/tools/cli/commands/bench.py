@@ -12,7 +12,7 @@ from rulec.tools.cli import values
 from rulec.tools.cli.options import launch_from, world_options
 
 if TYPE_CHECKING:
-    from rulec.api.measurement import PassTime
+    from rulec.tools.cli.benchmark import PassTime
 
 
 @click.command("bench")
@@ -28,7 +28,7 @@ def command(generations: int | None, **flags: Any) -> None:
     Cells at rest cost no time and still count, so a world gets faster as it settles.
     A pass is "awake" in the cells that it has to look at.
     """
-    from rulec.api.measurement import measure
+    from rulec.tools.cli.benchmark import measure
 
     launch = launch_from(**flags)
     found = measure(launch, generations)

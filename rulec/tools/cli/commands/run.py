@@ -9,16 +9,9 @@ import click
 
 from rulec.base.errors import printable
 from rulec.base.suffixes import misnaming
-from rulec.tools.cli import values
-from rulec.tools.cli.colour import wants_colour
-from rulec.tools.cli.options import (
-    files_read,
-    launch_from,
-    say_lints,
-    show_option,
-    taken,
-    world_options,
-)
+from rulec.tools.cli import options, values
+from rulec.tools.cli.messages import say, wants_colour
+from rulec.tools.cli.options import files_read, launch_from, show_option, world_options
 
 _PICTURES = (".gif", ".png", ".webp", ".mp4")
 _OTHER_PICTURES = (".jpg", ".jpeg", ".bmp", ".svg", ".apng", ".tiff", ".webm", ".mov", ".avi")
@@ -107,9 +100,9 @@ def command(forever: bool, **flags: Any) -> None:
       rulec run epidemic -m 300 --plot sir.png
       rulec run gun.rle --from 2^40 -m 1 --format csv
     """
-    from rulec.tools.cli.running import RunOptions, run
+    from rulec.tools.cli.run_loop import RunOptions, run
 
-    plan = taken(RunOptions, flags)
+    plan = options.taken(RunOptions, flags)
     if forever and plan.frames is not None:
         raise click.UsageError("give -m or --forever, not both")
     if plan.plot is not None and plan.output is None and plan.form is None:
@@ -134,9 +127,9 @@ def command(forever: bool, **flags: Any) -> None:
         raise click.UsageError(f"--show draws colours, and the format `{plan.form}` has none")
     launch, output, form = launch_from(**flags), plan.output, plan.form
     if output and form != "picture" and (warning := misnaming(output, _CONTENTS[form], f".{form}")):
-        click.echo(printable(f"{warning}; for a picture, use {', '.join(_PICTURES)}"), err=True)
+        say(f"{warning}; for a picture, use {', '.join(_PICTURES)}")
     if plan.plot:
-        say_lints(launch)
+        options.say_lints(launch)
     run(launch, plan)
 
 

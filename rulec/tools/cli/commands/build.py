@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from rulec.base.errors import printable
 from rulec.base.files import check_writable, replacing
 from rulec.tools.cli.interrupts import Interrupts
+from rulec.tools.cli.messages import say
 from rulec.tools.cli.options import files_read, launch_from, world_options
 
 _LIBRARIES = (".so", ".dylib", ".dll")
@@ -56,8 +56,8 @@ def command(output: str, arch: str | None, **flags: Any) -> None:
             platform = platforms.library_platform(suffix, arch or platforms.own_architecture())
             with Progress():
                 files = library.library_files(launch, path, platform)
-        # None takes its name until all are written, or a new library could get an old header.
+        # No file is renamed until all are written, or a new library could get an old header.
         for each, content in files.items():
             check_writable(str(each), files_read(flags))
             drafts.enter_context(replacing(each)).write_bytes(content)
-    click.echo(printable(f"wrote {', '.join(map(str, files))}"), err=True)
+    say(f"wrote {', '.join(map(str, files))}")

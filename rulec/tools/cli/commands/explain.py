@@ -6,11 +6,10 @@ from typing import Any
 import click
 
 from rulec.base.errors import RulecError
+from rulec.base.tuning import Effort
 from rulec.tools.cli import values
+from rulec.tools.cli.messages import say
 from rulec.tools.cli.options import launch_from, world_options
-
-# Up to here, stepping without compiled code is quicker than compiling.
-_FEW_GENERATIONS, _FEW_UPDATES = 100, 500_000
 
 
 @click.command("explain")
@@ -38,7 +37,7 @@ def command(at: tuple[int, int] | None, generation: int | None, **flags: Any) ->
 
     launch = launch_from(**flags)
     (width, height), steps = launch.program.size, (generation or 0) + 1
-    if not launch.pattern and steps <= _FEW_GENERATIONS and width * height * steps <= _FEW_UPDATES:
+    if not launch.pattern and not Effort().repays(width * height, steps):
         launch = replace(launch, engine="reference")
     simulation = launch.simulation()
     if at:
@@ -49,5 +48,7 @@ def command(at: tuple[int, int] | None, generation: int | None, **flags: Any) ->
                 f"this world starts at generation {simulation.generation}, after {generation}"
             )
         simulation.step(generation - simulation.generation)
+    if nan := simulation.first_nan:
+        say(f"warning: {nan}")
     for line in [explain_cell(simulation, *at)] if at else explain_queue(simulation):
         print(line)

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from rulec.base.errors import printable
 from rulec.base.files import locate
-from rulec.tools.cli.import_rule import write_text
-from rulec.tools.cli.rule_files import note_namesake, say_warnings
+from rulec.tools.cli.messages import say, say_warnings
+from rulec.tools.cli.rule_files import note_namesake, write_text
 
 
 @click.command("export")
@@ -41,5 +40,4 @@ def command(file: str, output: Path | None) -> None:
     text = exported(program, name or rule_name(path.stem))
     write_text(text, output, path, "a rule for Golly", ".rule")
     if output and name and not (name.isascii() and output.suffix == ".rule"):
-        warning = f"warning: Golly may not find {output}; call it {rule_name(name)}.rule"
-        click.echo(printable(warning), err=True)
+        say(f"warning: Golly may not find {output}; call it {rule_name(name)}.rule")

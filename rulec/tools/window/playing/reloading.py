@@ -15,8 +15,8 @@ from rulec.front.used_files import UsedFiles
 _INTERVAL = 0.05  # seconds between looks
 
 
-class Watch:
-    """Goes by name and content, so it makes no difference how an editor saves."""
+class FileWatcher:
+    """Compares the file's content, so it makes no difference how an editor saves."""
 
     def __init__(self, path: Path, source: bytes) -> None:
         self._path, self._source = path, source
@@ -39,7 +39,7 @@ class Watch:
             return None  # some editors move the old file away first
         now = source, used.reread().found
         steady, self._seen = now == self._seen, now
-        # Until the reload is done, `used` is still the one that was told of.
+        # Until the reload is done, `used` is still the old one, which was already reported.
         if not steady or now == (self._source, used.found) or (now, used) == self._told:
             return None
         self._source, self._told = source, (now, used)
@@ -52,7 +52,7 @@ def analysed(source: str | bytes, path: str, used: UsedFiles) -> Analysis:
 
 
 def edited(launch: Launch, source: bytes, used: UsedFiles) -> Launch:
-    """Flags, sliders and switches keep their say, except over what this edit changed."""
+    """The launch after an edit. Flags and sliders still apply, except to what the edit changed."""
     old = analysed(launch.source, launch.path, launch.used).program
     new = analysed(source, launch.path, used).program
     launch = replace(launch, source=source, used=used)
@@ -79,7 +79,7 @@ def edited(launch: Launch, source: bytes, used: UsedFiles) -> Launch:
 
 
 def with_scene(launch: Launch, name: str | None) -> Launch:
-    """If its rules have no such scene, it has its usual start."""
+    """The launch starting from that scene, or from its usual start if there is no such scene."""
     program = analysed(launch.source, launch.path, launch.used).program
     known = program and any(scene.name == name for scene in program.scenes)
     return replace(launch, scene=name if known else None)

@@ -1,14 +1,11 @@
 """`rulec import`: a rule of Golly's, as a `.rules` file."""
 
-import os
 from pathlib import Path
 
 import click
 
-from rulec.base.errors import printable
-from rulec.base.files import replacing
-from rulec.base.suffixes import misnaming
-from rulec.tools.cli.rule_files import say_file_warnings
+from rulec.tools.cli.messages import say_file_warnings
+from rulec.tools.cli.rule_files import write_text
 
 
 @click.command("import")
@@ -29,17 +26,3 @@ def command(rule: str, output: Path | None) -> None:
     text = imported(rule, messages.append)
     say_file_warnings(shown(messages))
     write_text(text, output, rule, "a rulec program", ".rules")
-
-
-def write_text(
-    text: str, output: Path | None, source: str | Path, content: str, suffix: str
-) -> None:
-    if output is None or str(output) == "-":
-        click.echo(text.encode(), nl=False)
-    elif os.path.isfile(output) and os.path.isfile(source) and output.samefile(source):
-        raise click.UsageError(f"-o would write over {printable(str(source))}; choose another name")
-    else:
-        if warning := misnaming(output, content, suffix):
-            click.echo(printable(warning), err=True)
-        with replacing(output) as draft:
-            draft.write_bytes(text.encode())

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from rulec.base.errors import RulecError, printable
+from rulec.base.errors import RulecError
 from rulec.tools.cli import values
-from rulec.tools.cli.options import launch_from, show_option, taken, world_options
+from rulec.tools.cli.messages import say
+from rulec.tools.cli.options import check_view, launch_from, show_option, taken, world_options
 
 
 @click.command("play", short_help="Paint in a running world, and edit its rules as it runs.")
@@ -49,9 +50,7 @@ def command(**flags: Any) -> None:
     from rulec.tools.window.screen.window import Options, Window
 
     options, launch = taken(Options, flags), launch_from(**flags)
-    if (options.origin or options.follow) and not launch.program.edges.infinite:
-        flag = "--follow" if options.follow else "--origin"
-        raise click.UsageError(f"{flag} moves the view on the infinite plane; add --edges infinite")
+    check_view(launch, options.origin, options.follow)
     if options.show is not None:
         from rulec.formats.fields import quantity_named
 
@@ -62,7 +61,7 @@ def command(**flags: Any) -> None:
             window.run()
     finally:
         for path in window.runner.written:
-            click.echo(f"saved {printable(str(path))}", err=True)
+            say(f"saved {path}")
     if window.runner.failure:
         raise window.runner.failure
     # A recording is finished as the window closes, too late to show that it failed.

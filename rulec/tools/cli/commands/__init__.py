@@ -1,0 +1,1 @@
+"""One module for each command, which `main` imports only when it is asked for."""
