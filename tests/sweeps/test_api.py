@@ -47,13 +47,13 @@ def test_a_ruleset_keeps_its_params_and_an_array_may_be_the_start(client):
 
 
 def test_many_runs_go_in_few_batches_and_a_bounded_window(client, monkeypatch):
-    sizes, send = [], dispatch._Window._send
+    sizes, send = [], dispatch._Dispatcher._send
 
     def watched(window, *arguments):
         send(window, *arguments)
         sizes.append(len(window._sent))
 
-    monkeypatch.setattr(dispatch._Window, "_send", watched)
+    monkeypatch.setattr(dispatch._Dispatcher, "_send", watched)
     options = {"seeds": 3000, "generations": 0, "engine": "reference"}
     table = rulec.sweep(rulec.loads(COIN), client=client, **options)
     assert table["seed"].tolist() == list(range(3000))

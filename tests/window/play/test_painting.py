@@ -63,8 +63,9 @@ def test_a_drag_from_a_live_cell_paints(play):
 def test_erasing_wipes_a_dish_and_cuts_a_firebreak(play):
     dish = play("gray-scott", size=(40, 40))
     assert dish.simulation.read_block().values[1].any()
-    dish.click("rectangle")
-    dish.stroke((0, 0), (39, 39), button=pygame.BUTTON_RIGHT)
+    dish.click("erase")
+    dish.controls.tools.brush = SIZES[-1]
+    dish.stroke((20, 20))
     assert not dish.simulation.read_block().values[1].any()
     dish.window.close()
 
