@@ -2,17 +2,7 @@
 
 from rulec.kernels.draws import fork, mixed
 from rulec.kernels.tiles.layout import Job
-from rulec.kir.language import (
-    Vector,
-    f32,
-    f64,
-    floor,
-    i64,
-    lane_numbers,
-    outline,
-    u32,
-    where,
-)
+from rulec.kir.language import Vector, f32, f64, floor, i64, lane_numbers, outline, u32, where
 from rulec.world.draws import COLUMN_STEP
 
 _PER_DRAW = 2.0**-32

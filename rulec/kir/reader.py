@@ -8,15 +8,7 @@ from functools import cache, reduce
 from types import FunctionType
 from typing import Any, get_type_hints
 
-from rulec.kir.expressions import (
-    Call,
-    Expression,
-    Operation,
-    Variable,
-    cast,
-    operand,
-    operation,
-)
+from rulec.kir.expressions import Call, Expression, Operation, Variable, cast, operand, operation
 from rulec.kir.language import Pointer, Primitive, Record
 from rulec.kir.operations import Op, Type, annotated
 from rulec.kir.statements import Assign, Body, Function, Jump, While

@@ -88,10 +88,7 @@ def test_the_order_of_images_never_changes(symmetry, offsets):
         ("[sand] -> heat[level(1, 0) - level(-1, 0)]", 2),
         ("[sand] if level(1, 0) < level(-1, 0) -> air", 2),
         ("[sand] if count(sand, hex) > 1 -> air", 2),
-        (
-            "[sand] if chance(5%) and at(1, 0) is air or chance(5%) and at(-1, 0) is air -> air",
-            2,
-        ),
+        ("[sand] if chance(5%) and at(1, 0) is air or chance(5%) and at(-1, 0) is air -> air", 2),
         ("[sand] -> move (1, 0) -> move (-1, 0)", 2),
     ],
 )

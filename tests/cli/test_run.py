@@ -12,8 +12,7 @@ from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.base.tuning import Tuning
 from rulec.engines.choice import ENGINES
-from rulec.formats.stream import read_frames
-from rulec.render.outputs import Stream
+from rulec.formats.stream import StreamWriter, read_frames
 from rulec.render.pixels import unpack
 from rulec.tools.cli import options, values
 from rulec.tools.cli.commands.run import command
@@ -59,8 +58,8 @@ def test_the_stream_has_the_colours_of_the_api(size):
 
 def test_the_kernel_takes_over_a_long_stream_unnoticed(monkeypatch):
     expected = run("d.rules -s 5")
-    hasty = partial(Stream, tuning=Tuning(worth_compiling=10_000))
-    monkeypatch.setattr("rulec.tools.cli.run_loop.Stream", hasty)
+    hasty = partial(StreamWriter, tuning=Tuning(worth_compiling=10_000))
+    monkeypatch.setattr("rulec.render.outputs.StreamWriter", hasty)
     assert run("d.rules -s 5") == expected
 
 

@@ -59,7 +59,7 @@ def test_a_large_world_is_compiled_at_once_under_every_seed(run):
 
 @pytest.mark.parametrize("flags", [["--engine", "reference"], ["--coverage"]])
 def test_the_reference_engine_can_be_insisted_on(run, monkeypatch, flags):
-    monkeypatch.setattr(testing, "run_test", HASTY)
+    monkeypatch.setattr("rulec.tools.cli.testing.run_test", HASTY)
     _, engines = run("size 8 x 8 given blinker after 3 total(alive) == 3", *flags)
     assert engines == ["reference"]
 
@@ -67,7 +67,7 @@ def test_the_reference_engine_can_be_insisted_on(run, monkeypatch, flags):
 def test_a_failure_reads_the_same_when_compiled(run, monkeypatch):
     failing = "size 8 x 8 given soup after 3 total(alive) > 64"
     expected, _ = run(failing, "--engine", "reference")
-    monkeypatch.setattr(testing, "run_test", HASTY)
+    monkeypatch.setattr("rulec.tools.cli.testing.run_test", HASTY)
     output, engines = run(failing)
     assert "FAILED" in output
     assert (output, engines[-1]) == (expected, "auto")

@@ -112,10 +112,7 @@ def test_reals_are_added_exactly():
 
 @pytest.mark.parametrize(
     "measure",
-    [
-        "total(charge(0, 3))",
-        "total(if at(0, 0) is grain then sum(1, region(grain)) else 0)",
-    ],
+    ["total(charge(0, 3))", "total(if at(0, 0) is grain then sum(1, region(grain)) else 0)"],
 )
 def test_totals_that_look_further_than_the_rules(measure, in_kernel):
     assert_same_records(*pair(f"{MEASURED[: MEASURED.index('measure')]}measure m = {measure}"), 16)

@@ -88,9 +88,7 @@ class Cluster:
         """A sweep that is under way and cannot finish, and the process that it waits for."""
         (self.folder / "hold").touch()
         sweep = self.start(
-            [*RULEC, *SWEEP, "--scheduler", self.address],
-            stderr=subprocess.PIPE,
-            text=True,
+            [*RULEC, *SWEEP, "--scheduler", self.address], stderr=subprocess.PIPE, text=True
         )
         (sign,) = eventually(lambda: list(self.folder.glob("holding-*")))
         return sweep, int(sign.name.removeprefix("holding-"))

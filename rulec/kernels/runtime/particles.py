@@ -5,16 +5,7 @@ from rulec.kernels.draws import fork, one_draw
 from rulec.kernels.runtime.memory import index_of, place_of
 from rulec.kernels.runtime.records import GRAIN, LAYER, Quantity, World
 from rulec.kernels.tiles.layout import Grid
-from rulec.kir.language import (
-    Bytes,
-    Floats,
-    Ints32,
-    Shorts,
-    copy_bytes,
-    floor,
-    inline,
-    outline,
-)
+from rulec.kir.language import Bytes, Floats, Ints32, Shorts, copy_bytes, floor, inline, outline
 from rulec.world import values
 
 _GRAIN_DRAW = values.GRAIN

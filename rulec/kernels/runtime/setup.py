@@ -7,16 +7,7 @@ from rulec.kernels.runtime.records import NO_MEMORY, ROOT, TOO_LARGE, TOO_SMALL,
 from rulec.kernels.runtime.waking import wake_tile
 from rulec.kernels.runtime.walls import build_walls
 from rulec.kernels.tiles.layout import WALL, Grid, Room
-from rulec.kir.language import (
-    Words,
-    address,
-    call,
-    copy_bytes,
-    export,
-    fill_bytes,
-    outline,
-    where,
-)
+from rulec.kir.language import Words, address, call, copy_bytes, export, fill_bytes, outline, where
 
 _SLACK = 256  # bytes round each room, for vectors that overhang it
 _PAGE = 4096

@@ -7,16 +7,7 @@ from collections.abc import Callable
 
 from rulec.kernels.tiles.layout import CYCLING, OPEN, STAYS, UNKNOWN, VISITED, Job, Strip
 from rulec.kernels.tiles.walking import each_holding, locate, read
-from rulec.kir.language import (
-    Bytes,
-    Record,
-    Shorts,
-    Words,
-    export,
-    inline,
-    outline,
-    trailing_zeros,
-)
+from rulec.kir.language import Bytes, Record, Shorts, Words, export, inline, outline, trailing_zeros
 
 
 class Moves(Record):

@@ -7,17 +7,7 @@ microsecond, and come back to the host only once in many generations.
 from rulec.kernels.draws import fork
 from rulec.kernels.tiles.activity import absorb_activity, forget_activity, list_busy, list_due
 from rulec.kernels.tiles.buffers import even_out, flip
-from rulec.kernels.tiles.layout import (
-    ASKED,
-    AT_REST,
-    PAUSED,
-    SERIAL,
-    SWEEP,
-    Grid,
-    Job,
-    Run,
-    Step,
-)
+from rulec.kernels.tiles.layout import ASKED, AT_REST, PAUSED, SERIAL, SWEEP, Grid, Job, Run, Step
 from rulec.kernels.tiles.teamwork import map_strip, meet
 from rulec.kir.language import Words, atomic_add, call, export, outline
 

@@ -20,18 +20,7 @@ from rulec.lower.bits.circuit import Circuit, Wire
 from rulec.lower.bits.translate import state_bits, translate
 from rulec.lower.cells.expressions import Expressions
 from rulec.lower.cells.lowering import Lowering
-from rulec.lower.loops import (
-    COLUMN,
-    INVARIANTS,
-    JOB,
-    LANES,
-    ROW,
-    STRIP,
-    X,
-    Y,
-    defined,
-    origin,
-)
+from rulec.lower.loops import COLUMN, INVARIANTS, JOB, LANES, ROW, STRIP, X, Y, defined, origin
 from rulec.lower.plan import PassPlan, Plan, Stage, quoted_rule
 
 # When a tile may sleep: once it stops changing; once it repeats the generation before last; or,

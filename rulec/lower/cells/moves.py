@@ -13,18 +13,7 @@ from rulec.lower.cells.lowering import Aim, Lowering
 from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.transport import Cargo, cargo_of, cargoes
 from rulec.lower.data import Table
-from rulec.lower.loops import (
-    COLUMN,
-    HOT,
-    JOB,
-    KEY,
-    LENGTH,
-    STRIP,
-    CellWork,
-    X,
-    Y,
-    report,
-)
+from rulec.lower.loops import COLUMN, HOT, JOB, KEY, LENGTH, STRIP, CellWork, X, Y, report
 from rulec.lower.plan import Stage
 from rulec.world.draws import ADMIT
 

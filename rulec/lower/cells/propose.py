@@ -24,18 +24,7 @@ from rulec.lower.cells.presence import PRESENT, Nearby, gates
 from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.transport import Cargo, cargoes
 from rulec.lower.data import Table
-from rulec.lower.loops import (
-    COLUMN,
-    HOT,
-    JOB,
-    LANES,
-    LENGTH,
-    SPARE,
-    CellWork,
-    X,
-    Y,
-    report,
-)
+from rulec.lower.loops import COLUMN, HOT, JOB, LANES, LENGTH, SPARE, CellWork, X, Y, report
 from rulec.lower.plan import Stage
 from rulec.lower.tables.tree import decision_table
 from rulec.world.draws import CHANGE, IMAGE

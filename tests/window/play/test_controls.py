@@ -11,10 +11,7 @@ from tests.window.play.player import SAND
 
 @pytest.mark.parametrize(
     ("how", "step", "run", "faster", "clear", "reset"),
-    [
-        ("press", "n", "space", ".", "c", "r"),
-        ("click", "step", "run", "faster", "clear", "reset"),
-    ],
+    [("press", "n", "space", ".", "c", "r"), ("click", "step", "run", "faster", "clear", "reset")],
 )
 def test_time_has_buttons_and_keys(play, how, step, run, faster, clear, reset):
     player = play("life", size=(16, 16))

@@ -197,10 +197,7 @@ def about_pictures(stop: Stop) -> Problem | None:
 def about_rows(stop: Stop) -> Problem | None:
     found = stop.found
     if stop.previous.kind == "test":
-        return stop.missing(
-            "a test needs a name in double quotes",
-            'as in `test "sand falls" {`',
-        )
+        return stop.missing("a test needs a name in double quotes", 'as in `test "sand falls" {`')
     if stop.previous.kind in ("after", "within"):
         word = stop.previous.kind
         fix = f'as in `{word} 1 "..."` or `{word} 5 total(sand) == 1`'
