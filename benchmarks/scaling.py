@@ -15,7 +15,6 @@ GROWN = [("life", 2048, 200), ("pour", 1024, 50), ("crowd", 1024, 50)]
 WEIGHED = [
     ("Life", [HERE / "rules" / "life.rules"], (8192, 8192), 1.5),
     ("`sand`", [locate("sand")], (8192, 8192), 8),
-    ("`sand`", [locate("sand")], (1, 4_000_000), 12),
     ("`sand`", [locate("sand")], (4_000_000, 1), 12),
     (
         "`crowd.rules` under `maxflow`",

@@ -36,7 +36,8 @@ init {
 @pytest.mark.parametrize(
     ("text", "engine", "size"),
     [(LOOKS, "bytes", size) for size in ((75, 21), (300, 70), (7, 3))]
-    + [(SLICED, "bits", size) for size in ((300, 70), (1, 1), (1, 9), (65, 1))],
+    + [(SLICED, "bits", size) for size in ((300, 70), (1, 1), (1, 9), (65, 1))]
+    + [(SLICED.replace("at(-2, 0) if", "moss if at(0, 0) is rock and"), "bits", (131, 9))],
     ids=lambda given: str(given)[:9].strip(),
 )
 def test_a_compiled_scene_has_the_same_cells_and_values(monkeypatch, text, engine, size):

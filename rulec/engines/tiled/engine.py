@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,14 @@ class TiledEngine(Engine):
         self._addresses = runtime.heap.array(
             int(self._jobs["planes"][0]), np.int64, self._grid.plane_count
         )
+        self._begin, self._end = runtime[stepping.begin_steps], runtime[stepping.end_steps]
+        advance, first, size = runtime[scheduler.advance], self._grid.jobs, self._jobs.itemsize
+        self._advance = lambda thread: advance(first + thread * size)
+        # Copies of what the grid has, since a small step would notice the time to read it.
+        self._run_count, self._area = (
+            self._grid.run_count,
+            self._grid.plane_rows * self._grid.stride,
+        )
         self._views: dict[int, Values] = {}  # of planes, by address
         self._budget = _LEAST_BUDGET if plan.table_room else _FIRST_BUDGET
         self._aside: threading.Event | None = None  # set when the generation under way is done
@@ -112,10 +120,6 @@ class TiledEngine(Engine):
     def awake_cells(self) -> int:
         return self._runtime[stepping.awake_cells](self._grid_address)
 
-    @property
-    def _area(self) -> int:
-        return self._grid.plane_rows * self._grid.stride
-
     def time_passes(self) -> None:
         """From now on, so that `pass_times` can tell."""
         self._now = ctypes.CFUNCTYPE(ctypes.c_int64)(time.perf_counter_ns)
@@ -132,7 +136,7 @@ class TiledEngine(Engine):
 
     def step(self, generations: int) -> None:
         end = self.generation + generations
-        if not self._grid.run_count:
+        if not self._run_count:
             self.generation = end
         self._catch_up()
         while self.generation < end and not self._failure:
@@ -153,7 +157,7 @@ class TiledEngine(Engine):
         pass
 
     def _is_slow(self) -> bool:
-        most_cells = _LONGEST_WAIT * self._budget // self._grid.run_count
+        most_cells = _LONGEST_WAIT * self._budget // self._run_count
         return self._area > most_cells and self.awake_cells() > most_cells
 
     def _step_aside(self) -> None:
@@ -191,23 +195,17 @@ class TiledEngine(Engine):
             ) from self._failure
 
     def _run_batch(self, start: int, wanted: int) -> None:
-        runtime, grid, started = self._runtime, self._grid, time.perf_counter()
-        clock, self._world.generation, asked = grid.clock, wrapped(start), min(wanted, HIGHEST)
-        begin, advance, size = (
-            runtime[stepping.begin_steps],
-            runtime[scheduler.advance],
-            self._jobs.itemsize,
-        )
-        self._pool.run(
-            lambda thread: advance(grid.jobs + thread * size),
-            self._threads_for(wanted),
-            lambda threads: begin(runtime.address, asked, self._budget, threads),
-        )
-        self.generation = start + runtime[stepping.end_steps](runtime.address, asked)
+        grid, world, started = self._grid, self._runtime.address, time.perf_counter()
+        clock, asked = grid.clock, wanted if wanted < HIGHEST else HIGHEST
+        self._world.generation = start  # which keeps the low 64 bits
+        hire = partial(self._begin, world, asked, self._budget)
+        self._pool.run(self._advance, self._threads_for(wanted), hire)
+        self.generation = start + self._end(world, asked)
         if self.plan.logs and not self.first_nan:
             self.first_nan = self._logged_nan(self._grid_address, start - clock)
-        pace = _BATCH_SECONDS / max(time.perf_counter() - started, 1e-4)
-        if grid.budget < 0 or pace < 1:
+        elapsed = time.perf_counter() - started
+        if grid.budget < 0 or elapsed > _BATCH_SECONDS:
+            pace = _BATCH_SECONDS / max(elapsed, 1e-4)
             spent = self._budget - grid.budget
             self._budget = min(max(int(spent * min(pace, 16)), _LEAST_BUDGET), _MOST_BUDGET)
         self._after_batch()
@@ -237,7 +235,9 @@ class TiledEngine(Engine):
 
     def _threads_for(self, generations: int) -> int:
         """As many as have enough to do."""
-        tuning, steps = self._tuning, generations * self._stage_count
+        if self._area < 2 * (tuning := self._tuning).share_of_a_run:
+            return 1
+        steps = generations * self._stage_count
         share = max(tuning.share_of_a_run, tuning.share_of_a_batch // steps)
         share *= 8 if self._grid.slices else 1
         if self._area < 2 * share or (threads := self._pool.available()) == 1:

@@ -82,6 +82,7 @@ class InfiniteEngine(TiledEngine):
             grid.tile_rows, grid.plane_rows = before[:2]
             raise
         self._views.clear()
+        self._area = grid.plane_rows * grid.stride
         self.tiles, self.until, self.flags, _, self.links = new_tables = self._tables()
         self.until[:] = _FREE
         for plane in filter(self._empty, self.plan.planes):
