@@ -197,8 +197,9 @@ class _QuantityWriter(Writer):
         step = _written(
             one.high / 8 - one.low / 8 if one.is_real else (one.high - one.low) // 9 + 1
         )
+        conditions = self._conditions(self.rng.choice((0, 1)))  # first, since they name the lets
         fading = self._weighted([f"{one.name} = {one.name} - {step}"])
-        return "", [f"[{own} & !spark]", *self._conditions(self.rng.choice((0, 1))), *fading]
+        return "", [f"[{own} & !spark]", *conditions, *fading]
 
     def _change(self, kind, aim, symmetry):
         if self.options.bitwise:
