@@ -98,6 +98,11 @@ def match_function(
     return Function(name, match.body.statements, results=list(match.results), comment=comment)
 
 
+def _negates_chance(conditions: Sequence[ir.Node]) -> bool:
+    negated = (n for n in ir.walk(*conditions) if isinstance(n, ir.Apply) and n.operator == "not")
+    return any(isinstance(node, ir.Chance) for node in ir.walk(*negated))
+
+
 def _drawn(below: list[Expression]) -> list[list[Expression]]:
     """For each change, masks that all hold where it is drawn. The last is for what is left."""
     ends = pairwise([[], *([mask] for mask in below), []])
@@ -132,7 +137,7 @@ class _Match:
             if isinstance(ir.opposite(part), ir.Moved) or isinstance(part, ir.Moved)
         ]
         eligible = values.joined(Op.AND, map(values.value, (own, *marks)))
-        candidates = self.body.new("candidates", UNDECIDED & eligible)
+        candidates: Expression = self.body.new("candidates", UNDECIDED & eligible)
         demands = [ir.joined("and", (*i.demands[1:], within_walls(i))) for i in rule.images]
         needed = nearby.needed_by(ir.joined("or", demands))
         testing, writing = _work(demands, given), _work_of_writes(self._lowering.program, rule)
@@ -147,7 +152,8 @@ class _Match:
             stirring = (effects.may_act(*each) for each in zip(rule.images, demands, strict=True))
             stirred = values.joined(Op.AND, [candidates, values.value(ir.joined("or", stirring))])
             self._update(RESTLESS, RESTLESS | stirred)
-            candidates = possible  # elsewhere a chance is not exact, and even 100% may fail
+            if _negates_chance(demands):  # in other lanes, even a chance of 100% may fail
+                candidates = possible
         images = [values.joined(Op.AND, [candidates, values.value(each)]) for each in demands]
         matched = values.joined(Op.OR, images)
         if skips and (effects.uses_chance(rule) or not effects.is_uncertain(rule)):
