@@ -98,11 +98,6 @@ def match_function(
     return Function(name, match.body.statements, results=list(match.results), comment=comment)
 
 
-def _negates_chance(conditions: Sequence[ir.Node]) -> bool:
-    negated = (n for n in ir.walk(*conditions) if isinstance(n, ir.Apply) and n.operator == "not")
-    return any(isinstance(node, ir.Chance) for node in ir.walk(*negated))
-
-
 def _drawn(below: list[Expression]) -> list[list[Expression]]:
     """For each change, masks that all hold where it is drawn. The last is for what is left."""
     ends = pairwise([[], *([mask] for mask in below), []])
@@ -152,8 +147,7 @@ class _Match:
             stirring = (effects.may_act(*each) for each in zip(rule.images, demands, strict=True))
             stirred = values.joined(Op.AND, [candidates, values.value(ir.joined("or", stirring))])
             self._update(RESTLESS, RESTLESS | stirred)
-            if _negates_chance(demands):  # in other lanes, even a chance of 100% may fail
-                candidates = possible
+            candidates = possible  # elsewhere a chance is not exact, and even 100% may fail
         images = [values.joined(Op.AND, [candidates, values.value(each)]) for each in demands]
         matched = values.joined(Op.OR, images)
         if skips and (effects.uses_chance(rule) or not effects.is_uncertain(rule)):
