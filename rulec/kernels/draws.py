@@ -10,8 +10,8 @@ from rulec.kir.language import (
     any_lane,
     as_bytes,
     bit_lanes,
-    f32,
     f64,
+    i32,
     inline,
     lane_bits,
     outline,
@@ -124,12 +124,11 @@ def below_each(
     top: Vector, key: int, purpose: int, x: int, y: int, probability: Vector, wanted: Vector
 ) -> Vector:
     """As `below`, with a real probability for each lane."""
-    least, scaled = f32(top), probability * 256.0
-    surely = least + 1.0 <= scaled
-    close = lane_bits(wanted & (least < scaled) & ~surely)
+    limit = u8(i32(min(max(probability * 256.0, 0.0), 255.0)))
+    close = lane_bits(wanted & (top == limit))
     if close:
-        return surely | bit_lanes(_close_chances(key, purpose, x, y, probability, close))
-    return surely
+        return (top < limit) | bit_lanes(_close_chances(key, purpose, x, y, probability, close))
+    return top < limit
 
 
 @outline

@@ -189,13 +189,17 @@ def _lookup(builder: Any, low: Value, high: Value, index: Value) -> Value:
     for lane, half in enumerate((low, high)):
         table = builder.insert_element(table, half.llvm, I32(lane))
     table = builder.bitcast(table, ir.VectorType(_I8, 16))
-    return Value(index.type, looked_up(builder, table, index.llvm))
+    return Value(index.type, looked_up(builder, 16, lambda *_: table, index.llvm))
 
 
 def _lookup_in(entries: int, builder: Any, table: Value, index: Value) -> Value:
-    whole = builder.load(table.llvm, typ=ir.VectorType(_I8, entries), align=1)
-    whole.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return Value(index.type, looked_up(builder, whole, index.llvm))
+    def part(first: int, size: int) -> Any:
+        address = builder.gep(table.llvm, [I64(first)], source_etype=_I8)
+        found = builder.load(address, typ=ir.VectorType(_I8, size), align=1)
+        found.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return found
+
+    return Value(index.type, looked_up(builder, entries, part, index.llvm))
 
 
 def _shuffle(builder: Any, first: Value, second: Value, *picks: Value) -> Value:

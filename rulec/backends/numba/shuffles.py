@@ -1,6 +1,6 @@
 """Looking bytes up in a table, with the best instructions that the target has."""
 
-from functools import reduce
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rulec.backends.numba.intrinsics import joined, lanes_of, llvm_call, pieces, splat
@@ -27,46 +27,39 @@ _SHUFFLES = (
 )
 
 
-def looked_up(builder: Any, table: Any, index: Any) -> Any:
-    """The table has 16 bytes, or a power of two times that."""
-    target, entries, lanes = builder.module.target, table.type.count, index.type.count
+def looked_up(builder: Any, entries: int, table: Callable[[int, int], Any], index: Any) -> Any:
+    """`table` gives so many bytes from a place on. It has 16, or a power of two times that."""
+    target = builder.module.target
     usable = (
         each
         for each in _SHUFFLES
         if (each.needs in target.features.split(",") or target.triple.startswith(each.needs))
-        and each.lanes <= lanes
+        and each.lanes <= index.type.count
         and each.entries <= (max(entries, 64) if entries > 16 else 16)
     )
     if not (shuffle := next(usable, None)):
-        return _one_by_one(builder, table, index)
-    parts = pieces(builder, index, shuffle.lanes)
-    return joined(builder, [_in_parts(builder, shuffle, table, part) for part in parts])
+        return _one_by_one(builder, table(0, entries), index)
 
+    def repeated(first: int, size: int) -> Any:
+        return lanes_of(builder, table(first, size), (n % size for n in range(shuffle.lanes)))
 
-def _in_parts(builder: Any, shuffle: _Shuffle, table: Any, index: Any) -> Any:
-    """For a table that may be larger than the instruction's."""
-    entries = table.type.count
+    def among(first: int, size: int, index: Any, low_bits: Any) -> Any:
+        """A table that is larger than the instruction's is halved, by a bit of the index."""
+        if size > shuffle.entries:
+            halves = [among(first + n, size // 2, index, low_bits) for n in (size // 2, 0)]
+            sign = builder.mul(index, splat(index, 256 // size))
+            return builder.select(builder.icmp_signed("<", sign, splat(index, 0)), *halves)
+        if size > 64:
+            operands = repeated(first, 64), low_bits, repeated(first + 64, 64)
+            return llvm_call(builder, shuffle.name, index.type, *operands)
+        return llvm_call(builder, shuffle.name, index.type, repeated(first, size), low_bits)
 
-    def part(first: int, size: int) -> Any:
-        return lanes_of(builder, table, (first + lane % size for lane in range(shuffle.lanes)))
-
-    def run(*operands: Any) -> Any:
-        return llvm_call(builder, shuffle.name, index.type, *operands)
-
-    if entries <= shuffle.entries:
-        if entries > 64:
-            return run(part(0, 64), index, part(64, 64))
-        return run(part(0, entries), index)
-    if entries > 128:
-        low, high = (lanes_of(builder, table, range(at, at + 128)) for at in (0, 128))
-        within = builder.and_(index, splat(index, 127))
-        halves = (_in_parts(builder, shuffle, half, within) for half in (high, low))
-        return builder.select(builder.icmp_signed("<", index, splat(index, 0)), *halves)
-    parts = [part(first, 16) for first in range(0, entries, 16)]
-    if "x86" in shuffle.name:  # which gives 0 only below the table, so earlier parts must cancel
-        parts[1:] = map(builder.xor, parts, parts[1:])
-    found = (run(each, builder.sub(index, splat(index, 16 * n))) for n, each in enumerate(parts))
-    return reduce(builder.xor, found)
+    found = []
+    for part in pieces(builder, index, shuffle.lanes):
+        is_halved = entries > shuffle.entries
+        low_bits = builder.and_(part, splat(part, shuffle.entries - 1)) if is_halved else part
+        found.append(among(0, entries, part, low_bits))
+    return joined(builder, found)
 
 
 def _one_by_one(builder: Any, table: Any, index: Any) -> Any:

@@ -124,7 +124,7 @@ class Numbers:
     def load(self, name: str, address: Node, more: int = 0) -> Node:
         (base, immediate), epoch = self._place(address, more), self._graph.epoch
         node = self._pure(name, base, immediate=immediate, epoch=epoch + 1)
-        if name == "i64.load64" and not more:
+        if name in ("i64.load64", "f32.load") and not more:
             self.loads[node] = address, epoch
         return node
 

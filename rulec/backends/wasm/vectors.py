@@ -229,7 +229,10 @@ class Vectors:
         is_exact = node.constant is not None and abs(node.constant) < 2**53  # as a double
         if type == "f32" and value.type == "int" and not is_exact:
             return self._pure("f32x4.splat", self._pure("f32.convert", node))
-        node = numbers.cast(node, value.type, "float" if type in REAL else "int")
+        if type == "f32" and node.name == "f64.promote":  # as when it has been read from memory
+            node = node.operands[0]
+        else:
+            node = numbers.cast(node, value.type, "float" if type in REAL else "int")
         if (known := node.constant) is not None:
             if type in REAL:
                 with np.errstate(over="ignore"):  # what is too large becomes infinite
@@ -238,7 +241,7 @@ class Vectors:
         address, epoch = numbers.loads.get(node, (None, None))
         if address and epoch == self._graph.epoch:
             return numbers.load(f"v128.load{bits}_splat", address)
-        if bits < 64:
+        if bits < 64 and node.type != "f32":
             node = self._pure("f32.demote", node) if type == "f32" else numbers.low_half(node)
         return self._pure(f"{shape_of(type)}.splat", node)
 
@@ -295,7 +298,7 @@ class Vectors:
             return lambda a, b: pure(f"{shape}.p{op}", b, a)
         if op in (Op.MIN, Op.MAX):
             return partial(pure, f"{shape}.{op}_{'s' if type in SIGNED else 'u'}")
-        if op in (Op.ADD, Op.SUBTRACT) and type not in REAL:
+        if op in (Op.ADD, Op.SUBTRACT):
             return partial(self._sum, shape, op == Op.ADD)
         if shape == "i8x16":
             return self._product_of_bytes
@@ -305,7 +308,7 @@ class Vectors:
         """A mask counts as its negation, so counting subtracts the mask itself."""
         if b.name == f"{shape}.neg":
             adds, b = not adds, b.operands[0]
-        if b.constant == 0 or (adds and a.constant == 0):
+        if shape[0] == "i" and (b.constant == 0 or (adds and a.constant == 0)):
             return a if b.constant == 0 else b
         return self._pure(f"{shape}.{'add' if adds else 'sub'}", a, b)
 

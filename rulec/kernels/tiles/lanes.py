@@ -14,6 +14,7 @@ from rulec.kir.language import (
     lanes,
     load,
     lookup,
+    lookup_16,
     lookup_32,
     popcount,
     store,
@@ -50,13 +51,13 @@ def among_32(states: Vector, table: Words) -> Vector:
     return i8(lookup_32(table, states)) < 0
 
 
-def among_lower(states: Vector, low: int, high: int) -> Vector:
+def among_lower(states: Vector, table: Words) -> Vector:
     """Membership in a set of states below 128: bit s >> 4 of the table's byte s & 15."""
-    return lookup(low, high, states & 15) & lookup(_POWERS, 0, states >> 4) != 0
+    return lookup_16(table, states & 15) & lookup(_POWERS, 0, states >> 4) != 0
 
 
-def among_upper(states: Vector, low: int, high: int) -> Vector:
-    return among_lower(states ^ 128, low, high)
+def among_upper(states: Vector, table: Words) -> Vector:
+    return among_lower(states ^ 128, table)
 
 
 def inside_at(inside: Bytes, x: int) -> Vector:

@@ -19,6 +19,7 @@ from rulec.kir.statements import Body
 _FLOATS: dict[str, Type] = {"real": "f32", "double": "f64"}
 _RING = ("+", "-", "*")  # the low bits of their results need only the low bits of their operands
 _FUNCTIONS = {"abs": abs, "min": min, "max": max, "sqrt": language.sqrt, "down": language.floor}
+_EXACT_DIVISORS = {2.0**n for n in range(-32, 33)}  # which give what their reciprocals do
 _DEEPEST = 25  # operators inside each other, each of which takes several of Python's frames
 _LONGEST_CHAIN = 64  # operands in one line, since Python compiles a chain by recursion
 
@@ -134,6 +135,11 @@ class Arithmetic(ABC):
         return where(test, then, otherwise)
 
     def _of_reals(self, node: ir.Apply) -> Expression:
+        match node.operator, node.operands:
+            case "/", (number, ir.Real() as by) if (
+                2**-64 < by.value < 2**64 and frexp(by.value)[0] == 0.5
+            ):
+                return self.value(ir.apply("*", number, ir.real(1 / by.value, by.kind)))
         name, values = node.operator, [self.value(each) for each in node.operands]
         if not any(map(is_vector, values[:2])):
             values[0] = cast(self.type_for(node.operands[0]), values[0])

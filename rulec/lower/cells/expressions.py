@@ -23,6 +23,7 @@ from rulec.lower.cells import sets
 from rulec.lower.cells.arithmetic import Arithmetic, real_constant
 from rulec.lower.cells.lookups import look_up, tabulated
 from rulec.lower.cells.lowering import Lowering
+from rulec.lower.cells.simplify import simplified
 from rulec.lower.cells.weighing import weighed_sum
 from rulec.lower.data import entry
 from rulec.lower.loops import HEIGHT, INSIDE, JOB, KEY, MARKED, X, Y
@@ -168,6 +169,11 @@ class Expressions(Arithmetic):
         """Ways round the work: before the kernels run, or with a draw's top byte."""
         if node.kind == "real" and is_uniform(node) and not self._asker:
             return self._lowering.datum(node)
+        if (
+            node.kind == "truth"
+            and (simpler := simplified(self._lowering.program.edges, node)) != node
+        ):
+            return self.value(simpler)
         if found := tabulated(self._lowering, self, node):
             return found
         match node.operator, node.operands, self._shifted:

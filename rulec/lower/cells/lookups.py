@@ -21,16 +21,12 @@ def byte_tables(
     lowering: Lowering, items: Sequence[Item], size: int = 1
 ) -> Callable[[Expression], Expression]:
     """Looks up the low `size` bytes of the items, which are data."""
-    length = min(length for length in (16, *language.LOOKUPS) if length >= len(items))
+    length = min(length for length in language.LOOKUPS if length >= len(items))
     first = lowering.numbers.add_bytes(items, length, size)
 
-    def look_up_byte(start: int, index: Expression) -> Expression:
-        if length == 16:
-            return call(language.lookup, NUMBERS[start], NUMBERS[start + 1], index)
-        return call(language.LOOKUPS[length], NUMBERS + start, index)
-
     def look_up_all(index: Expression) -> Expression:
-        parts = [look_up_byte(first + byte * length // 8, index) for byte in range(size)]
+        starts = (NUMBERS + (first + byte * length // 8) for byte in range(size))
+        parts = [call(language.LOOKUPS[length], start, index) for start in starts]
         while len(parts) > 1:
             parts = [
                 call(language.paired, *pair) for pair in zip(parts[::2], parts[1::2], strict=True)

@@ -11,7 +11,7 @@ from rulec.analysis.watches import Event
 from rulec.kernels.draws import below_by_state, top_bytes
 from rulec.kir.build import call, load
 from rulec.kir.expressions import Expression, Number, Plane, Variable, cast, operand
-from rulec.kir.language import as_real
+from rulec.kir.language import Floats, as_real
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function
 from rulec.lower.cells import void
@@ -85,7 +85,8 @@ class Lowering:
 
     def datum(self, node: ir.Node) -> Expression:
         """A number that is the same at every cell, which is handed to the kernels as data."""
-        return self.unpacked(NUMBERS[self.reserve(node)], ir.kind_of(node) == "real")
+        place = self.reserve(node)
+        return cast(Floats, NUMBERS)[2 * place] if ir.kind_of(node) == "real" else NUMBERS[place]
 
     def unpacked(self, number: Expression, real: bool) -> Expression:
         return call(as_real, cast("i32", number)) if real else number

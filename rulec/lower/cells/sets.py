@@ -44,9 +44,15 @@ def table_halves(entries: list[int]) -> tuple[Expression, ...]:
     return tuple(map(Number, byte_words(entries)))
 
 
-def _table(lowering: Lowering, states: ir.StateSet) -> Expression:
-    words = byte_words([-(states >> s & 1) for s in range(32)], 32)
-    return lowering.shared(("members", states), lambda: NUMBERS + lowering.reserve(*words))
+def _table(lowering: Lowering, entries: list[int]) -> Expression:
+    words = byte_words(entries, len(entries))
+    return lowering.shared(("set", *words), lambda: NUMBERS + lowering.reserve(*words))
+
+
+def _grid_of(lowering: Lowering, states: ir.StateSet) -> Expression:
+    """As `among_lower` reads it."""
+    columns = [sum((states >> 16 * row + s & 1) << row for row in range(8)) for s in range(16)]
+    return _table(lowering, columns)
 
 
 def tests_for(lowering: Lowering, states: ir.StateSet) -> list[Test]:
@@ -58,17 +64,16 @@ def tests_for(lowering: Lowering, states: ir.StateSet) -> list[Test]:
             return [Test(sign, (name(lone[0]),))]
     if len(program.states) <= 16:
         return [Test(lanes.among_few, table_halves([-(states >> s & 1) for s in range(16)]))]
+    if 32 < len(program.states) <= 128:
+        # A library of materials has so many. As data, its sets take a new one without compiling.
+        return [Test(lanes.among_lower, (_grid_of(lowering, states),))]
     for function, run in ((lanes.in_run, inside), (lanes.outside_run, outside)):
         if run and run[-1] - run[0] + 1 == len(run):
             return [Test(function, (name(run[0]), name(run[-1])))]
     if len(program.states) <= 32:
-        return [Test(lanes.among_32, (_table(lowering, states),))]
-    tests = []
-    for among, half in ((lanes.among_lower, states), (lanes.among_upper, states >> 128)):
-        columns = [sum((half >> 16 * row + s & 1) << row for row in range(8)) for s in range(16)]
-        if any(columns) or not states:
-            tests.append(Test(among, table_halves(columns)))
-    return tests
+        return [Test(lanes.among_32, (_table(lowering, [-(states >> s & 1) for s in range(32)]),))]
+    halves = (lanes.among_lower, states % 2**128), (lanes.among_upper, states >> 128)
+    return [Test(test, (_grid_of(lowering, half),)) for test, half in halves if half or not states]
 
 
 def counting_tests(lowering: Lowering, states: ir.StateSet) -> list[Test]:
