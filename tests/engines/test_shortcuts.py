@@ -45,3 +45,28 @@ def test_costly_functions_of_small_whole_numbers_are_tables():
         }
     """
     assert "floor" not in assert_agrees(text, "bytes").engine.plan.source
+
+
+@pytest.mark.parametrize("edges", ["wall rock", "wrap"])
+def test_simplified_conditions_among_many_states(edges):
+    text = f"""
+        size 70 x 12
+        edges {edges}
+        param limit = 2.5
+        property mass = 1.0
+        property cost = 0
+        property drag = 0.0
+        field push in -2.0..2.0
+        state air black
+        state rock gray {{ mass = 9; cost = 900; drag = limit }}
+        state dust[0..39] white {{ mass = 2.5; cost = 300; drag = 2 }}
+        class light = air | dust[3] | dust[17..30]
+        init {{ fill 70% rock | dust[0..39] with push = random(-2..2) / 2.0 }}
+        rule sink {{ [*] if mass > mass(0, 1) and cost >= cost(0, 1) -> swap (0, 1) }}
+        rule slip {{ [!air] if drag < drag(1, 0) or mass == limit and cost > 299 -> swap (1, 0) }}
+        rule drift {{
+            [!air] if span(light, (sign(push), 0), 1) > 0 or span(rock, (0, -1), 1) == 1
+            -> push = -push / 4
+        }}
+    """
+    assert_agrees(text, "bytes")

@@ -69,3 +69,12 @@ def test_a_users_text_is_never_code(engine):
     assert all(line.isprintable() for line in source.split("\n"))
     assert all(line.startswith("#") for line in source.split("\n") if "SystemExit" in line)
     assert_agrees(text, engine, steps=(2,))
+
+
+def test_a_new_material_changes_no_code():
+    def units(material):
+        plan, _ = make_plan("bytes", compile_source(f"use physics\n{material}"))
+        return [cache.source_unit("", part.source) for each in plan.passes for part in each.parts]
+
+    slime = "state slime green { in liquid, fuel; density = 1200; meets = ice; turns_to = oil }"
+    assert units(slime) == units("")

@@ -136,9 +136,7 @@ class Arithmetic(ABC):
 
     def _of_reals(self, node: ir.Apply) -> Expression:
         match node.operator, node.operands:
-            case "/", (number, ir.Real() as by) if (
-                2**-64 < by.value < 2**64 and frexp(by.value)[0] == 0.5
-            ):
+            case "/", (number, ir.Real() as by) if by.value in _EXACT_DIVISORS:
                 return self.value(ir.apply("*", number, ir.real(1 / by.value, by.kind)))
         name, values = node.operator, [self.value(each) for each in node.operands]
         if not any(map(is_vector, values[:2])):

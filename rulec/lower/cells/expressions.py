@@ -169,10 +169,7 @@ class Expressions(Arithmetic):
         """Ways round the work: before the kernels run, or with a draw's top byte."""
         if node.kind == "real" and is_uniform(node) and not self._asker:
             return self._lowering.datum(node)
-        if (
-            node.kind == "truth"
-            and (simpler := simplified(self._lowering.program.edges, node)) != node
-        ):
+        if (simpler := simplified(self._lowering.program.edges, node)) != node:
             return self.value(simpler)
         if found := tabulated(self._lowering, self, node):
             return found

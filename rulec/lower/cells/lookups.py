@@ -1,6 +1,7 @@
 """Tables: levels, properties, starting values and the members of families."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from rulec import ir
 from rulec.ir.functions import ELEMENTARY
@@ -36,7 +37,16 @@ def byte_tables(
     return look_up_all
 
 
+def _padded(node: ir.Lookup) -> ir.Lookup:
+    """To a length that an instruction takes, so that the code is the same with one more state."""
+    more = min(n for n in language.LOOKUPS if n >= len(node.values)) - len(node.values)
+    values, formulas = (each + each[-1:] * more for each in (node.values, node.formulas))
+    return replace(node, values=values, formulas=formulas)
+
+
 def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expression:
+    if node.is_data and isinstance(node.index, ir.Lookup) and len(node.values) <= 256:
+        node = _padded(node)
     index, type = node.held_index(), values.type_for(node)
     low, high = values.known.bounds(index)
     if low == high:
