@@ -9,11 +9,11 @@ field heat in -10.0..10 * glow = 20
 field age in 0..1000
 layer damp in -3..9 = 1
 state air  '.' grainy #101010 #111111
-state sand 's' grainy #ff0000 #00ff00 #0000ff { heat = glow }
+state sand 's' grainy #ff0000 #00ff0040 #0000ff { heat = glow }
 state rock '#' steady #808080 #707070 { age = 7 }
-state fire 'f' #ffff00 #ff8000 #ff4000
+state fire 'f' #ffff00 #ff800080 #ff4000
 state hue[0..17] red blue
-shade sand by heat - heat(1, -1) in 0..glow if age < 4: own red #123456
+shade sand by heat - heat(1, -1) in 0..glow if age < 4: own red #12345678
 shade rock | air by count(rock, region(rock)) + t in 3..16777217 if y % 3 == 0: own white
 shade air by sqrt(damp) + x / 70.0 in 0..4: #000000 own #00ffff
 rule fall { [sand | fire]; air -> move (0, 1) with age = age + 1 }

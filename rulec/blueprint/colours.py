@@ -11,15 +11,15 @@ from rulec.kernels import colours as kernel
 from rulec.lower.shades import STEPS
 from rulec.world.grid import Values
 
-RED_BLUE, GREEN = np.uint32(0xFF00FF), np.uint32(0x00FF00)
+PAIR = np.uint32(0xFF00FF)  # red and blue or, a byte higher, green and transparency
 
 
 def palette_fields(states: Sequence[ir.State]) -> dict[str, Values | int]:
     """The fields of a `Picture` that follow from the states."""
-    colours = np.array([colour for state in states for colour in state.colours], "<u4")
+    colours = np.array([colour for state in states for colour in state.palette], "<u4")
     sizes, manners = np.ones(256, np.uint16), np.zeros(256, np.uint8)
     for number, state in enumerate(states):
-        sizes[number] = len(state.colours)
+        sizes[number] = len(state.palette)
         if state.grainy and number != ir.EMPTY:  # which has no grain
             manners[number] = kernel.GRAINY
         else:
@@ -50,8 +50,8 @@ def gradient_steps(
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint32]]:
     """For each step, in 256ths: the fixed stops' part of the channels, and the share of `own`.
 
-    Red and blue are far enough apart to be worked out in one word. Each includes half a unit, so
-    that dropping the fraction rounds to the nearest.
+    Red and blue are far enough apart to be worked out in one word, as are green and transparency.
+    Each includes half a unit, so that dropping the fraction rounds to the nearest.
     """
     stop, onward = np.divmod(np.arange((len(stops) - 1) * STEPS + 1, dtype=np.uint32), STEPS)
 
@@ -60,4 +60,4 @@ def gradient_steps(
 
     colours = np.array([colour or 0 for colour in stops], np.uint32)
     is_own = np.array([colour is None for colour in stops], np.uint32)
-    return mixed(colours & RED_BLUE) + 0x800080, mixed(colours & GREEN) + 0x8000, mixed(is_own)
+    return mixed(colours & PAIR) + 0x800080, mixed(colours >> 8 & PAIR) + 0x800080, mixed(is_own)

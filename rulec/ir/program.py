@@ -40,10 +40,15 @@ MAX_CELLS = 2**32
 class State:
     name: str  # `sand`, or `heat[3]`
     glyph: str | None
-    colours: tuple[int, ...]  # R + 256*G + 65536*B, at least one
+    palette: tuple[int, ...]  # at least one of R + 256*G + 65536*B + 2^24*(255 - alpha)
     steady: bool
     level: int
     grainy: bool = False
+
+    @property
+    def colours(self) -> tuple[int, ...]:
+        """The palette, without its alpha."""
+        return tuple(colour & 0xFFFFFF for colour in self.palette)
 
 
 @dataclass(frozen=True, slots=True)
@@ -324,7 +329,7 @@ class Shade:
     low: float
     high: float
     condition: Node | None
-    stops: tuple[int | None, ...]  # colours; None is `own`
+    stops: tuple[int | None, ...]  # as in a state's palette; None is `own`
     span: Span
     formulas: tuple[Node, ...] = formulas_field()  # of `low` and `high`
 

@@ -45,8 +45,8 @@ class Picture(Record):
     far_firsts: Shorts  # the same indices in full, for more than 256 colours
     colours: Ints32
     count: int  # of colours
-    by_channel: Words  # 256 reds, greens and blues, used if there are at most 256 colours
-    gradients: Ints32  # for each step: red and blue, green, and the share of `own`
+    by_channel: Words  # 256 reds, greens, blues and transparencies, if there are no more colours
+    gradients: Ints32  # for each step: red and blue, green and transparency, and the share of `own`
     seed: int
     generation: int
     x: int
@@ -61,7 +61,7 @@ class Picture(Record):
     steps_plane: int  # the number of the plane of `steps`, in the grid of the shades
     pixels: Bytes
     channels: int  # 3 or 4
-    alpha: int
+    alpha: int  # 255 if a fourth channel is to hold the alpha, and 0 if it is to hold 0
     spare: Bytes
 
 
@@ -131,15 +131,17 @@ def _look_up(picture: Picture, entries: Vector, pixels: Bytes) -> None:
     if picture.channels == 3:
         interleave(pixels, red, green, blue)
     else:
-        interleave(pixels, red, green, blue, u8(picture.alpha))
+        alpha = (_entries(table + 96, sixteens, entries) ^ 255) & u8(picture.alpha)
+        interleave(pixels, red, green, blue, alpha)
 
 
 def _look_up_one_by_one(picture: Picture, cells: Bytes, choices: Bytes, pixels: Bytes) -> None:
     """Writes four bytes a cell. With three channels, the next cell overwrites the fourth."""
     firsts, colours = picture.far_firsts, picture.colours
-    size, alpha = picture.channels, picture.alpha
+    size, kept = picture.channels, picture.alpha << 24 | 0xFFFFFF
     for lane in range(lanes()):
-        Ints32(pixels + lane * size)[0] = colours[firsts[cells[lane]] + choices[lane]] | alpha << 24
+        colour = colours[firsts[cells[lane]] + choices[lane]]
+        Ints32(pixels + lane * size)[0] = (colour ^ 255 << 24) & kept
 
 
 @inline
@@ -149,5 +151,8 @@ def _shade(picture: Picture, steps: Ints32, line: Bytes) -> None:
         if steps[column]:
             step, pixel = gradients + 3 * (steps[column] - 1), line + column * size
             red_blue = step[0] + (pixel[0] | pixel[2] << 16) * step[2]
-            green = step[1] + (pixel[1] << 8) * step[2]
-            pixel[0], pixel[1], pixel[2] = red_blue >> 8, green >> 16, red_blue >> 24
+            green = step[1] + pixel[1] * step[2]
+            pixel[0], pixel[1], pixel[2] = red_blue >> 8, green >> 8, red_blue >> 24
+            if size == 4:
+                clear = green + (255 - pixel[3] << 16) * step[2] >> 24
+                pixel[3] = (clear ^ 255) & picture.alpha

@@ -12,12 +12,14 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from rulec.base.errors import RulecError
-from rulec.render.pixels import Packed, enlarged, unpack
+from rulec.render.pixels import CLEAR, Packed, channels_of, enlarged, unpack
 from rulec.world.grid import Block, Box
 
 
 def image_of(packed: Packed, scale: int) -> Image.Image:
-    return Image.fromarray(unpack(enlarged(packed, scale)))
+    """It has an alpha channel only if some pixel has transparency."""
+    large = enlarged(packed, scale)
+    return Image.fromarray(channels_of(large ^ CLEAR) if (packed & CLEAR).any() else unpack(large))
 
 
 class _Animation:

@@ -8,7 +8,7 @@ from rulec import ir
 from rulec.base.tuning import TUNING, Effort, Tuning
 from rulec.engines.reference.view import View
 from rulec.formats.fields import quantity_named
-from rulec.render.pixels import Packed, Palette, Rgb, channels_of, unpack
+from rulec.render.pixels import CLEAR, Packed, Palette, Rgb, channels_of
 from rulec.render.shades import HEAT_MAP, shade
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box, Cells
@@ -33,20 +33,21 @@ class Painter:
         nodes = (node for each in shades for node in (each.value, each.condition) if node)
         self._uses_regions = any(isinstance(node, ir.Region) for node in ir.walk(*nodes))
 
-    def packed(self, window: Box) -> Packed:
+    def packed(self, window: Box, *, transparency: bool = False) -> Packed:
         packed = np.empty((window.height, window.width), np.uint32)
-        self.pixels(window, channels_of(packed), alpha=0)
-        return packed
+        self.pixels(window, channels_of(packed), alpha=255 * transparency)
+        return packed ^ CLEAR if transparency else packed
 
     def pixels(self, window: Box, out: Rgb | None = None, alpha: int = 255) -> Rgb:
-        """`out` is C-contiguous, and has three channels or four. The fourth is set to `alpha`."""
+        """`out` is C-contiguous, and has three channels, or the alpha too, masked by `alpha`."""
         out = np.empty((window.height, window.width, 3), np.uint8) if out is None else out
         if not self._draw_compiled(window, out, alpha):
             bands = self._bands(window)
             heat_map = self._heat_map(bands)
             for band in bands:
-                out[band.within(window)][..., :3] = unpack(self._draw_slowly(band, heat_map))
-            out[..., 3:] = alpha
+                channels = channels_of(self._draw_slowly(band, heat_map) ^ CLEAR)
+                channels[..., 3] &= alpha
+                out[band.within(window)] = channels[..., : out.shape[2]]
         return out
 
     def bands(self, window: Box) -> Iterator[tuple[Box, Packed]]:
@@ -62,7 +63,7 @@ class Painter:
     def colours_of(self, block: Block) -> Packed:
         """The colours of these states, without the world's grains and shades."""
         if not self._compiles(block.box):
-            return self.palette.packed(block, self.simulation.generation)
+            return self.palette.packed(block, self.simulation.generation) & ~CLEAR
         packed = np.empty(block.cells.shape, np.uint32)
         self.palette.draw(block, self.simulation.generation, channels_of(packed), 0)
         return packed

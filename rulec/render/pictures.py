@@ -26,7 +26,7 @@ class Film(Protocol):
 
 
 class Png:
-    """A still of the last frame."""
+    """A still of the last frame. It alone takes pixels with transparency."""
 
     def __init__(self, file: IO[bytes], scale: int) -> None:
         self._file, self._scale = file, scale
@@ -90,7 +90,7 @@ class Pictures(Output):
         self.every_frame = not isinstance(film, Png)
 
     def write(self, window: Box) -> None:
-        self._film.add(self._painter.packed(window))
+        self._film.add(self._painter.packed(window, transparency=not self.every_frame))
 
 
 class Spacetime(Output):
@@ -103,6 +103,6 @@ class Spacetime(Output):
         self._rows, self._count = np.empty(size[::-1], np.uint32), 0
 
     def write(self, window: Box) -> None:
-        self._rows[self._count] = self._painter.packed(window)[0]
+        self._rows[self._count] = self._painter.packed(window, transparency=True)[0]
         self._count += 1
         self._film.add(self._rows[: self._count])

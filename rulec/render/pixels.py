@@ -19,6 +19,7 @@ from rulec.world.draws import COLOUR_OCCASION, Dice
 from rulec.world.grid import Block, Cells
 
 Packed: TypeAlias = NDArray[np.uint32]  # R + 256*G + 65536*B, indexed [y, x]
+CLEAR = np.uint32(0xFF000000)  # where transparency is kept, it is in this byte, as 255 - alpha
 Rgb: TypeAlias = NDArray[np.uint8]  # indexed [y, x, channel]
 
 
@@ -43,12 +44,12 @@ class Palette:
         self._states, self._seed, self._tables = states, seed, palette_fields(states)
 
     def packed(self, block: Block, generation: int, grains: Cells | None = None) -> Packed:
-        """Work out the colours with NumPy. This is the definition that the kernel matches."""
+        """The colours with their transparency, from NumPy. The kernel matches this definition."""
         states, cells = self._states, block.cells
-        colours = np.array([colour for state in states for colour in state.colours], np.uint32)
+        colours = np.array([colour for state in states for colour in state.palette], np.uint32)
         if len(colours) == len(states):
             return colours.take(cells)
-        sizes = np.array([len(state.colours) for state in states], np.uint32)
+        sizes = np.array([len(state.palette) for state in states], np.uint32)
         is_steady = np.array([state.steady or state.grainy for state in states])
         steady, flickering = (
             Dice.of(self._seed, when, COLOUR_OCCASION).ranks(block.box) for when in (0, generation)

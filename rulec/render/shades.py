@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulec import ir
-from rulec.blueprint.colours import GREEN, RED_BLUE, gradient_steps
+from rulec.blueprint.colours import PAIR, gradient_steps
 from rulec.engines.reference.view import View
 from rulec.render.pixels import Packed
 from rulec.world.grid import Block
@@ -46,12 +46,12 @@ def gradient(shade: ir.Shade, values: NDArray[Any], own: Packed) -> Packed:
         return _joined(red_blue, green).take(steps)
     share = share.take(steps)
     return _joined(
-        red_blue.take(steps) + (own & RED_BLUE) * share, green.take(steps) + (own & GREEN) * share
+        red_blue.take(steps) + (own & PAIR) * share, green.take(steps) + (own >> 8 & PAIR) * share
     )
 
 
 def _joined(red_blue: Packed, green: Packed) -> Packed:
-    return (red_blue >> 8 & RED_BLUE | green >> 8 & GREEN).astype(np.uint32, copy=False)
+    return (red_blue >> 8 & PAIR | green & ~PAIR).astype(np.uint32, copy=False)
 
 
 @lru_cache(maxsize=64)

@@ -61,8 +61,8 @@ def test_an_amendment_reaches_the_states_that_are_like_the_amended_one():
     assert program.quantities[0].starts == (0, 7, 7, 0, 10, 20)
 
 
-def test_only_a_block_amends_a_state():
-    assert errors(USE + "state sand red { }", STATES) == [("main.rules", 2, "duplicate")]
+def test_only_colours_and_a_block_amend_a_state():
+    assert errors(USE + "state sand 'z' red { }", STATES) == [("main.rules", 2, "duplicate")]
     assert errors(USE + "state snad { }", STATES) == [("main.rules", 2, "bad-colour")]
 
 

@@ -55,13 +55,14 @@ def test_compiled_shades_have_the_same_colours(monkeypatch, box):
     world = Simulation(PROGRAM, seed=5)
     world.step(3)
     expected = Painter(world).packed(box)
+    alpha = 255 - (Painter(world).packed(box, transparency=True) >> 24)
     monkeypatch.setattr(painter, "shade", None)  # so that NumPy cannot stand in
     compiled = Painter(world, tuning=HASTY)
     assert np.array_equal(compiled.packed(box), expected)
     assert np.array_equal(compiled.pixels(box), unpack(expected))
     rgba = compiled.pixels(box, np.zeros((box.height, box.width, 4), np.uint8))
     assert np.array_equal(rgba[..., :3], unpack(expected))
-    assert (rgba[..., 3] == 255).all()
+    assert np.array_equal(rgba[..., 3], alpha) and len(np.unique(alpha)) > 3
 
 
 @pytest.mark.parametrize("width", [1, 32, 64, 65, 200])

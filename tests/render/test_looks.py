@@ -8,7 +8,9 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+import rulec
 from rulec.formats.stream import read_frames
+from rulec.front.pipeline import compile_source
 from rulec.render.painter import Painter
 from rulec.render.pixels import unpack
 from rulec.tools.cli.commands.run import command
@@ -132,3 +134,59 @@ def test_measures_are_further_columns():
     *_, warmth, marks = line.split(",")
     assert float(warmth) == pytest.approx(world.fields["heat"][world.cells > 0].sum())
     assert marks == str(world.fields["soot"].sum())
+
+
+LIBRARY = """
+layer v in 0..9 = 9
+state air   black
+state water steady #000080 #000090
+state brine #008080 { like water }
+state heat[0..3] black white
+shade water by v in 0..9 if x == 0: black #111111
+"""
+
+
+def looks(lines, *states):
+    """The colours of a row of these states, under a file that uses `LIBRARY`."""
+    Path("library.rules").write_text(LIBRARY)
+    Path("user.rules").write_text(f'use "library.rules"\nsize {len(states)} x 1\n{lines}')
+    world = rulec.load("user.rules").world(engine="reference")
+    for x, state in enumerate(states):
+        world[x, 0] = state
+    return [bytes(colour).hex() for colour in world.rgb()[0]]
+
+
+def test_a_file_gives_new_colours_to_used_states():
+    lines = "state water #20c0a0\nstate air red { like water }\nstate heat[1..3] #000 #0000fe"
+    found = looks(lines, "heat[0]", "heat[2]", "water", "air", "brine")
+    assert found == ["000000", "00007f", "20c0a0", "ff0000", "008080"]
+    assert compile_source(Path("user.rules").read_text(), "user.rules").states[1].steady
+
+
+@pytest.mark.parametrize(
+    ("sets", "expected"),
+    [
+        ([], "111111 008080"),
+        (["water"], "000001 000001"),
+        (["water", "brine"], "000002 000002"),
+        (["water", "!air"], "000001 000001"),
+        (["(water | air) & !brine"], "111111 008080"),
+        (["!water"], "000001 000001"),
+    ],
+)
+def test_shades_of_the_using_file_come_first_and_pass_to_like_states(sets, expected):
+    lines = [f"shade {each} by v in 0..9: black #00000{n}" for n, each in enumerate(sets, 1)]
+    assert looks("\n".join(lines), "brine", "brine") == expected.split()
+
+
+def test_alpha_reaches_rgba_and_png_and_nothing_else():
+    Path("e.rules").write_text(
+        "size 2 x 1\nstate glass #10203040\nshade glass by x in 0..2: own #102030c0"
+    )
+    pixels = rulec.load("e.rules").world(engine="reference").rgb(np.zeros((1, 2, 4), np.uint8))
+    assert pixels.tolist() == [[[16, 32, 48, 64], [16, 32, 48, 128]]]
+    for name in ("a.png", "a.gif", "a.txt --format stream"):
+        assert run(f"-m 1 -o {name}" + " --scale 1" * ("txt" not in name)).exit_code == 0
+    assert np.array_equal(Image.open("a.png"), pixels)
+    assert Image.open("a.gif").convert("RGBA").getpixel((0, 0)) == (16, 32, 48, 255)
+    assert Path("a.txt").read_text().split()[-2:] == [str(0x302010)] * 2

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from rulec import ir
-from rulec.front.check.declarations.colours import check_shade
 from rulec.front.check.declarations.declaring import declare_all
+from rulec.front.check.declarations.shades import check_shades
 from rulec.front.check.expressions import lets
 from rulec.front.check.expressions.dispatch import Expressions
 from rulec.front.check.names.bindings import Let
@@ -61,7 +61,7 @@ def _without_tests(
         settings = check_settings(scope, file.statements, settings)
     passes, runs = check_passes(scope, files)
     scenes = Scenes(scope, files.entry)
-    shades = [check_shade(scope, node) for node in files.statements if isinstance(node, tree.Shade)]
+    shades = check_shades(scope, files)
     conserved = _promises(scope, files.statements)
     values = [symbol.value for symbol in scope.symbols]
     real_params = {v.name for v in values if isinstance(v, ir.Param) and v.kind != "integer"}
@@ -83,7 +83,7 @@ def _without_tests(
         measures=measures,
         settable=frozenset(real_params - scope.params.compiled_in),
         demands=tuple(scope.params.demands),
-        shades=tuple(filter(None, shades)),
+        shades=shades,
         classes=tuple(
             ir.Class(symbol.name, symbol.value)
             for symbol in scope.symbols

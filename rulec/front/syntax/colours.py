@@ -1,4 +1,8 @@
-"""The ways to write a colour. Its value is the stream's integer, R + 256*G + 65536*B."""
+"""The ways to write a colour.
+
+Its value is the stream's integer, R + 256*G + 65536*B, with its transparency in the byte above.
+That is 255 - alpha, so it is 0 in an opaque colour.
+"""
 
 import re
 
@@ -38,12 +42,12 @@ WHITE = 0xFFFFFF
 
 
 def colour_value(text: str) -> int | None:
-    """The value of `#rrggbb`, `#rgb`, a CSS name or an integer; None if it is no colour."""
+    """The value of `#rrggbb`, `#rrggbbaa`, `#rgb`, a CSS name or an integer, or else None."""
     if re.fullmatch("[0-9]{1,20}", text):
         return int(text) if int(text) <= WHITE else None
     if text.lower() in COLOUR_NAMES:
         text = "#" + COLOUR_NAMES[text.lower()]
-    if not re.fullmatch("#([0-9a-fA-F]{3}){1,2}", text):
+    if not re.fullmatch("#[0-9a-fA-F]+", text) or len(text) - 1 not in (3, 6, 8):
         return None
-    digits = text[1:] if len(text) == 7 else "".join(2 * digit for digit in text[1:])
-    return int.from_bytes(bytes.fromhex(digits), "little")
+    digits = text[1:] if len(text) > 4 else "".join(2 * digit for digit in text[1:])
+    return int.from_bytes(bytes.fromhex(digits.ljust(8, "f")), "little") ^ 0xFF000000

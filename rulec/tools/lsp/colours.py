@@ -42,8 +42,8 @@ def swatches(document: Document) -> list[types.ColorInformation]:
     found = []
     for word in _colour_words(document.file):
         if (value := colour_value(word.text)) is not None:
-            red, green, blue = (channel / 255 for channel in value.to_bytes(3, "little"))
-            colour = types.Color(red, green, blue, 1.0)
+            red, green, blue, clear = (channel / 255 for channel in value.to_bytes(4, "little"))
+            colour = types.Color(red, green, blue, 1 - clear)
             found.append(types.ColorInformation(document.range(word.span), colour))
     return found
 
@@ -58,8 +58,9 @@ def _colour_words(file: tree.File) -> Iterator[tree.Word | Token]:
 
 def spellings(colour: types.Color) -> list[types.ColorPresentation]:
     """The ways to write a colour that was picked."""
-    channels = (colour.red, colour.green, colour.blue)
+    channels = (colour.red, colour.green, colour.blue, colour.alpha)
     digits = bytes(round(255 * min(1, max(0, channel))) for channel in channels).hex()
+    digits = digits.removesuffix("ff")
     names = [name for name, value in COLOUR_NAMES.items() if value == digits]
     return [types.ColorPresentation(label) for label in (f"#{digits}", *names)]
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rulec import ir
+from rulec.front.check.declarations.states import recolour
 from rulec.front.check.expressions.dispatch import Expressions
 from rulec.front.check.names import places
 from rulec.front.check.names.scope import Scope, Symbol
@@ -27,6 +28,8 @@ class Blocks:
         self._scope = scope
         self._written: list[list[_Block]] = [[] for _ in scope.states]
         for node, symbol in states:
+            if node.colours and symbol.statement != node.span:
+                recolour(scope, node, self._states(node, symbol), symbol.kind == "family")
             if node.items:
                 self._read(node, symbol)
         self._merged: dict[int, _Block] = {}
@@ -86,11 +89,12 @@ class Blocks:
 
     def _merge(self, state: int, under_way: tuple[int, ...] = ()) -> _Block:
         if state not in self._merged:
-            merged = _Block([], {}, set())
+            merged, models = _Block([], {}, set()), self._scope.states.models
             for block in self._written[state]:
                 for like, model in block.likes:
                     if model not in (*under_way, state):
                         _lay_over(merged, self._merge(model, (*under_way, state)))
+                        models[state] = models.get(state, 0) | 1 << model | models.get(model, 0)
                     elif not self._scope.states.incomplete:
                         cause = f"this makes {quoted(self._scope.states[state].name)} like itself"
                         fix = "give one of the states its own items"

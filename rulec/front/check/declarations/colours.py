@@ -1,12 +1,8 @@
-"""Checking the colours of states, and `shade` statements."""
+"""Checking the colours of states and of shades."""
 
 import re
 from itertools import pairwise
 
-from rulec import ir
-from rulec.front.check.declarations.quantities import constant_range
-from rulec.front.check.expressions.dispatch import Expressions
-from rulec.front.check.names import places
 from rulec.front.check.names.scope import Scope, complete
 from rulec.front.diagnostics.report import quoted, suggestion
 from rulec.front.syntax import limits, tree
@@ -25,12 +21,12 @@ def state_colours(scope: Scope, node: tree.State) -> tuple[int, ...] | None:
             fix = suggestion(node.name.text, others) or fix
         scope.report.error("bad-colour", node.span, cause, fix)
         return None
-    if not _are_sound(scope, node):
+    if not are_sound(scope, node):
         return None
     return complete(colour_value(word.text) for word in node.colours)
 
 
-def _are_sound(scope: Scope, node: tree.State | tree.Shade) -> bool:
+def are_sound(scope: Scope, node: tree.State | tree.Shade) -> bool:
     is_state = isinstance(node, tree.State)
     if len(node.colours) > limits.COLOURS:
         noun = "state" if is_state else "shade"
@@ -67,7 +63,7 @@ def _colour_fix(word: tree.Word, node: tree.State | tree.Shade) -> str:
     if text.startswith("#"):
         if text[1:].lower() in COLOUR_NAMES:
             return f"did you mean `{text[1:]}`?"
-        return "a colour has 3 or 6 digits after `#`, each 0 to 9 or a to f"
+        return "a colour has 3, 6 or 8 digits after `#`, each 0 to 9 or a to f"
     if re.fullmatch("[0-9a-fA-F]{6}", text):
         return f"did you mean `#{text}`?"
     if isinstance(node, tree.Shade):
@@ -75,22 +71,3 @@ def _colour_fix(word: tree.Word, node: tree.State | tree.Shade) -> str:
     if len(text) == 1 and word is node.colours[0] and node.glyphs is None:
         return f"a glyph stands in single quotes: `'{text}'`"
     return suggestion(text, [*COLOUR_NAMES, "steady", "grainy"])
-
-
-def check_shade(scope: Scope, node: tree.Shade) -> ir.Shade | None:
-    checker = Expressions(scope, places.shade(scope.states.every))
-    states, value = checker.states(node.states), checker.number(node.value)
-    bounds = constant_range(scope, node.bounds)
-    condition = checker.condition(node.condition) if node.condition else None
-    # `own` is no colour, so it becomes None.
-    stops = tuple(colour_value(w.text) for w in node.colours) if _are_sound(scope, node) else None
-    cause = "a gradient needs a range with two different ends"
-    if bounds and not scope.params.demand(ir.apply("!=", *bounds), cause):
-        scope.report.error("bad-range", node.bounds.span, cause, "widen it")
-        return None
-    if states is None or not (value and bounds and stops) or (node.condition and not condition):
-        return None
-    low, high = (float(end.value) for end in bounds)
-    formulas = ir.formulas_of(ir.converted(end, "double") for end in bounds)
-    value = ir.converted(value)
-    return ir.Shade(states, value, low, high, condition, stops, node.span, formulas=formulas)

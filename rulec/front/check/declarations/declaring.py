@@ -71,15 +71,17 @@ class _Names:
         match node:
             case tree.State(span, name):
                 first = scope.peek(name.text)
-                amends = node.items is not None and not (node.colours or node.glyphs)
-                amended = first if amends and not (node.steady or node.grainy) else None
+                only_block = node.items is not None and not (node.steady or node.grainy)
+                amended = first if (node.colours or only_block) and not node.glyphs else None
                 was = amended.kind if amended else None
                 if amended and was in ("state", "family") and scope.uses_file(span, amended.span):
                     scope.note_use(amended, name)
                     self.declared.append((node, amended))
                 elif first and was == "state" and first.span.source == span.source:
                     cause = f"{quoted(name.text)} is already the state on line {first.span.line}"
-                    fix = "put these items in its block there; only a used file's state is amended"
+                    fix = (
+                        "put these colours or items there; only a used file's state is amended"
+                    )
                     scope.report.error("duplicate", name.span, cause, fix)
                     scope.unknown.suppressed.add(name.text)
                 else:

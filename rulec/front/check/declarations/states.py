@@ -1,5 +1,6 @@
-"""Checking `state` statements: their families and glyphs."""
+"""Checking `state` statements: their families, glyphs and palettes."""
 
+from dataclasses import replace
 from unicodedata import normalize
 
 from rulec import ir
@@ -40,6 +41,17 @@ def add_states(scope: Scope, node: tree.State, symbol: Symbol) -> None:
     symbol.value = (
         ir.Family(symbol.name, first, levels[0], levels[-1]) if node.bounds else 1 << first
     )
+
+
+def recolour(scope: Scope, node: tree.State, states: ir.StateSet, is_family: bool) -> None:
+    """Gives new colours to states of a used file. They stay `steady` or `grainy`, unless told."""
+    colours, numbers = state_colours(scope, node) or (0,), ir.members(states)
+    for place, number in enumerate(numbers):
+        palette = (_blend(colours, place, len(numbers)),) if is_family else colours
+        state = replace(scope.states[number], palette=palette)
+        if node.steady or node.grainy:
+            state = replace(state, steady=node.steady, grainy=node.grainy)
+        scope.states[number] = state
 
 
 def _levels(scope: Scope, node: tree.State) -> range | None:
@@ -107,7 +119,7 @@ def _blend(stops: tuple[int, ...], place: int, members: int) -> int:
     """The colour of a family's member, with each channel rounded half up."""
     steps = max(1, members - 1)
     stop, part = divmod(place * (len(stops) - 1), steps)
-    ends = (stops[stop].to_bytes(3), stops[min(stop + 1, len(stops) - 1)].to_bytes(3))
+    ends = (stops[stop].to_bytes(4), stops[min(stop + 1, len(stops) - 1)].to_bytes(4))
     channels = (
         (2 * (low * (steps - part) + high * part) + steps) // (2 * steps)
         for low, high in zip(*ends, strict=True)

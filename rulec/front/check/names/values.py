@@ -55,6 +55,7 @@ def sort_of(value: Value) -> str:
 class StateTable(list[ir.State]):
     def __init__(self) -> None:
         self.glyphs: dict[str, int] = {}
+        self.models: dict[int, ir.StateSet] = {}  # those that a state is `like`, at any remove
         self.incomplete = False  # a declaration failed, so sets and glyphs may lack some
 
     @property
