@@ -51,7 +51,7 @@ def test_a_stroke_is_unbroken_and_falls_and_can_be_undone(visit):
     assert visitor.cells_of(SAND) == {(20, 5)}
 
 
-def test_the_tools(visit):
+def test_the_tools(visit, built):
     visitor = visit()
     visitor.click("Pick")
     visitor.stroke((3, 29))
@@ -70,7 +70,9 @@ def test_the_tools(visit):
     visitor.click("Clear", "Paint")
     visitor.press("]", "]")
     visitor.stroke((20, 10))
-    assert visitor.cells_of(SAND) == {(x, y) for x in (19, 20, 21) for y in (9, 10, 11)}
+    python = rulec.load(built.with_name(f"{NAME}.rules")).world()
+    python.paint(20, 10, 2.5, "sand")
+    assert visitor.cells_of(SAND) == {(x, y) for y, x in np.argwhere(python.mask("sand"))}
     visitor.click("Clear", "Spray")
     visitor.slide("Brush", "End")
     visitor.stroke((20, 10))
@@ -144,10 +146,10 @@ def test_a_list_keeps_its_keys_and_other_layouts_have_the_shortcuts(visit):
     scene.press("c")  # which elsewhere clears the world
     assert visitor.cells_of(STONE) == FLOOR
     for keys, brush in (
-        ({"key": "]", "altKey": True}, "2"),  # Option
-        ({"key": "]", "altKey": True, "ctrlKey": True}, "3"),  # AltGr
-        ({"key": "]", "ctrlKey": True}, "3"),
-        ({"key": "c", "altKey": True}, "3"),
+        ({"key": "]", "altKey": True}, "3"),  # Option
+        ({"key": "]", "altKey": True, "ctrlKey": True}, "5"),  # AltGr
+        ({"key": "]", "ctrlKey": True}, "5"),
+        ({"key": "c", "altKey": True}, "5"),
     ):
         visitor.canvas.dispatch_event("keydown", keys)
         assert visitor.reading("Brush") == brush and visitor.cells_of(STONE) == FLOOR

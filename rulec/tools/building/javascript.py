@@ -23,21 +23,23 @@ from rulec.tools.building.outputs import host_file, require_replaceable
 
 
 def module_text(launch: Launch, tuning: Tuning = TUNING) -> str:
-    """It declares only `World` and `info`, and is safe to put inside a `script` element."""
-    contents = Contents(launch, LANES, tuning)
+    built = definition(Contents(launch, LANES, tuning))
+    return f"// Built by rulec.\nconst {{ World, info }} = {built};\nexport {{ World, info }};"
+
+
+def definition(contents: Contents) -> str:
+    """An expression that gives `{ World, info }`. It is safe to put inside a `script` element."""
+    *described, packed = arguments(contents)
+    texts = (json.dumps(json.dumps(each, separators=(",", ":"))) for each in described)
+    listed = "".join(f"JSON.parse({each}),\n" for each in texts).replace("<", "\\u003c")
+    script = host_file("world.js").replace("export function", "function")
+    return f'(() => {{\n{script}\nreturn define(\n{listed}"{packed}");\n}})()'
+
+
+def arguments(contents: Contents) -> tuple[dict[str, Any], dict[str, Any], str]:
+    """Those of `define` in world.js."""
     binary, runtime = _compiled(contents)
-    described = (json.dumps(each, separators=(",", ":")) for each in (_info(contents), runtime))
-    arguments = [f"JSON.parse({json.dumps(each)})".replace("<", "\\u003c") for each in described]
-    arguments.append(f'"{base64.b64encode(zlib.compress(binary)).decode()}"')
-    script, listed = (
-        host_file("world.js").replace("export function", "function"),
-        ",\n".join(arguments),
-    )
-    return (
-        "// Built by rulec.\n"
-        f"const {{ World, info }} = (() => {{\n{script}\nreturn define(\n{listed});\n}})();\n"
-        "export { World, info };"
-    )
+    return _info(contents), runtime, base64.b64encode(zlib.compress(binary)).decode()
 
 
 def _compiled(contents: Contents) -> tuple[bytes, dict[str, Any]]:

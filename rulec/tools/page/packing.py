@@ -8,7 +8,9 @@ import re
 from importlib.resources import files
 
 from rulec.api.launch import Launch
-from rulec.tools.building.javascript import module_text
+from rulec.backends.wasm.vectors import LANES
+from rulec.tools.building.contents import Contents
+from rulec.tools.building.javascript import definition
 from rulec.tools.page.setup import setup, title
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
@@ -16,20 +18,25 @@ _EXPORT = re.compile(r"^export ", re.MULTILINE)
 _WORLD = "world.mjs"
 
 
-def page_text(launch: Launch) -> str:
-    script = "\n".join([module_text(launch), *_scripts("main.js", {_WORLD})])
-    style = _source("page.css")
+def page_text(launch: Launch, editor: str | None = None) -> str:
+    """`editor` is the address at which the same rules open in the playground."""
+    contents = Contents(launch, LANES)
+    built = f"const built = {definition(contents)};"
+    script = "\n".join([built, *_scripts("main.js", {_WORLD})])
+    style = _source("controls.css") + _source("page.css")
     # The browser itself then refuses any other script, and every request.
     policy = (
         f"default-src 'none'; script-src {_digest(script)} 'wasm-unsafe-eval'; "
         f"style-src {_digest(style)}; img-src data:; base-uri 'none'; form-action 'none'"
     )
-    data = json.dumps(setup(launch), separators=(",", ":")).replace("<", "\\u003c")
+    described = setup(launch, contents.blueprint.plan) | {"editor": editor}
+    data = json.dumps(described, separators=(",", ":")).replace("<", "\\u003c")
     parts = {
         "<title>rulec</title>": (
             f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
             f"<title>{html.escape(title(launch))}</title>"
         ),
+        '<link rel="stylesheet" href="controls.css">\n': "",
         '<link rel="stylesheet" href="page.css">': f"<style>{style}</style>",
         '<script type="module" src="main.js"></script>': (
             f'<script type="application/json" id="setup">{data}</script>\n'

@@ -1,7 +1,5 @@
 """What the page needs to know of the rules, beyond what the built world tells it."""
 
-from dataclasses import replace
-from fractions import Fraction
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ from rulec.formats.saving import archive_record
 from rulec.front.check.names.defines import spelt
 from rulec.front.pipeline import compile_source
 from rulec.ir.materials import groups
+from rulec.lower.plan import Plan
 from rulec.render import brushes
 from rulec.render.shades import HEAT_MAP
 from rulec.render.sliders import Scale
@@ -33,8 +32,9 @@ def description(text: str) -> str:
     return "\n".join(line.removeprefix("//").strip() for line in opening)
 
 
-def setup(launch: Launch) -> dict[str, Any]:
+def setup(launch: Launch, plan: Plan) -> dict[str, Any]:
     program, written = launch.program, _as_written(launch)
+    restarting = _only_in_scenes(program, plan)
     return {
         "title": title(launch),
         "description": description(program.text),
@@ -58,7 +58,7 @@ def setup(launch: Launch) -> dict[str, Any]:
         "speed": brushes.first_speed(program),
         "heatMap": HEAT_MAP,
         "quantities": [_quantity(program, each) for each in program.quantities],
-        "params": [_param(launch, each, written) for each in program.params],
+        "params": [_param(each, written, each.name in restarting) for each in program.params],
         "writtenPolicy": (written or program).conflicts,
         "archive": {
             "version": npz.VERSION,
@@ -72,6 +72,8 @@ def setup(launch: Launch) -> dict[str, Any]:
 
 def _as_written(launch: Launch) -> ir.Program | None:
     """Without the build's flags. None if the rules are only sound with those."""
+    if not any((launch.defines, launch.conflicts, launch.pattern)):
+        return launch.program
     try:
         return compile_source(launch.source, launch.path, {}, launch.used)
     except RulecError:
@@ -93,30 +95,28 @@ def _quantity(program: ir.Program, quantity: ir.Quantity) -> dict[str, Any]:
     }
 
 
-def _param(launch: Launch, param: ir.Param, written: ir.Program | None) -> dict[str, Any]:
+def _param(param: ir.Param, written: ir.Program | None, restarts: bool) -> dict[str, Any]:
     defaults = (
         {each.name: spelt(each.kind, each.value) for each in written.params} if written else {}
     )
     scale = Scale.around(param)
     stops = sorted({param.value, *(scale.value(stop / _STOPS) for stop in range(_STOPS + 1))})
-    other = next((stop for stop in stops[len(stops) // 2 :] if stop != param.value), param.value)
     return {
         "name": param.name,
         "text": spelt(param.kind, param.value),
         "written": defaults.get(param.name),
         "stops": [] if param.kind == "integer" else [spelt(param.kind, stop) for stop in stops],
-        "restarts": param.kind != "integer" and _only_in_scenes(launch, param, other),
+        "restarts": restarts,
     }
 
 
-def _only_in_scenes(launch: Launch, param: ir.Param, other: Fraction) -> bool:
-    """Such a slider would seem to do nothing, unless it started the scene again."""
-    program = launch.program
-    files = {line.span.source for scene in program.scenes for line in scene.lines}
-    if not any(param.name in file.text for file in files):
-        return False  # a library has many params, and checking anew for each would take seconds
-    try:
-        changed = replace(launch, defines={**launch.defines, param.name: other}).program
-    except RulecError:
-        return False
-    return changed.passes == program.passes and changed.scenes != program.scenes
+def _only_in_scenes(program: ir.Program, plan: Plan) -> set[object]:
+    """The params whose sliders would seem to do nothing, unless they started the scene again."""
+    nodes: list[ir.Node] = []
+    for line in (line for scene in program.scenes for line in scene.lines):
+        if isinstance(line, ir.Fill):
+            nodes += (*line.expressions, *line.formulas)
+        else:
+            nodes += line.position or ()
+    in_scenes = {given.name for node in nodes for given in ir.givens(node)}
+    return in_scenes.difference(*(each.params for each in plan.passes))

@@ -2,8 +2,6 @@
 
 export const byId = (id) => document.getElementById(id);
 
-export const setup = JSON.parse(byId("setup").textContent);
-
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export function element(tag, properties = {}, ...children) {
@@ -40,6 +38,15 @@ export function slider(name, values, spell, choose) {
   };
   input.addEventListener("input", () => choose(values[input.value]));
   return row;
+}
+
+/** By script, since a sandboxed frame may not submit a form, even to close a dialog. */
+export function wireClosing(dialog) {
+  dialog.querySelector(".close").addEventListener("click", () => dialog.close());
+  dialog.addEventListener("click", ({ target, clientX: x, clientY: y }) => {
+    const { left, right, top, bottom } = dialog.getBoundingClientRect();
+    if (target === dialog && (x < left || x > right || y < top || y > bottom)) dialog.close();
+  });
 }
 
 let noticeTimer;

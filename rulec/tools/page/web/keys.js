@@ -1,7 +1,7 @@
 // The keyboard: one table serves the keys and the list of them in the menu.
 
 import { byId, clamp, element } from "./dom.js";
-import { quantities } from "./toolbox.js";
+import { quantities } from "./rules.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const TAKES_SPACE = "button, [type=checkbox], [type=radio]:not(:checked)";
@@ -28,6 +28,7 @@ const SHORTCUTS = [
   [["K"], "Fill", take("fill")],
   [["E"], "Erase", take("erase")],
   [["D"], "Pick", take("pick")],
+  [["P"], "The plot", click("plot")],
   [["V"], "Next view", nextView],
   [["["], "Smaller brush", ({ tools }) => tools.resize(-1)],
   [["]"], "Larger brush", ({ tools }) => tools.resize(1)],

@@ -1,21 +1,18 @@
-// Starting the page.
+// Starting a built page.
 
-import { say } from "./dom.js";
-import { listenToKeys } from "./keys.js";
-import { wireBar, wireMenu } from "./menu.js";
+import { byId, say } from "./dom.js";
 import { Player } from "./player.js";
-import { listenToPointers } from "./pointers.js";
-import { World } from "./world.mjs";
+import { setRules } from "./rules.js";
+import { built } from "./world.mjs";
 
 function start(world) {
-  const player = new Player(world);
-  wireBar(player);
-  wireMenu(player);
-  listenToPointers(player);
-  listenToKeys(player);
-  say("");
+  const { session } = new Player(world);
+  window.addEventListener("beforeunload", (event) => {
+    if (session.unsaved) event.preventDefault(); // the browser then asks whether to leave
+  });
 }
 
-World.create().then(start, (error) => {
+setRules(built, JSON.parse(byId("setup").textContent));
+built.World.create().then(start, (error) => {
   say(`This browser cannot start the world: ${error.message}`, true);
 });

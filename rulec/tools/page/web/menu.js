@@ -1,19 +1,25 @@
 // The bar above the world, the menu, and the text of the rules.
 
-import { byId, download, element, say, setup, write } from "./dom.js";
-import { openWorld } from "./opening.js";
+import { byId, download, element, wireClosing, write } from "./dom.js";
+import { info, setup } from "./rules.js";
 import { saveWorld } from "./saves.js";
-import { info } from "./world.mjs";
-
-const MOST_CAVEATS = 10;
 
 const opened = element("option"); // in the list of scenes, while the world is one from a file
+
+/** All in the bar and the menu that depends on the rules. */
+export function describeMenu() {
+  write("title", setup.title);
+  write("menu-title", setup.title);
+  write("description", setup.description);
+  Object.assign(byId("edit"), { hidden: !setup.editor, href: setup.editor ?? "" });
+  const scenes = info.scenes.map((name) => element("option", { value: name }, name || "start"));
+  byId("scene").replaceChildren(...scenes);
+  byId("source").replaceChildren(...info.sources.map(({ path }) => element("option", {}, path)));
+}
 
 export function wireBar(player) {
   const { session, camera, tools } = player;
   const scene = byId("scene");
-  write("title", setup.title);
-  scene.append(...info.scenes.map((name) => element("option", { value: name }, name || "start")));
   player.on(scene, "change", () => session.reset({ scene: scene.value }));
   const actions = {
     run: () => Object.assign(session, { running: !session.running }),
@@ -55,8 +61,6 @@ export function showBar({ start, running, past, undone }) {
 export function wireMenu(player) {
   const { session, picture } = player;
   const named = (suffix) => `${setup.title}-${session.world.generation}.${suffix}`;
-  write("menu-title", setup.title);
-  write("description", setup.description);
   byId("fullscreen").hidden = !document.fullscreenEnabled;
   const actions = {
     picture: async () => download(named("png"), await picture.png()),
@@ -65,7 +69,10 @@ export function wireMenu(player) {
       session.unsaved = false;
     },
     open: () => byId("file").click(),
-    read: () => byId("rules").showModal(),
+    read: () => {
+      showSource();
+      byId("rules").showModal();
+    },
     reseed: () => session.reset(session.start, Math.floor(Math.random() * 1e6)),
     empty: () => session.clear(),
     again: () => session.redo(),
@@ -80,54 +87,28 @@ export function wireMenu(player) {
       return act();
     });
   }
-  for (const dialog of document.querySelectorAll("dialog")) wireClosing(dialog);
-  window.addEventListener("beforeunload", (event) => {
-    if (session.unsaved) event.preventDefault(); // the browser then asks whether to leave
-  });
+  document.querySelectorAll("dialog").forEach(wireClosing);
   wireOpening(player);
-  wireRules();
-}
-
-/** By script, since a sandboxed frame may not submit a form, even to close a dialog. */
-function wireClosing(dialog) {
-  dialog.querySelector(".close").addEventListener("click", () => dialog.close());
-  dialog.addEventListener("click", ({ target, clientX: x, clientY: y }) => {
-    const { left, right, top, bottom } = dialog.getBoundingClientRect();
-    if (target === dialog && (x < left || x > right || y < top || y > bottom)) dialog.close();
+  byId("source").addEventListener("change", showSource);
+  byId("download").addEventListener("click", () => {
+    const { path, text } = chosenSource();
+    download(path, new Blob([text], { type: "application/octet-stream" }));
   });
 }
 
 function wireOpening(player) {
-  const open = async (file) => {
-    if (!file) return;
-    try {
-      const caveats = await openWorld(player.session, file);
-      if (caveats.length > MOST_CAVEATS) caveats.splice(MOST_CAVEATS, Infinity, "and more");
-      say(`Opened ${file.name}${caveats.length ? `, but ${caveats.join("; ")}` : ""}`);
-    } catch (error) {
-      say(`Cannot open ${file.name}: ${error.message}`);
-    }
-  };
   player.on(byId("file"), "change", ({ target }) => {
-    const [file] = target.files;
+    const files = [...target.files];
     target.value = ""; // so that the same file can be chosen again
-    return open(file);
+    return player.open(files);
   });
   document.addEventListener("dragover", (event) => event.preventDefault());
   player.on(document, "drop", (event) => {
     event.preventDefault();
-    return open(event.dataTransfer.files[0]);
+    return player.open([...event.dataTransfer.files]);
   });
 }
 
-function wireRules() {
-  const choice = byId("source");
-  const chosen = () => info.sources[choice.selectedIndex];
-  const show = () => Object.assign(byId("text"), { value: chosen().text, scrollTop: 0 });
-  choice.append(...info.sources.map(({ path }) => element("option", {}, path)));
-  choice.addEventListener("change", show);
-  byId("download").addEventListener("click", () => {
-    download(chosen().path, new Blob([chosen().text], { type: "application/octet-stream" }));
-  });
-  show();
-}
+const chosenSource = () => info.sources[byId("source").selectedIndex];
+
+const showSource = () => Object.assign(byId("text"), { value: chosenSource().text, scrollTop: 0 });

@@ -1,16 +1,28 @@
 // Carrying a saved world over to this page's rules, as `rulec run --init` would.
 
-import { setup } from "./dom.js";
+import { say } from "./dom.js";
+import { dials, info, named, setup, World } from "./rules.js";
 import { notesIn, readWorld } from "./saves.js";
-import { dials, numberIn, numbersIn } from "./session.js";
-import { info, World } from "./world.mjs";
+import { numberIn, numbersIn } from "./session.js";
 
-const ownNotes = notesIn(setup.archive.notes);
+const MOST_CAVEATS = 10;
+
+/** Opens the file, and tells the player how that went. */
+export async function openAndTell(session, file) {
+  try {
+    const caveats = await openWorld(session, file);
+    if (caveats.length > MOST_CAVEATS) caveats.splice(MOST_CAVEATS, Infinity, "and more");
+    say(`Opened ${file.name}${caveats.length ? `, but ${caveats.join("; ")}` : ""}`);
+  } catch (error) {
+    say(`Cannot open ${file.name}: ${error.message}`);
+  }
+}
 
 /** Gives a phrase for each thing that is not as it was saved. If this throws, nothing has changed. */
 export async function openWorld(session, file) {
   const { notes, width, height, generation, cells, planes } = await readWorld(file);
-  const numberOf = stateNumbers(notes);
+  const ownNotes = notesIn(setup.archive.notes);
+  const numberOf = stateNumbers(notes, ownNotes);
   // A save notes only the params that were not as the rule file has them.
   const savedText = ({ name, text, written }) => notes.params.get(name) ?? written ?? text;
   for (const [name, text] of notes.params) requireParam(name, text);
@@ -32,7 +44,7 @@ export async function openWorld(session, file) {
   const caveats = [
     ...(kept.length ? [`this page keeps its own ${kept.join(", ")}`] : []),
     ...[...notes.params]
-      .filter(([name]) => !setup.params.some((each) => each.name === name))
+      .filter(([name]) => !named(setup.params, name))
       .map(([name, text]) => `the saved param “${name}” = ${text} is left out`),
     ...[...planes].map(([label, values]) => carry(world, label, values)).filter(Boolean),
   ];
@@ -41,7 +53,7 @@ export async function openWorld(session, file) {
 }
 
 /** A function from the file's number for a state to the page's. States are matched by name. */
-function stateNumbers(notes) {
+function stateNumbers(notes, ownNotes) {
   const numbers = notes.states.map((name) => ownNotes.states.indexOf(name));
   const rule = (each) => (each.rule ?? each["inverted-rule"])?.split(":")[0];
   const isOneRule = rule(notes) && rule(notes) === rule(ownNotes) && !notes.rule === !ownNotes.rule;
@@ -55,7 +67,7 @@ function stateNumbers(notes) {
 }
 
 function requireParam(name, text) {
-  const param = info.params.find((each) => each.name === name);
+  const param = named(info.params, name);
   const value = numberIn(text);
   if (param && !(value >= (param.low ?? value) && value <= (param.high ?? value))) {
     throw new Error(`the param “${name}” cannot be ${text}`);

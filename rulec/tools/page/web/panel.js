@@ -1,9 +1,8 @@
 // The tools, the palette, the views and the sliders. `show` brings them up to date.
 
-import { byId, element, setup, slider } from "./dom.js";
-import { dials, numberIn } from "./session.js";
-import { materialOf, quantities } from "./toolbox.js";
-import { info } from "./world.mjs";
+import { byId, element, slider } from "./dom.js";
+import { dials, info, materialOf, quantities, setup } from "./rules.js";
+import { numberIn } from "./session.js";
 
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 120, 240, 600, 2400];
 
@@ -20,16 +19,25 @@ function swatch({ first, last }) {
 
 export class Panel {
   #player;
-  #open = null; // the shelf
+  #open; // the title of the shelf
+  #removal = new AbortController();
   #showers = []; // one for each control
 
-  constructor(player) {
+  /** It takes the place of the `old` one, which was for other rules. */
+  constructor(player, old) {
     this.#player = player;
+    if (old) old.#removal.abort();
+    for (const id of ["brush", "tabs", "shelves", "view"]) byId(id).replaceChildren();
     this.#addTools();
     this.#addPalette();
     this.#addViews();
     if (quantities.length) this.#addNudges();
     this.#addSettings();
+    if (!old) return;
+    this.show();
+    if ([...byId("tabs").children].some((tab) => tab.textContent === old.#open)) {
+      this.#open = old.#open;
+    }
   }
 
   show() {
@@ -47,7 +55,7 @@ export class Panel {
   }
 
   #bind(input, isChosen, choose) {
-    this.#player.on(input, "click", choose);
+    this.#player.on(input, "click", choose, this.#removal.signal);
     this.#showers.push(() => Object.assign(input, { checked: isChosen() }));
   }
 
@@ -86,15 +94,14 @@ export class Panel {
   /** On a small screen one shelf shows at a time, and each has a tab. */
   #addShelf(title, ...things) {
     const shelf = element("fieldset", {}, element("legend", {}, title), ...things);
-    const isOpen = () => this.#open === shelf;
+    const isOpen = () => this.#open === title;
     const open = () => {
-      this.#open = shelf;
+      this.#open = title;
     };
     this.#showers.push(() => shelf.classList.toggle("open", isOpen()));
     byId("tabs").append(this.#chip("shelf", title, isOpen, open));
     byId("shelves").append(shelf);
-    this.#open ??= shelf;
-    return shelf;
+    this.#open ??= title;
   }
 
   #addPalette() {
@@ -115,15 +122,11 @@ export class Panel {
         levels.push(this.#slider("Level", states, spell, now, (state) => tools.choose(state)));
       }
       const title = group.name || (groups.length > 1 ? "other" : "materials");
-      const shelf = this.#addShelf(
-        title,
-        element("div", { className: "chips" }, ...chips),
-        ...levels,
-      );
+      this.#addShelf(title, element("div", { className: "chips" }, ...chips), ...levels);
       this.#follow(
         () => tools.state,
         (state) => {
-          if (group.materials.includes(materialOf(state))) this.#open = shelf;
+          if (group.materials.includes(materialOf(state))) this.#open = title;
         },
       );
     }
@@ -135,9 +138,9 @@ export class Panel {
     const select = byId("view");
     byId("views").hidden = !quantities.length;
     select.append(...views.map((view) => element("option", {}, view?.name ?? "materials")));
-    this.#player.on(select, "change", () => {
-      picture.shown = views[select.selectedIndex];
-    });
+    picture.shown = views.find((view) => view?.name === picture.shown?.name) ?? null;
+    const choose = () => Object.assign(picture, { shown: views[select.selectedIndex] });
+    this.#player.on(select, "change", choose, this.#removal.signal);
     this.#follow(
       () => views.indexOf(picture.shown),
       (selectedIndex) => Object.assign(select, { selectedIndex }),
@@ -158,8 +161,8 @@ export class Panel {
         return chip;
       });
       pairs.push(element("div", {}, lower, element("span", {}, quantity.name), raise));
-      const now = () => (isHeld() ? tools.strengths.get(quantity) : null);
-      const choose = (strength) => tools.strengths.set(quantity, strength);
+      const now = () => (isHeld() ? tools.strength(quantity) : null);
+      const choose = (strength) => tools.strengths.set(quantity.name, strength);
       strengths.push(this.#slider("Strength", quantity.strengths, String, now, choose));
     }
     this.#addShelf("values", element("div", { className: "pairs" }, ...pairs), ...strengths);
@@ -167,7 +170,7 @@ export class Panel {
 
   #addSettings() {
     const { tools, session } = this.#player;
-    const gentle = element("input", { type: "checkbox" });
+    const gentle = element("input", { type: "checkbox", checked: tools.gentle });
     this.#player.on(gentle, "change", () => Object.assign(tools, { gentle: gentle.checked }));
     const pace = (speed) => Object.assign(session, { speed });
     const rows = [

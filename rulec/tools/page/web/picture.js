@@ -1,9 +1,8 @@
 // Drawing the world, or a heat map of one of its quantities, and reading out a cell.
 
-import { byId, setup, write } from "./dom.js";
+import { byId, write } from "./dom.js";
+import { info, quantities, setup } from "./rules.js";
 import { between, holds } from "./shapes.js";
-import { quantities } from "./toolbox.js";
-import { info } from "./world.mjs";
 
 const STEPS = 256; // from one stop of the gradient to the next
 const OPAQUE = 0xff000000;
@@ -11,12 +10,14 @@ const PICTURE_SIDE = 1280; // pixels, up to which a saved picture is enlarged
 
 const channels = (colour) => [colour & 255, (colour >> 8) & 255, colour >> 16];
 
-const gradient = Uint32Array.from({ length: (setup.heatMap.length - 1) * STEPS + 1 }, (_, step) => {
-  const [stop, onward] = [Math.floor(step / STEPS), step % STEPS];
-  const [from, to] = [stop, stop + 1].map((index) => channels(setup.heatMap[index] ?? 0));
-  const [r, g, b] = from.map((c, i) => Math.round((c * (STEPS - onward) + to[i] * onward) / STEPS));
-  return OPAQUE | (b << 16) | (g << 8) | r;
-});
+const gradientOf = (stops) =>
+  Uint32Array.from({ length: (stops.length - 1) * STEPS + 1 }, (_, step) => {
+    const [stop, onward] = [Math.floor(step / STEPS), step % STEPS];
+    const [from, to] = [stop, stop + 1].map((index) => channels(stops[index] ?? 0));
+    const mixed = (c, i) => Math.round((c * (STEPS - onward) + to[i] * onward) / STEPS);
+    const [r, g, b] = from.map(mixed);
+    return OPAQUE | (b << 16) | (g << 8) | r;
+  });
 
 const spell = (quantity, value) => String(quantity.real ? Number(value.toPrecision(5)) : value);
 
@@ -25,6 +26,7 @@ export class Picture {
   #canvas = byId("world");
   #context = this.#canvas.getContext("2d", { alpha: false });
   #image = null;
+  #gradient = gradientOf(setup.heatMap);
 
   constructor() {
     const stops = setup.heatMap.map((colour) => `rgb(${channels(colour)})`);
@@ -55,6 +57,7 @@ export class Picture {
     }
     if (!(low < high)) [low, high] = [Math.min(low, quantity.low), Math.max(high, quantity.high)];
     const pixels = new Uint32Array(this.#image.data.buffer);
+    const gradient = this.#gradient;
     const scale = (gradient.length - 1) / (high - low || 1);
     for (let index = 0; index < values.length; index++) {
       const empty = cells && !cells[index];

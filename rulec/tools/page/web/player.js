@@ -2,9 +2,13 @@
 
 import { Camera } from "./camera.js";
 import { byId, place, say, write } from "./dom.js";
-import { showBar } from "./menu.js";
+import { listenToKeys } from "./keys.js";
+import { describeMenu, showBar, wireBar, wireMenu } from "./menu.js";
+import { openAndTell } from "./opening.js";
 import { Panel } from "./panel.js";
 import { Picture } from "./picture.js";
+import { Plot } from "./plot.js";
+import { listenToPointers } from "./pointers.js";
 import { Session } from "./session.js";
 import { between } from "./shapes.js";
 import { Toolbox } from "./toolbox.js";
@@ -15,7 +19,9 @@ export class Player {
   camera = new Camera();
   picture = new Picture();
   pointer = null; // the cell under it
+  halted = false; // while it is, there are no frames
   #panel;
+  #plot;
   #arranged = null; // the world that the camera was told of
   #touched = true; // whether the player has done anything since the last frame
   #inView = true;
@@ -26,7 +32,10 @@ export class Player {
   constructor(world) {
     this.session = new Session(world);
     this.tools = new Toolbox(this.session);
-    this.#panel = new Panel(this);
+    this.#plot = new Plot(this);
+    this.describe();
+    for (const wire of [wireBar, wireMenu, listenToPointers, listenToKeys]) wire(this);
+    say("");
     const stage = byId("stage");
     const arrange = () => this.attempt(() => this.camera.arrange(this.session.world));
     new ResizeObserver(arrange).observe(stage);
@@ -38,8 +47,22 @@ export class Player {
     this.#schedule();
   }
 
-  on(target, type, act) {
-    target.addEventListener(type, (event) => this.attempt(() => act(event)), { passive: false });
+  /** Makes the controls those of the present rules. */
+  describe() {
+    this.tools.describe();
+    this.#plot.describe();
+    this.#panel = new Panel(this, this.#panel);
+    describeMenu();
+  }
+
+  /** Files that were chosen or dropped. */
+  open([file]) {
+    return file && openAndTell(this.session, file);
+  }
+
+  on(target, type, act, signal) {
+    const listener = (event) => this.attempt(() => act(event));
+    target.addEventListener(type, listener, { passive: false, signal });
   }
 
   /** All that the player does goes through here, so that it is drawn, or its failure is told. */
@@ -56,7 +79,7 @@ export class Player {
   /** A page that is paused, hidden or scrolled out of sight does no work at all. */
   #schedule() {
     const busy = this.session.running || this.tools.stroke || this.#touched;
-    if (busy && this.#inView && !document.hidden) {
+    if (busy && this.#inView && !document.hidden && !this.halted) {
       this.#request ||= requestAnimationFrame((now) => this.#frame(now));
     } else {
       cancelAnimationFrame(this.#request);
@@ -81,6 +104,7 @@ export class Player {
     if (stepped || tools.stroke || this.#touched) {
       picture.draw(world);
       picture.readOut(world, this.pointer);
+      this.#plot.draw(world, this.#touched);
       write("generation", `generation ${world.generation.toLocaleString("en")}`);
     }
     if (this.#touched) {
@@ -95,7 +119,7 @@ export class Player {
 
   #showCursor() {
     const { pointer, tools } = this;
-    const size = ["box", "fill", "pick"].includes(tools.tool) ? 1 : tools.size;
+    const size = ["box", "fill", "pick", "inspect"].includes(tools.tool) ? 1 : tools.size;
     const back = (size - 1) >> 1;
     const box = pointer && { x: pointer.x - back, y: pointer.y - back, width: size, height: size };
     place("cursor", box && this.camera.pixels(box));

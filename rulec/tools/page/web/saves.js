@@ -1,7 +1,7 @@
 // Writing and reading saved worlds, in the .npz format of rulec's manual.
 
 import { arrayIn, npy } from "./arrays.js";
-import { setup } from "./dom.js";
+import { setup } from "./rules.js";
 import { numberIn } from "./session.js";
 import { isZip, piped, unzip, zip } from "./zip.js";
 

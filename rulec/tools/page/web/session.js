@@ -1,7 +1,7 @@
 // The world being played with: its clock, its params and its history.
 
-import { setup } from "./dom.js";
-import { info } from "./world.mjs";
+import { dials, info, setup } from "./rules.js";
+import { restore, snapshotOf } from "./snapshots.js";
 
 const STEPPING = 12; // milliseconds of a frame: speed gives way before the frame rate does
 const MOST_KEPT = 100;
@@ -17,28 +17,26 @@ export function numberIn(text) {
 export const numbersIn = (params) =>
   Object.fromEntries([...params].map(([name, text]) => [name, numberIn(text)]));
 
-/** The params that can change without building again. */
-export const dials = setup.params.filter(
-  ({ name }) => info.params.find((param) => param.name === name).settable,
-);
-
 const bytesIn = ({ snapshot: { cells, quantities } }) =>
   Object.values(quantities).reduce((sum, plane) => sum + plane.byteLength, cells.byteLength);
 
 export class Session {
-  // Undo restores these four, and all that the world holds.
+  // Undo restores these five, and all that the world holds.
   world;
   params = new Map(dials.map(({ name, text }) => [name, text])); // as a rule file spells them
   start; // what Reset goes back to: { scene }, or { file, snapshot } for a world that was opened
+  drawn = false; // whether the player has painted since the start
   unsaved = false; // whether the world holds a drawing that no file has
 
   running = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   speed = setup.speed; // generations a second
+  observer = null; // it is called after each generation
   past = [];
   undone = [];
   #latest = null; // the gesture that made the last edit, and the history from before it
   #owed = 0;
   #cost = 0; // milliseconds a generation
+  #rules = info; // of the world
 
   constructor(world) {
     this.world = world;
@@ -55,8 +53,9 @@ export class Session {
     const began = performance.now();
     let done = 0;
     do {
-      const batch = Math.min(due, done || 1); // a world that wakes may cost anything
+      const batch = Math.min(due, this.observer ? 1 : done || 1); // waking may cost anything
       this.world.step(batch);
+      this.observer?.();
       due -= batch;
       done += batch;
       this.#cost = (performance.now() - began) / done;
@@ -65,13 +64,28 @@ export class Session {
   }
 
   #moment() {
-    const { world, params, start, unsaved } = this;
-    return { world, params, start, unsaved, snapshot: world.snapshot() };
+    const { world, params, start, drawn, unsaved } = this;
+    return { world, params, start, drawn, unsaved, snapshot: snapshotOf(world, this.#rules) };
   }
 
   #returnTo({ snapshot, ...rest }) {
     Object.assign(this, rest);
-    this.world.restore(snapshot);
+    restore(this.world, snapshot);
+  }
+
+  /** Goes on in a world of the new rules, which has these params. It takes the old one's cells. */
+  moveTo(world, params) {
+    const [now, { file, scene }] = [this.#moment(), this.start];
+    // Of the moments before, only the cells still mean anything.
+    const kept = ({ snapshot, drawn, unsaved }) => ({ snapshot, drawn, unsaved });
+    const isCut = world.width < now.world.width || world.height < now.world.height;
+    this.past = [...this.past, ...(isCut && this.drawn ? [now] : [])].map(kept);
+    this.undone = this.undone.map(kept);
+    if (!file && !info.scenes.includes(scene)) this.start = { scene: world.scene };
+    Object.assign(this, { world, params });
+    this.#rules = info;
+    this.#latest = null;
+    restore(world, now.snapshot);
   }
 
   /**
@@ -127,7 +141,7 @@ export class Session {
 
   /** Takes a world that was read from a file. `params` maps the names of dials to their texts. */
   open(file, world, params) {
-    const start = { file, snapshot: world.snapshot() };
+    const start = { file, snapshot: snapshotOf(world) };
     const fits = world.width === this.world.width && world.height === this.world.height;
     this.edit(() => {
       // The history holds on to its worlds, so one of the same size is used again.
@@ -143,9 +157,10 @@ export class Session {
 
   #begin(start, seed = this.world.seed) {
     this.world.seed = seed;
-    if (start.file) this.world.restore({ ...start.snapshot, seed, params: numbersIn(this.params) });
+    this.world.setParams(numbersIn(this.params));
+    if (start.file) restore(this.world, { ...start.snapshot, seed, params: {} });
     else this.world.reset(start.scene);
-    Object.assign(this, { start, unsaved: false });
+    Object.assign(this, { start, drawn: false, unsaved: false });
   }
 
   clear() {
@@ -153,7 +168,7 @@ export class Session {
     this.edit(() => {
       world.reset(null);
       world.setCells(new Uint8Array(world.width * world.height).fill(setup.blank));
-      this.unsaved = false;
+      this.drawn = this.unsaved = false;
     });
   }
 

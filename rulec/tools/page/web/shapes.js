@@ -1,6 +1,4 @@
-// The cells under a tool. A shape is a box within the world, and a test of each cell in that box.
-
-import { clamp } from "./dom.js";
+// The cells under a tool. A shape is a box within the world, and a test of each index in that box.
 
 /** The box with these two cells at its corners, and `margin` more cells on every side. */
 export function between(one, other, margin = 0) {
@@ -24,46 +22,18 @@ export function rectangle(world, from, to) {
 
 /** A line `size` cells thick, with round ends. Of its cells, it takes a random `share`. */
 export function line(world, from, to, size, share = 1) {
-  const [across, down] = [to.x - from.x, to.y - from.y];
-  const squared = across * across + down * down || 1;
-  const off = size % 2 ? 0 : 0.5; // a brush of even size is centred on a corner
-  const covers = (x, y) => {
-    const [dx, dy] = [x - from.x - off, y - from.y - off];
-    const along = clamp((dx * across + dy * down) / squared, 0, 1);
-    const distance = Math.hypot(dx - along * across, dy - along * down);
-    return distance <= size / 2 && Math.random() < share;
-  };
-  return { box: clipped(between(from, to, size >> 1), world), covers };
+  const box = clipped(between(from, to, size >> 1), world);
+  const mask = box && world.lineMask(from.x, from.y, to.x, to.y, size / 2, box);
+  return { box, covers: (index) => mask[index] && Math.random() < share };
 }
 
-/** The cells that are joined to this one through edges, and whose states are `alike`. */
-export function flood(world, cell, alike) {
-  const { width, height } = world;
-  const cells = world.cells();
-  const reached = new Uint8Array(cells.length);
-  const pending = [];
-  const visit = (index) => {
-    if (reached[index] || !alike(cells[index])) return;
-    reached[index] = 1;
-    pending.push(index);
-  };
-  visit(cell.y * width + cell.x);
-  while (pending.length) {
-    const index = pending.pop();
-    if (index % width > 0) visit(index - 1);
-    if (index % width < width - 1) visit(index + 1);
-    if (index >= width) visit(index - width);
-    if (index < cells.length - width) visit(index + width);
-  }
-  return { box: { x: 0, y: 0, width, height }, covers: (x, y) => reached[y * width + x] };
+/** The cells that are joined to this one through edges, by cells of these states. */
+export function flood(world, cell, states) {
+  const mask = world.floodMask(cell.x, cell.y, states);
+  const box = { x: 0, y: 0, width: world.width, height: world.height };
+  return { box, covers: (index) => mask[index] };
 }
 
 /** Changes the values of a shape's box, which are in rows, where the shape covers them. */
-export function changed(values, { box, covers }, change) {
-  for (let y = 0, index = 0; y < box.height; y++) {
-    for (let x = 0; x < box.width; x++, index++) {
-      if (covers(box.x + x, box.y + y)) values[index] = change(values[index]);
-    }
-  }
-  return values;
-}
+export const changed = (values, { covers }, change) =>
+  values.map((value, index) => (covers(index) ? change(value) : value));

@@ -1,34 +1,45 @@
 // The tool and the ink that the player holds, and the strokes that are made with them.
 
-import { clamp, setup } from "./dom.js";
+import { clamp } from "./dom.js";
+import { info, materialOf, named, quantities, renumbered, setup } from "./rules.js";
 import { changed, flood, holds, line, rectangle } from "./shapes.js";
-
-const { blank } = setup; // the state that erasing leaves
-
-export const materials = setup.groups.flatMap((group) => group.materials);
-export const materialOf = (state) => materials.find((m) => m.first <= state && state <= m.last);
-export const quantities = setup.quantities.filter(({ kind }) => kind !== "grain");
-const raised = quantities.find(({ raisedFirst }) => raisedFirst);
 
 export class Toolbox {
   tool = "paint";
   state = setup.state;
-  nudge = raised ? { quantity: raised, sign: 1 } : null; // { quantity, sign }, in place of the state
-  strengths = new Map(quantities.map((quantity) => [quantity, quantity.strength]));
+  nudge = null; // { quantity, sign }, in place of the state
+  strengths = new Map(); // by the name of a quantity
+  inspect = null; // what the tool `inspect` does with a cell, where a page has that tool
   size = setup.size;
   gentle = false; // whether paint leaves particles as they are
   stroke = null; // { from, to, ink, toggles }, while the pointer is down
   #shape = "paint"; // the last tool that puts down ink
   #session;
+  #rules = info; // that number the state
 
   constructor(session) {
     this.#session = session;
+    const quantity = quantities.find(({ raisedFirst }) => raisedFirst);
+    if (quantity) this.nudge = { quantity, sign: 1 };
+  }
+
+  /** Keeps hold of the same ink, if the new rules have it. */
+  describe() {
+    const quantity = named(quantities, this.nudge?.quantity.name);
+    this.nudge = quantity ? { ...this.nudge, quantity } : null;
+    this.state = renumbered(this.state, this.#rules) || setup.state;
+    this.#rules = info;
+    this.stroke = null;
+  }
+
+  strength(quantity) {
+    return this.strengths.get(quantity.name) ?? quantity.strength;
   }
 
   use(tool) {
     this.stroke = null;
     this.tool = tool;
-    if (tool !== "erase" && tool !== "pick") this.#shape = tool;
+    if (!["erase", "pick", "inspect"].includes(tool)) this.#shape = tool;
   }
 
   choose(state, nudge = null) {
@@ -43,7 +54,7 @@ export class Toolbox {
     const { world } = this.#session;
     if (!holds(world, cell)) return;
     const state = world.cell(cell.x, cell.y);
-    if (state === blank) this.use("erase");
+    if (state === setup.blank) this.use("erase");
     else this.choose(state);
   }
 
@@ -58,7 +69,8 @@ export class Toolbox {
     const ink = this.#ink(opposite);
     const isSingle = this.tool === "paint" && this.size === 1 && holds(world, cell);
     // A click on a cell of the brush's own state erases it, unless it turns into a drag.
-    const toggles = isSingle && ink.state !== blank && world.cell(cell.x, cell.y) === ink.state;
+    const isOnInk = isSingle && world.cell(cell.x, cell.y) === ink.state;
+    const toggles = isOnInk && ink.state !== setup.blank;
     this.stroke = { from: cell, to: cell, ink, toggles };
     this.hold();
   }
@@ -84,15 +96,18 @@ export class Toolbox {
     if (!this.stroke) return;
     const { world } = this.#session;
     const { from, to, toggles } = this.stroke;
+    const { blank } = setup;
     if (toggles) this.#apply(rectangle(world, to, to), { state: blank });
     else if (this.tool === "line") this.#apply(line(world, from, to, this.size));
     else if (this.tool === "box") this.#apply(rectangle(world, from, to));
     else if (this.tool === "pick") this.pick(to);
+    else if (this.tool === "inspect" && holds(world, to)) this.inspect(to);
     else if (this.tool === "fill" && holds(world, to)) {
       const state = world.cell(to.x, to.y);
       const { first, last } = materialOf(state);
-      const isKin = (other) => other !== blank && first <= other && other <= last;
-      this.#apply(flood(world, to, state === blank ? (other) => other === blank : isKin));
+      const family = Array.from({ length: last - first + 1 }, (_, level) => first + level);
+      const kin = family.filter((other) => (other === blank) === (state === blank));
+      this.#apply(flood(world, to, kin));
     }
     this.stroke = null;
   }
@@ -113,12 +128,12 @@ export class Toolbox {
   #ink(opposite) {
     if (this.nudge && this.tool !== "erase") {
       const { quantity, sign } = this.nudge;
-      const amount = this.strengths.get(quantity) * (opposite ? -sign : sign);
+      const amount = this.strength(quantity) * (opposite ? -sign : sign);
       return { changes: [[quantity.name, (value) => value + amount]] };
     }
     if (!opposite && this.tool !== "erase") return { state: this.state };
     const starts = this.#session.startsOf(setup.erased);
-    return { state: blank, changes: starts.map(([name, start]) => [name, () => start]) };
+    return { state: setup.blank, changes: starts.map(([name, start]) => [name, () => start]) };
   }
 
   #apply(shape, { state, changes = [] } = this.stroke.ink) {
@@ -126,6 +141,7 @@ export class Toolbox {
     if (!box) return;
     const session = this.#session;
     const { world } = session;
+    const { blank } = setup;
     const paint = (old) => (this.gentle && old !== blank && state !== blank ? old : state);
     session.edit(() => {
       if (state !== undefined) world.setCells(changed(world.cells(box), shape, paint), box);
@@ -133,7 +149,7 @@ export class Toolbox {
         const values = Float64Array.from(world.quantity(name, box));
         world.setQuantity(name, changed(values, shape, change), box);
       }
-      session.unsaved = true;
+      session.drawn = session.unsaved = true;
     }, this.stroke);
   }
 }
