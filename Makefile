@@ -3,6 +3,7 @@ PYTHON ?= python3
 WIDTH ?= 80
 HEIGHT ?= 44
 SECONDS ?= 60
+PORT ?= 8000
 BIN := .venv/bin
 BIOME := npx --yes @biomejs/biome@2.6.11
 QUICK := tests/check tests/diagnostics tests/syntax/test_parser.py tests/semantics \
@@ -13,7 +14,7 @@ quoted = '$(subst ','\'',$(1))'
 FILE = $(if $(shell test -f $(call quoted,$(RULES)) && echo $(call quoted,$(RULES)) | grep -v ^/),$(CURDIR)/)$(RULES)
 RUN = $(call quoted,$(CURDIR)/$(BIN)/rulec) run $(call quoted,$(FILE)) --size $(WIDTH)x$(HEIGHT)
 
-.PHONY: project run test quick pins fuzz lint bench crosscheck gallery site
+.PHONY: project run test quick pins fuzz lint bench crosscheck gallery site playground
 
 project: RULES ?= sand
 run: RULES ?= sandbox
@@ -70,6 +71,10 @@ gallery: .venv/dev.done
 # ONLY names some of the rulesets.
 site: .venv/dev.done
 	$(BIN)/python docs/make_site.py build/site $(ONLY)
+
+playground: site
+	@echo 'The playground is at http://127.0.0.1:$(PORT)/playground/'
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory build/site $(PORT)
 
 # Setting up says nothing on stdout, which `make run | sdl` needs for frames.
 $(BIN)/python:

@@ -1,16 +1,20 @@
-"""Build the gallery as a static site of playable pages: `make_site.py FOLDER [RULESET...]`."""
+"""Build the gallery and the playground as a static site: `make_site.py FOLDER [RULESET...]`."""
 
 import shutil
-import subprocess
 import sys
 from html import escape
 from pathlib import Path
 
 from make_gallery import PICTURES, SECTIONS
 
+from rulec.api.launch import Launch
+from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets, replacing
+from rulec.tools.page.packing import page_text
 from rulec.tools.page.setup import description
+from rulec.tools.playground.site import build_playground
 
+DOCS = Path(__file__).parent
 INDEX = """\
 <!doctype html>
 <html lang="en">
@@ -27,18 +31,19 @@ a { text-decoration: none; }
 a:hover, a:focus-visible { outline: 2px solid #7db0ff; }
 img { display: block; width: 100%; aspect-ratio: 16 / 10; object-fit: cover; }
 a > h3, a > p { margin: 10px 14px; }
+#playground { display: inline-block; padding: 10px 16px; background: #34589f; }
 p { color: #a3a8ba; }
 </style>
 <h1>rulec gallery</h1>
-<p>Choose a world, and paint in it. Each is one rule file, which its menu shows.</p>
+<p>Choose a world, and paint in it. Each is one rule file, which Edit lets you change.</p>
+<a id="playground" href="playground/index.html">Write your own in the playground</a>
 """
 
 
 def build(name: str, folder: Path) -> None:
-    page = folder / f"{name}.html"
-    done = subprocess.run([sys.executable, "-m", "rulec", "build", name, "-o", page])
-    if done.returncode:
-        sys.exit(done.returncode)
+    page = page_text(Launch.open(name), editor=f"playground/index.html#example={name}")
+    with replacing(folder / f"{name}.html") as draft:
+        draft.write_text(page, "utf-8")
 
 
 def card(picture: str) -> str:
@@ -63,10 +68,15 @@ def main(folder: Path, names: list[str]) -> None:
             shutil.copy(PICTURES / picture, folder)
         if chosen:
             index += f"<h2>{title}</h2>\n<section>\n{''.join(map(card, chosen))}</section>\n"
+    tutorial = (DOCS / "tutorial.md").read_text("utf-8")
+    build_playground(folder / "playground", tutorial, DOCS.parent / "build", names or known)
     with replacing(folder / "index.html") as draft:
         draft.write_text(index, "utf-8")
     print(f"Open {folder / 'index.html'}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    try:
+        main(Path(sys.argv[1]), sys.argv[2:])
+    except RulecError as error:
+        sys.exit(f"error: {error}")

@@ -98,8 +98,11 @@ def _writer(path: str | os.PathLike[str]) -> _Writer:
     )
 
 
-def archive_record(program: ir.Program, seed: int, generation: int) -> saved.Saved:
-    record = _record(program, seed, naming(program, generation))
+def archive_record(
+    program: ir.Program, seed: int, generation: int, written: ir.Program | None = None
+) -> saved.Saved:
+    """`written` is the program without overrides. Giving it saves checking the file again."""
+    record = _record(program, seed, naming(program, generation), written)
     return replace(record, program=program.text) if fileless_name(program.text) else record
 
 
@@ -219,8 +222,10 @@ def _described(simulation: Simulation, *, embedding: bool = False) -> tuple[str,
     return stand_in + grid.suffix, [*comments, _STAND_IN]
 
 
-def _record(program: ir.Program, seed: int, names: Naming) -> saved.Saved:
-    file, (conflicts, params) = Path(program.path).name, _overrides(program)
+def _record(
+    program: ir.Program, seed: int, names: Naming, written: ir.Program | None = None
+) -> saved.Saved:
+    file, (conflicts, params) = Path(program.path).name, _overrides(program, written)
     return saved.Saved(
         size=program.size,
         seed=seed,
@@ -240,13 +245,15 @@ def _bundled_name(program: ir.Program) -> str | None:
     return next((name for name, path in rulesets if path.read_text("utf-8") == program.text), None)
 
 
-def _overrides(program: ir.Program) -> tuple[ir.Policy | None, dict[str, str]]:
+def _overrides(
+    program: ir.Program, written: ir.Program | None
+) -> tuple[ir.Policy | None, dict[str, str]]:
     """The policy and the params, where they are not those that the file itself gives."""
     changes = (change for rule in program.rules for change in rule.images[0].cases)
     if not program.params and all(change.kind == "become" for change in changes):
         return None, {}
     try:
-        written = compile_source(program.text, program.path)
+        written = written or compile_source(program.text, program.path)
     except RulecError:  # the file only compiles with the values that it was given
         return program.conflicts, {p.name: spelt(p.kind, p.value) for p in program.params}
     return (

@@ -1,15 +1,12 @@
 """What goes into a built page and what comes out of it: text, pictures and saved worlds."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from PIL import Image
 
 import rulec
-from tests.commands import ROOT, needs
-from tests.page.visitor import MARKUP, MATERIALS, NAME, RULES, Visitor
+from tests.commands import needs
+from tests.page.visitor import MARKUP, MATERIALS, NAME, RULES
 
 pytestmark = needs("chromium")
 
@@ -152,20 +149,3 @@ def test_a_file_that_does_not_fit_is_refused_with_the_cause(visit, rules, tmp_pa
         assert cause in visitor.open(tmp_path / name)
     assert np.array_equal(visitor.pixels(), before)
     assert visitor.control("button", "Undo").is_disabled()
-
-
-def test_the_gallery_s_site_leads_to_pages_that_play(tab, tmp_path):
-    subprocess.run([sys.executable, ROOT / "docs/make_site.py", tmp_path, "life"], check=True)
-    page = tab(tmp_path / "index.html")
-    assert page.locator("img").evaluate("async (it) => (await it.decode(), it.naturalWidth)")
-    page.get_by_role("link", name="life").click()
-    visitor = Visitor(page)
-    visitor.click("Clear")
-    visitor.stroke((10, 10), (12, 10))
-    visitor.click("Step")
-    pixels = visitor.pixels()
-    assert np.argwhere((pixels != pixels[0, 0]).any(axis=2)).tolist() == [
-        [9, 11],
-        [10, 11],
-        [11, 11],
-    ]

@@ -1,5 +1,6 @@
 """Functions and their statements. Every call is copied in, unless its function says otherwise."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias, assert_never
@@ -10,10 +11,14 @@ from rulec.backends.wasm.operations import Operations
 from rulec.backends.wasm.vectors import Value, registers
 from rulec.kir.expressions import Call, Expression, Load, Number, Operation, Variable
 from rulec.kir.operations import LANE_BITS, Op, Type
+from rulec.kir.printer import module_text
 from rulec.kir.statements import Assign, For, Function, If, Jump, Statement, Store, While
 
 _Variables: TypeAlias = dict[str, Value]
 _Way: TypeAlias = tuple[Edge, _Variables]
+_Code: TypeAlias = tuple[int, bytes]  # the number of a function's signature, and its code
+# For each function: the numbers that its code has for other functions and signatures, and the code.
+Kept: TypeAlias = dict[Function | str, tuple[dict[Function | Signature, int], _Code]]
 _SCALARS: dict[Type, ValueType] = {"int": "i64", "float": "f64"}
 
 
@@ -22,18 +27,21 @@ def compile_module(
     table: Sequence[Function],
     exports: Mapping[str, Function],
     data: bytes,
+    each_round: Sequence[Statement] = (),
+    kept: Kept | None = None,
 ) -> bytes:
     """`imports` has the number of arguments of each. All arguments and results are i64.
 
     A kernel's `call` reaches the imports as 1, 2 and so on, and after them the `table`.
+    `each_round` ends each round of any loop that holds another. Modules that share `kept` take
+    from it the functions that they have in common, and must have the same `each_round`.
     """
-    module = _Module(len(imports))
+    module = _Module(len(imports), each_round, kept)
     kinds = (module.signature_number(of_words(count)) for count in imports.values())
     imported = list(zip(imports, kinds, strict=True))
-    slots = [*range(len(imports)), *map(module.number_of, table)]
-    named = {name: module.number_of(function) for name, function in exports.items()}
-    functions = [_Compiler(module).function(each) for each in module.functions]  # which grows
-    return module_bytes(list(module.signatures), imported, functions, slots, named, data)
+    named = {name: module.add(function) for name, function in exports.items()}
+    slots = [*range(len(imports)), *map(module.add, table)]
+    return module_bytes(list(module.signatures), imported, module.codes, slots, named, data)
 
 
 def _value_types(*types: Type) -> tuple[ValueType, ...]:
@@ -44,20 +52,46 @@ def _value_types(*types: Type) -> tuple[ValueType, ...]:
 
 
 class _Module:
-    def __init__(self, imports: int) -> None:
-        self.functions: list[Function] = []
+    def __init__(self, imports: int, each_round: Sequence[Statement], kept: Kept | None) -> None:
+        self.codes: list[_Code] = []
         self.signatures: dict[Signature, int] = {}
+        self.each_round, self._kept, self._imports = each_round, kept, imports
+        self._functions: list[Function] = []
         self._numbers: dict[Function, int] = {}
-        self._imports = imports
+        self._named: dict[Function | Signature, int] = {}  # by the function under way
+
+    def add(self, function: Function) -> int:
+        """Compiles it and all that it calls, so that no later function changes their numbers."""
+        number = self.number_of(function)
+        while len(self.codes) < len(self._functions):
+            self.codes.append(self._code(self._functions[len(self.codes)]))
+        return number
+
+    def _code(self, function: Function) -> _Code:
+        if self._kept is None:
+            return _Compiler(self).function(function)
+        key = function if function.source else re.sub(r"(?m)^#.*", "", module_text("", [function]))
+        if key in self._kept:
+            named, code = self._kept[key]
+            if all(self._number(each) == number for each, number in named.items()):
+                return code
+        self._named = {}
+        code = _Compiler(self).function(function)
+        self._kept[key] = dict(self._named), code
+        return code
+
+    def _number(self, of: Function | Signature) -> int:
+        return self.number_of(of) if isinstance(of, Function) else self.signature_number(of)
 
     def number_of(self, function: Function) -> int:
         if function not in self._numbers:
-            self._numbers[function] = self._imports + len(self.functions)
-            self.functions.append(function)
-        return self._numbers[function]
+            self._numbers[function] = self._imports + len(self._functions)
+            self._functions.append(function)
+        return self._named.setdefault(function, self._numbers[function])
 
     def signature_number(self, signature: Signature) -> int:
-        return self.signatures.setdefault(signature, len(self.signatures))
+        number = self.signatures.setdefault(signature, len(self.signatures))
+        return self._named.setdefault(signature, number)
 
 
 @dataclass
@@ -78,9 +112,9 @@ class _Compiler:
         self._variables: _Variables = {}
         self._exits: dict[Jump, _Exit] = {}
         self._is_reached = True
+        self._loops = 0  # that have been begun
 
-    def function(self, function: Function) -> tuple[int, bytes]:
-        """The number of its signature, and its code."""
+    def function(self, function: Function) -> _Code:
         is_export, parameters = function.linkage == "export", (*function.given, *function.inherited)
         types: list[Type] = ["int" if is_export else each.type for each in parameters]
         self._graph = graph = Graph(given := _value_types(*types))
@@ -232,7 +266,8 @@ class _Compiler:
                 count > stop if falls else count < stop,
                 [Assign((loop.variable,), count), *loop.body],
             )
-        entry, before = graph.edge(), self._variables
+        self._loops += 1
+        entry, before, loops = graph.edge(), self._variables, self._loops
         changing = [
             name for name in dict.fromkeys(_assigned([*loop.body, *step])) if name in before
         ]
@@ -245,7 +280,7 @@ class _Compiler:
             self._variables = before | carried
             self._branch(self._value(loop.condition), [], [Jump.BREAK])
             self._until(Jump.CONTINUE, lambda: self._block(loop.body))
-            self._block(step)
+            self._block([*step, *(self._module.each_round if self._loops > loops else ())])
             for edge, variables in self._way_out(head):
                 for name, local in carried.items():
                     self._move(edge, local, variables[name])

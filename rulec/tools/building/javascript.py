@@ -12,12 +12,13 @@ import numpy as np
 from rulec import ir
 from rulec.api.launch import Launch
 from rulec.backends.wasm.encoding import PAGE
-from rulec.backends.wasm.functions import compile_module
+from rulec.backends.wasm.functions import Kept, compile_module
 from rulec.backends.wasm.vectors import LANES
 from rulec.base.tuning import TUNING, Tuning
 from rulec.blueprint.scenes import file_name
 from rulec.kernels.runtime.records import NO_MEMORY
 from rulec.kir.reader import exported
+from rulec.tools.building import watchdog
 from rulec.tools.building.contents import EXPORTS, Contents
 from rulec.tools.building.outputs import host_file, require_replaceable
 
@@ -36,20 +37,25 @@ def definition(contents: Contents) -> str:
     return f'(() => {{\n{script}\nreturn define(\n{listed}"{packed}");\n}})()'
 
 
-def arguments(contents: Contents) -> tuple[dict[str, Any], dict[str, Any], str]:
-    """Those of `define` in world.js."""
-    binary, runtime = _compiled(contents)
+def arguments(
+    contents: Contents, *, watched: bool = False, kept: Kept | None = None
+) -> tuple[dict[str, Any], dict[str, Any], str]:
+    """Those of `define` in world.js. A `watched` world also needs the import `watch`."""
+    binary, runtime = _compiled(contents, watched, kept)
     return _info(contents), runtime, base64.b64encode(zlib.compress(binary)).decode()
 
 
-def _compiled(contents: Contents) -> tuple[bytes, dict[str, Any]]:
+def _compiled(contents: Contents, watched: bool, kept: Kept | None) -> tuple[bytes, dict[str, Any]]:
     """The WebAssembly, and what its host has to know of it."""
     functions: list[Any] = [each.function for each in contents.kernels]
     table = [exported(each) if isinstance(each, FunctionType) else each for each in functions]
     segment, (across, down) = contents.segment.words().tobytes(), contents.program.edges.wraps
-    data = segment + np.arange(1, 3 + len(table), dtype="<i8").tobytes()  # the kernels' addresses
+    imports = {"allocate": 1, "release": 1} | ({"watch": 0} if watched else {})
+    addresses = [1, 2, *(1 + len(imports) + number for number in range(len(table)))]
+    data = segment + np.array(addresses, "<i8").tobytes()
     exports = {each.__name__: exported(each) for each in EXPORTS}
-    return compile_module({"allocate": 1, "release": 1}, table, exports, data), {
+    each_round = watchdog.each_round() if watched else []
+    return compile_module(imports, table, exports, data, each_round, kept), {
         "segment": PAGE,
         "kernels": PAGE + len(segment),
         "end": PAGE + len(data) + -len(data) % 16,

@@ -43,6 +43,11 @@ class Document:
         self._mark = source[: len(source) - len(text)]  # rulec's columns start after it
         self._codec, self._unit = _UNITS[encoding]
 
+    def with_line(self, number: int, text: str) -> "Document":
+        """The same file with one line changed, to see what checking it would then find."""
+        source = "\n".join([*self.lines[: number - 1], text, *self.lines[number:]])
+        return Document(source, path=self.path, read=self._read, others=self._others)
+
     @cached_property
     def analysis(self) -> Analysis:
         alone = analyse(self.source, self.path, self._read)

@@ -1,5 +1,8 @@
 """What `rulec check` and `rulec fmt` say about a document, in the editor's terms."""
 
+import re
+from collections.abc import Iterator
+
 from lsprotocol import types
 
 from rulec.base.span import Span
@@ -10,6 +13,7 @@ from rulec.front.syntax.source import saved_like
 from rulec.tools.lsp.document import Document
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
+_SUGGESTION = re.compile(r"(?:did you mean|write) `([^`]+)`\??$")
 
 
 def diagnostic(document: Document, found: Diagnostic) -> types.Diagnostic:
@@ -20,6 +24,43 @@ def diagnostic(document: Document, found: Diagnostic) -> types.Diagnostic:
         found.code,
         source="rulec",
         tags=[types.DiagnosticTag.Unnecessary] if found.code.startswith("unused-") else None,
+    )
+
+
+def fixes(document: Document, lines: range) -> Iterator[tuple[str, types.TextEdit]]:
+    """Titles and edits, for the findings that start in these lines and suggest some text.
+
+    A suggestion is written for people, so it is only offered where it proves to mend the text.
+    """
+    for found in document.analysis.diagnostics:
+        is_here = found.file == document.path and found.line - 1 in lines
+        if not (is_here and found.line == found.end_line and (m := _SUGGESTION.search(found.fix))):
+            continue
+        text, start, end = document.lines[found.line - 1], found.column - 1, found.end_column - 1
+        with_previous = len(re.sub(r"\w*\s*$", "", text[:start], count=1))
+        for first, last in dict.fromkeys([(start, end), (with_previous, end), (start, start)]):
+            mended = document.with_line(found.line, text[:first] + m[1] + text[last:])
+            if _is_mended(found, document, mended, range(first + 1, first + 1 + len(m[1]))):
+                span = Span(document.file.source, found.line, first + 1, found.line, last + 1)
+                yield f"Write {m[1]}", types.TextEdit(document.range(span), m[1])
+                break
+
+
+def _is_mended(found: Diagnostic, before: Document, after: Document, written: range) -> bool:
+    """Mending one mistake may bring to light another, but not in the columns just `written`."""
+    place = found.file, found.line
+    old, new = (
+        [each for each in document.analysis.diagnostics if (each.file, each.line) == place]
+        for document in (before, after)
+    )
+
+    def count(findings: list[Diagnostic], code: str) -> int:
+        return sum(each.code == code for each in findings)
+
+    return (
+        count(new, found.code) < count(old, found.code)
+        and count(new, "syntax") <= count(old, "syntax")
+        and not any(each.column in written and each.severity == "error" for each in new)
     )
 
 

@@ -179,6 +179,15 @@ def _highlights(params: types.SemanticTokensParams) -> types.SemanticTokens:
     return colours.highlights(_server.document(params.text_document))
 
 
+@_server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+def _fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
+    uri, lines = params.text_document.uri, range(params.range.start.line, params.range.end.line + 1)
+    return [
+        types.CodeAction(title, "quickfix", edit=types.WorkspaceEdit({uri: [edit]}))
+        for title, edit in edits.fixes(_server.document(params.text_document), lines)
+    ]
+
+
 @_server.feature(types.TEXT_DOCUMENT_FORMATTING)
 def _formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
     return edits.formatting(_server.document(params.text_document))

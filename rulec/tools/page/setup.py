@@ -65,7 +65,7 @@ def setup(launch: Launch, plan: Plan) -> dict[str, Any]:
             "format": saved.VERSION,
             "forms": saved.FORMS,
             "required": saved.REQUIRED,
-            "notes": list(saved.notes(archive_record(program, seed=0, generation=0), prefix="")),
+            "notes": list(saved.notes(archive_record(program, 0, 0, written), prefix="")),
         },
     }
 

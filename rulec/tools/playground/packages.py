@@ -1,6 +1,7 @@
 """Fetching Pyodide, the editor and the wheels, at the versions that the lock files name."""
 
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -33,10 +34,12 @@ def fetch(parent: Path) -> Path:
     return folder
 
 
-def run(folder: Path, program: str, *arguments: object) -> None:
+def run(folder: Path, program: str, *arguments: object, **environment: str) -> None:
     if not (path := shutil.which(program)):
         raise RulecError(f"`{program}` is not installed; the playground is built with Node.js")
     command = [path, *map(str, arguments)]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=os.environ | environment, capture_output=True, text=True
+    )
     if done.returncode:
         raise RulecError(f"`{program}` failed:\n{done.stderr.strip()[-4000:]}")

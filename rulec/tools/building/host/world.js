@@ -1,7 +1,10 @@
 // The runtime's exports, as a class. world.d.ts says what each does.
 
-/** `packed` is the WebAssembly, deflated and in base 64. `runtime` says what lies in its memory. */
-export function define(description, runtime, packed) {
+/**
+ * `packed` is the WebAssembly, deflated and in base 64. `runtime` says what lies in its memory.
+ * `imports` are any that it needs besides memory.
+ */
+export function define(description, runtime, packed, imports = {}) {
   const { quantities, states, scenes, params } = description;
   const visible = quantities.filter(({ kind }) => kind !== "grain");
   const grain = quantities.findIndex(({ kind }) => kind === "grain");
@@ -32,6 +35,7 @@ export function define(description, runtime, packed) {
   async function instantiate() {
     const blocks = [{ start: 0, end: runtime.end }]; // in use, by address
     const host = {
+      ...imports,
       allocate(wanted) {
         const size = Number(wanted);
         const before = blocks.findIndex(({ end }, n) => (blocks[n + 1]?.start ?? Infinity) - end > size);

@@ -1,0 +1,102 @@
+// The playground's side of the frame that holds the world, and keeping what the user does there.
+
+import { byId, element, say, write } from "../../page/web/dom.js";
+import { storeLarge } from "./storage.js";
+import { change, work } from "./work.js";
+
+const SETTLING = 250; // milliseconds after a touch, by when a stroke has ended
+
+export class Stage {
+  files = null; // those of the rules that are running, and `main` among them
+  main = null;
+  #hooks;
+  #start;
+  #loaded;
+  #api = null;
+  #build = null;
+  #kept; // the edit of the world that storage has
+  #timer;
+
+  /** It takes the place of any other stage. `hooks` are { explain, open }. */
+  constructor(start, hooks) {
+    this.#start = start;
+    this.#hooks = { ...hooks, halted: () => this.#halt(), touched: () => this.#touched() };
+    const frame = element("iframe", { id: "frame", title: "World", src: "frame.html" });
+    frame.allowFullscreen = true;
+    this.#loaded = new Promise((resolve) => {
+      frame.addEventListener("load", () => resolve(frame.contentWindow.stage));
+    });
+    byId("frame").replaceWith(frame);
+    this.frame = frame;
+    this.cover("The world starts once its rules are compiled.");
+  }
+
+  get isRunning() {
+    return Boolean(this.#api?.state());
+  }
+
+  /** The frame's own functions. Throws if there is no world yet. */
+  get world() {
+    if (!this.isRunning) throw new Error("There is no world yet.");
+    return this.#api;
+  }
+
+  /** Runs a build of these files, in place of whatever ran. */
+  async show(build, { main, files }) {
+    this.#api = await this.#loaded;
+    if (!this.frame.isConnected) return;
+    this.#build = build;
+    this.cover(null);
+    await this.#api.show(build, this.#start, this.#hooks);
+    Object.assign(this, { main, files });
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#keep(), SETTLING);
+  }
+
+  retry() {
+    return this.show(this.#build, work.record);
+  }
+
+  /** A message in place of the world. */
+  cover(text, canRetry = false) {
+    if (!this.frame.isConnected) return;
+    byId("cover").hidden = !text;
+    byId("retry").hidden = !canRetry;
+    this.frame.inert = Boolean(text);
+    write("cover-text", text ?? "");
+  }
+
+  /** The seed, the scene, the params and any drawing: as they are, or else as they will start. */
+  async state() {
+    if (!this.isRunning) return this.#start;
+    const { seed, scene, params, isDrawn } = this.#api.state();
+    return { seed, scene, params: { ...params }, drawing: isDrawn ? await this.#api.save() : null };
+  }
+
+  #halt() {
+    const advice = "Make the world smaller, or give each generation less to do.";
+    this.cover(`The world took more than a second to answer, so it was stopped. ${advice}`, true);
+  }
+
+  #touched() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.keepEdits(), SETTLING);
+  }
+
+  async keepEdits() {
+    if (this.frame.isConnected && this.#api.state().edit !== this.#kept) await this.#keep(true);
+  }
+
+  /** An example or a link that the user has only looked at is not stored. */
+  async #keep(isEdit = false) {
+    if (!this.frame.isConnected || !this.isRunning || !(work.id || isEdit)) return;
+    this.#kept = this.#api.state().edit;
+    const { drawing, ...settings } = await this.state();
+    if (!this.frame.isConnected) return;
+    change(settings);
+    if (!work.id || !(isEdit || drawing)) return;
+    await storeLarge("drawing", work.id, drawing && new Blob([drawing])).catch(() => {
+      say("This browser has no room to keep your drawing, so download the world to keep it.");
+    });
+  }
+}
