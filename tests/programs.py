@@ -54,6 +54,10 @@ class Writer:
         self.write = Expressions(rng, size, reach, not options.bitwise, options.coordinates)
         self.maybe = self.write.maybe
         self.rule_count = 0
+        shapes = Random(hash(rng.getstate()[1]))  # so that these leave the other choices alone
+        # A turn of hexagons can double an offset.
+        self.is_hex = not options.bitwise and reach < 64 and shapes.random() < 0.25
+        self.wall = "wall" if options.bitwise else shapes.choice(("wall", "extend"))
         if options.bitwise:
             self.kinds = ["become"]
         elif options.movers:
@@ -66,6 +70,7 @@ class Writer:
         settings = [
             "size {} x {}".format(*self.write.size),
             f"edges {self._edges()}",
+            f"grid {'hex' if self.is_hex else 'square'}",
             f"conflicts {self.options.conflicts or self.rng.choice(POLICIES)}",
             f"param often = {self.rng.randint(1, 50)}%",
             f"param heavy = {self.rng.randint(1, 9)}",
@@ -76,7 +81,7 @@ class Writer:
         if self.options.infinite:
             return "infinite"
         across, down = (
-            self.rng.choice(("wrap", "wrap", "wall", f"wall {self._state()}")) for _ in "xy"
+            self.rng.choice(("wrap", "wrap", self.wall, f"wall {self._state()}")) for _ in "xy"
         )
         if self.options.quiet and down == "wrap" and not self.options.bitwise:
             down = "wall"  # so that what falls lands

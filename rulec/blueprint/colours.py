@@ -60,4 +60,8 @@ def gradient_steps(
 
     colours = np.array([colour or 0 for colour in stops], np.uint32)
     is_own = np.array([colour is None for colour in stops], np.uint32)
-    return mixed(colours & PAIR) + 0x800080, mixed(colours >> 8 & PAIR) + 0x800080, mixed(is_own)
+    return (
+        mixed(colours & PAIR) + 0x800080,
+        mixed(colours >> np.uint32(8) & PAIR) + 0x800080,
+        mixed(is_own),
+    )

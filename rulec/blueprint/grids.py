@@ -10,7 +10,7 @@ from rulec.analysis.reach import Reach, extent
 from rulec.base.tuning import Tuning
 from rulec.blueprint.segment import Address, Kernel, Segment, Word
 from rulec.kernels import decision
-from rulec.kernels.tiles import finite_halo, infinite_halo, log, ragged_halo
+from rulec.kernels.tiles import extended_halo, finite_halo, infinite_halo, log, ragged_halo
 from rulec.kernels.tiles.layout import SIDES, Grid, Job, Room, Run, Share, Step, Strip, Tile
 from rulec.kir.expressions import BITS, Plane
 from rulec.kir.language import MOST_LANES, fields
@@ -79,12 +79,16 @@ def add_grid(
         rooms.append({"place": place, "bits_a_cell": BITS[plane.type]})
     sides, ends = (
         segment.table(
-            _wall(program, plan, planes[n], wall or 0) if n in planes else 0 for n in numbers
+            _wall(program, plan, planes[n], max(wall or 0, 0)) if n in planes else 0
+            for n in numbers
         )
         for wall in (program.edges.left_right, program.edges.top_bottom)
     )
     may_be_ragged = slices and not program.edges.infinite
     halos = infinite_halo.fill_halo if program.edges.infinite else finite_halo.fill_halo
+    if extends := program.edges.extends[0] | program.edges.extends[1] << 1:
+        halos = extended_halo.fill_halo
+    held = {n for n in planes if planes[n].role in ("state", "quantity")}
     segment.fill(grid, Grid, {
         **layout._asdict(),
         **_schedule(segment, program, plan, layout, occasions, is_hot),
@@ -95,6 +99,7 @@ def add_grid(
         "plane_count": len(numbers), "slices": slices, "stamp_count": plan.stamp_count,
         "depths": segment.table(BITS[planes[n].type] if n in planes else 0 for n in numbers),
         "walls": sides, "end_walls": ends,
+        "extends": segment.table(extends * (n in held) for n in numbers) if extends else 0,
         "cleared": segment.table([*(n for n in planes if planes[n].role == "cleared"), -1]),
         "borrowed": segment.table([*(plane.number for plane in borrowed), -1]),
         "marks_bit": sum({1 << n // 2 for n in planes if planes[n].role == "marks"}),

@@ -1,13 +1,14 @@
 """Plain NumPy stores of cells, for scenes and for the reference engine."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulec.base.errors import RulecError
-from rulec.ir import Edges, Program
+from rulec.ir import EXTEND, Edges, Program
 from rulec.world.grid import Block, Box, Cells
 from rulec.world.values import Quantities, empty_space, occupied, starts
 
@@ -67,6 +68,8 @@ def read_beyond(
     """What `read` gives inside `world`, with what the edges put beyond it."""
     if world.overlap(box) == box:
         return read(box)
+    if any(edges.extends):
+        return _read_extended(read, box, world, edges, quantities)
     # What is wider or taller than the world repeats itself.
     once = Box(box.x, box.y, min(box.width, world.width), min(box.height, world.height))
     block = empty_space(quantities, once)
@@ -87,6 +90,21 @@ def read_beyond(
             cells[beyond] = wall
             for quantity, plane in zip(quantities, values, strict=True):
                 plane[beyond] = starts(quantity)[wall]
+    return Block(box.x, box.y, cells, tuple(values))
+
+
+def _read_extended(
+    read: Callable[[Box], Block], box: Box, world: Box, edges: Edges, quantities: Quantities
+) -> Block:
+    """Along an axis that extends, each cell of the box is the nearest one of the world."""
+    xs, ys = np.arange(box.x, box.x + box.width), np.arange(box.y, box.y + box.height)
+    if edges.left_right == EXTEND:
+        xs, edges = xs.clip(world.x, world.x + world.width - 1), replace(edges, left_right=None)
+    if edges.top_bottom == EXTEND:
+        ys, edges = ys.clip(world.y, world.y + world.height - 1), replace(edges, top_bottom=None)
+    nearest = Box(int(xs[0]), int(ys[0]), int(xs[-1] - xs[0]) + 1, int(ys[-1] - ys[0]) + 1)
+    planes = read_beyond(read, nearest, world, edges, quantities).planes
+    cells, *values = (plane[np.ix_(ys - nearest.y, xs - nearest.x)] for plane in planes)
     return Block(box.x, box.y, cells, tuple(values))
 
 

@@ -102,6 +102,8 @@ def _break_even(program: ir.Program) -> int:
 
 
 def _obstacle_to_bits(program: ir.Program) -> str | None:
+    if any(program.edges.extends):
+        return "it has `edges extend`"
     if quantity := effects.named_quantity(program):
         return f"it has {quantity}, and a cell is only its state"
     for rule in program.rules:

@@ -18,7 +18,7 @@ _NOTE = re.compile(PREFIX + r"(\S+) *(.*)")
 FORMS = {
     "size": r"[1-9][0-9]{0,9}x[1-9][0-9]{0,9}",
     "seed": r"-?[0-9]{1,100}",
-    "edges": r"infinite|(wrap|wall:[0-9]{1,3}) (wrap|wall:[0-9]{1,3})",
+    "edges": r"infinite|(wrap|extend|wall:[0-9]{1,3}) (wrap|extend|wall:[0-9]{1,3})",
     "states": r"\S+( \S+)*",
     "conflicts": "|".join(ir.POLICIES),
     "param": r"[^\s=]+=\S+",
@@ -49,14 +49,12 @@ class Saved:
 
 def notes(saved: Saved, prefix: str = PREFIX) -> Iterator[str]:
     """The comment lines that hold `saved`."""
-    walls = (saved.edges.left_right, saved.edges.top_bottom)
-    sides = " ".join("wrap" if wall is None else f"wall:{wall}" for wall in walls)
     names = textwrap.wrap(" ".join(saved.states), 54, break_long_words=False)
     entries = [
         ("format", VERSION),
         ("size", "{}x{}".format(*saved.size)),
         ("seed", saved.seed),
-        ("edges", "infinite" if saved.edges.infinite else sides),
+        ("edges", " ".join(saved.edges.spelt("wall:{}".format))),
         *(("states", line) for line in names),
         ("conflicts", saved.conflicts),
         *(("param", f"{name}={value}") for name, value in saved.params.items()),
@@ -103,10 +101,11 @@ def _assemble(values: dict[str, list[str]], place: str) -> Saved:
     if last["edges"] == "infinite":
         edges = ir.Edges(infinite=True)
     else:
-        walls = [None if side == "wrap" else int(side[5:]) for side in last["edges"].split()]
-        if any(wall is not None and wall >= len(states) for wall in walls):
-            raise RulecError(f"{place}: the saved wall is a state that the file does not name")
+        words = {"wrap": None, "extend": ir.EXTEND}
+        walls = [words[side] if side in words else int(side[5:]) for side in last["edges"].split()]
         edges = ir.Edges(walls[0], walls[1])
+        if any(wall >= len(states) for wall in edges.states):
+            raise RulecError(f"{place}: the saved wall is a state that the file does not name")
     if width * height > ir.MAX_CELLS or len(states) > 256:
         raise RulecError(f"{place}: the saved world is past the limit of 2^32 cells or 256 states")
     return Saved(

@@ -30,8 +30,8 @@ def saved_settings(pattern: Pattern, program: ir.Program) -> Saved:
     saved = pattern.saved
     assert saved
     walls = (saved.edges.left_right, saved.edges.top_bottom)
-    numbers = _by_name(pattern, program, [wall for wall in walls if wall is not None])
-    sides = [None if wall is None else int(numbers[wall]) for wall in walls]
+    numbers = _by_name(pattern, program, saved.edges.states)
+    sides = [int(numbers[wall]) if wall in saved.edges.states else wall for wall in walls]
     known = {param.name for param in program.params}
     params = {name: value for name, value in saved.params.items() if name in known}
     return replace(saved, params=params, edges=ir.Edges(sides[0], sides[1], saved.edges.infinite))

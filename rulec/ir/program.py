@@ -6,7 +6,7 @@ compiles nothing.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import inf
@@ -34,6 +34,7 @@ ParamKind: TypeAlias = Literal["integer", "decimal", "percentage"]
 
 POLICIES: tuple[Policy, ...] = ("overwrite", "exclusive", "flow", "maxflow")
 MAX_CELLS = 2**32
+EXTEND = -1  # in place of a wall's state: the outside reads as the nearest cell inside
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +107,7 @@ class Demand(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Edges:
-    """For each pair of sides, the state that its wall reads as, or None where it wraps."""
+    """For each pair of sides, the state that its wall reads as, `EXTEND`, or None if it wraps."""
 
     left_right: int | None = None
     top_bottom: int | None = None
@@ -117,6 +118,22 @@ class Edges:
         """Whether the world wraps from left to right, and from top to bottom."""
         finite = not self.infinite
         return finite and self.left_right is None, finite and self.top_bottom is None
+
+    @property
+    def extends(self) -> tuple[bool, bool]:
+        return self.left_right == EXTEND, self.top_bottom == EXTEND
+
+    @property
+    def states(self) -> list[int]:
+        """Those that its walls are made of."""
+        walls = self.left_right, self.top_bottom
+        return [wall for wall in walls if wall is not None and wall != EXTEND]
+
+    def spelt(self, wall: Callable[[int], str]) -> list[str]:
+        """The two pairs of sides in words, or else `infinite`. `wall` spells a wall of a state."""
+        sides = self.left_right, self.top_bottom
+        words = ["wrap" if s is None else "extend" if s == EXTEND else wall(s) for s in sides]
+        return ["infinite"] if self.infinite else words
 
 
 class Assignment(NamedTuple):
@@ -353,6 +370,7 @@ class Program:
     measures: tuple[Measure, ...] = ()
     shades: tuple[Shade, ...] = ()
     classes: tuple[Class, ...] = ()  # in the order that they are declared
+    is_hex: bool = False  # `grid hex`: (1, 1) and (-1, -1) share a side with a cell too
     settable: frozenset[str] = frozenset()  # the params that are data. Others shape the code
     demands: tuple[Demand, ...] = field(default=(), compare=False)
     pitfalls: tuple[Problem, ...] = field(default=(), compare=False)  # warnings that runs show

@@ -7,11 +7,11 @@ from itertools import groupby
 from rulec import ir
 from rulec.base.span import Span
 from rulec.engines.reference.view import View
+from rulec.front.check.expressions.areas import default_area
 from rulec.session.measures import plain
 
 MOST_READINGS = 8
 
-_MOORE = tuple((dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy)
 _JOINS = {"+": "sum", "min": "least", "max": "most"}
 
 
@@ -133,7 +133,7 @@ def _reading(view: View, node: ir.Node) -> Iterator[str]:
             verb = "has" if view.value(node).item() else "has not"
             yield f"it {verb} moved in pass {program.marks[mark]}"
         case ir.CountLike(state, area):
-            yield f"count({_state(view, state)}{_area(area)}) is {view.value(node).item()}"
+            yield f"count({_state(view, state)}{_area(program, area)}) is {view.value(node).item()}"
         case _ if (text := _spelt(program, node)) is not None:
             yield f"{text} is {plain(view.value(node))}"
 
@@ -144,8 +144,8 @@ def _state(view: View, state: ir.Node) -> str:
     return view.program.states[view.value(state).item()].name
 
 
-def _area(area: ir.Area) -> str:
-    return "" if area == _MOORE else ", ..."
+def _area(program: ir.Program, area: ir.Area) -> str:
+    return "" if area == default_area(program.is_hex) else ", ..."
 
 
 def _spelt(program: ir.Program, node: ir.Node) -> str | None:
@@ -158,12 +158,12 @@ def _spelt(program: ir.Program, node: ir.Node) -> str | None:
         case ir.Lookup(name, _, ir.Read(offset)):
             return f"{name}{'' if offset == ir.HERE else offset}"
         case ir.Count(states, area):
-            return f"count({name_states(program, states)}{_area(area)})"
+            return f"count({name_states(program, states)}{_area(program, area)})"
         case ir.Apply("streak"):
             return "span(...)"
         case ir.Over(operator, body, area):
             inside = _body(program, body)
-            return f"{_JOINS[operator]}({inside}{'' if inside == '...' else _area(area)})"
+            return f"{_JOINS[operator]}({inside}{'' if inside == '...' else _area(program, area)})"
         case ir.Region(operator, body, states):
             function = "count" if operator == "+" and _counted(body) else _JOINS[operator]
             return f"{function}({_body(program, body)}, region({name_states(program, states)}))"

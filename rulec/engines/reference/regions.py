@@ -3,16 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from rulec import ir
 from rulec.world.grid import Values
 
 _JOINS = {"+": np.add, "min": np.minimum, "max": np.maximum}
 
 
 def over_regions(
-    operator: str, values: Values, members: NDArray[np.bool_], wraps: tuple[bool, bool]
+    operator: str, values: Values, members: NDArray[np.bool_], program: ir.Program
 ) -> Values:
-    """For each cell, the values of its region, joined. `wraps` is for across, and for down."""
-    labels, values = _labels(members, wraps), values.ravel()
+    """For each cell, the values of its region, joined."""
+    labels, values = _labels(members, program), values.ravel()
     joined = np.zeros(labels.max() + 1, values.dtype)
     if operator != "+":
         joined[labels] = values
@@ -20,8 +21,9 @@ def over_regions(
     return joined[labels].reshape(members.shape)
 
 
-def _labels(members: NDArray[np.bool_], wraps: tuple[bool, bool]) -> NDArray[np.int64]:
+def _labels(members: NDArray[np.bool_], program: ir.Program) -> NDArray[np.int64]:
     """A number for each cell, by row and then column, that only its region has."""
+    wraps = program.edges.wraps
     to_left, to_above = members & np.roll(members, 1, 1), members & np.roll(members, 1, 0)
     to_left[:, 0] &= wraps[0]
     to_above[0] &= wraps[1]
@@ -32,6 +34,12 @@ def _labels(members: NDArray[np.bool_], wraps: tuple[bool, bool]) -> NDArray[np.
     seam = to_left[:, 0]
     one = np.concatenate((stretch[to_above], stretch[seam, 0]))
     other = np.concatenate((np.roll(stretch, 1, 0)[to_above], stretch[seam, -1]))
+    if program.is_hex:
+        to_corner = members & np.roll(members, (1, 1), (0, 1))
+        to_corner[:, 0] &= wraps[0]
+        to_corner[0] &= wraps[1]
+        one = np.concatenate((one, stretch[to_corner]))
+        other = np.concatenate((other, np.roll(stretch, (1, 1), (0, 1))[to_corner]))
     root = np.arange(stretch[-1, -1] + 1)
     while (apart := one != other).any():
         one, other = one[apart], other[apart]

@@ -270,9 +270,11 @@ class View:
     def _over_regions(self, node: ir.Region, island: Box) -> Values:
         known = self.moment.regions
         if (node, island) not in known:
-            view, wraps = View(self.moment, island), self.program.edges.wraps
+            view = View(self.moment, island)
             members = view.among(node.states)
-            known[node, island] = over_regions(node.operator, view._alone(node), members, wraps)
+            known[node, island] = over_regions(
+                node.operator, view._alone(node), members, self.program
+            )
         return known[node, island]
 
     def _total(self, node: ir.Total) -> Values:

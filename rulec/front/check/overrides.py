@@ -68,6 +68,8 @@ def _edges(program: ir.Program, text: str) -> ir.Edges:
         match side:
             case ["wrap"]:
                 walls.append(None)
+            case ["extend"]:
+                walls.append(ir.EXTEND)
             case ["wall"]:
                 walls.append(ir.EMPTY)
             case ["wall", name]:
@@ -75,7 +77,7 @@ def _edges(program: ir.Program, text: str) -> ir.Edges:
     if len(walls) != len(sides) or len(sides) > 2:
         raise RulecError(
             f"{quoted(str(text))} is not a kind of edge; write `wrap`, `wall`, `wall STATE`, "
-            "two of those with a comma between them, or `infinite`"
+            "`extend`, two of those with a comma between them, or `infinite`"
         )
     return ir.Edges(walls[0], walls[-1])
 

@@ -15,7 +15,7 @@ from rulec.front.check.proofs.conservation import broken_by_changes, broken_by_p
 from rulec.front.check.proofs.empty_space import leaks, leaks_in_test
 from rulec.front.check.statements.passes import check_passes
 from rulec.front.check.statements.scenes import Scenes
-from rulec.front.check.statements.settings import Settings, check_settings
+from rulec.front.check.statements.settings import Settings, check_settings, is_hex
 from rulec.front.check.statements.tests import Tests, Variants, own_params
 from rulec.front.diagnostics.report import Report, quoted
 from rulec.front.syntax import tree
@@ -54,6 +54,7 @@ def _variant(
 def _without_tests(
     files: Files, scope: Scope, defines: Defines, own: Iterable[ir.Param]
 ) -> tuple[ir.Program, Tests]:
+    scope.is_hex = is_hex(scope, files)
     declare_all(scope, files, defines, own)
     measures = _try_lets(scope)
     settings = Settings()
@@ -84,6 +85,7 @@ def _without_tests(
         settable=frozenset(real_params - scope.params.compiled_in),
         demands=tuple(scope.params.demands),
         shades=shades,
+        is_hex=scope.is_hex,
         classes=tuple(
             ir.Class(symbol.name, symbol.value)
             for symbol in scope.symbols

@@ -232,6 +232,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "edge": tree.Edge,
     "edges": lambda span, *sides: tree.Edges(span, sides),
     "conflicts": tree.Conflicts,
+    "grid": tree.Grid,
     "param": tree.Param,
     "let": lambda span, name, *parts: tree.Let(span, name, parts[:-1], parts[-1]),
     "property": tree.Property,

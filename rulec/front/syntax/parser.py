@@ -144,7 +144,11 @@ class _Parser:
     def _mend_keyword(self) -> None:
         """Report a misspelt keyword, and read the statement as it was meant."""
         token = self._tokens[self._place]
-        if token.text not in STATEMENTS and (meant := self._meant_keyword(self._place)):
+        if token.text == "grid" and self._tokens[self._place + 1].kind == "INTEGER":
+            cause = "`grid` gives the shape of the cells, as in `grid hex`"
+            self._report.error("unknown-keyword", token.span, cause, "did you mean `size`?")
+            self._tokens[self._place] = token._replace(kind="size")
+        elif token.text not in STATEMENTS and (meant := self._meant_keyword(self._place)):
             cause = f"no statement starts with {quoted(token.text)}"
             self._report.error("unknown-keyword", token.span, cause, f"did you mean `{meant}`?")
             self._tokens[self._place] = token._replace(kind=meant)

@@ -249,6 +249,11 @@ class Edges(Node):
     sides: tuple[Edge, ...]
 
 
+class Grid(Node):
+    span: Span
+    shape: Name
+
+
 class Conflicts(Node):
     span: Span
     policy: Name
@@ -430,7 +435,7 @@ class After(Node):
     condition: Expression | None
 
 
-Setting: TypeAlias = Size | Edges | Conflicts
+Setting: TypeAlias = Size | Edges | Conflicts | Grid
 
 
 class Test(Node):

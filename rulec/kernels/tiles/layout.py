@@ -166,6 +166,7 @@ class Grid(Record):
     depths: Words  # bits a cell in each plane
     walls: Words  # for each plane, what the left and right walls hold, repeated to fill a word
     end_walls: Words  # and the top and the bottom
+    extends: Words  # for each plane: bit 0 if the nearest cell is read across, and bit 1 if down
     cleared: Words  # the planes that must read as zero in a tile that is not due
     reach_across: int  # how far from a hot cell the world has to be awake
     reach_down: int

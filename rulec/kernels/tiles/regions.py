@@ -16,6 +16,7 @@ class Regions(Record):
     parents: int
     values: int  # each member's own, and afterwards its region's
     operator: int
+    is_hex: int
 
 
 @export
@@ -44,10 +45,13 @@ def _plant(job: Job, tile: int, x: int, y: int, at: int) -> None:
 
 def _unite(job: Job, tile: int, x: int, y: int, at: int) -> None:
     grid = job.grid
-    if x + 1 < grid.width or grid.wraps_across or grid.infinite:
+    has_right = (x + 1 < grid.width) | (grid.wraps_across + grid.infinite > 0)
+    if has_right:
         _unite_with(job, tile, x + 1, y, at)
     if y + 1 < grid.height or grid.wraps_down or grid.infinite:
         _unite_with(job, tile, x, y + 1, at)
+        if has_right and Regions(job.table).is_hex:
+            _unite_with(job, tile, x + 1, y + 1, at)
 
 
 def _unite_with(job: Job, tile: int, x: int, y: int, at: int) -> None:

@@ -35,6 +35,7 @@ def region_stages(lowering: Lowering, shape: PassShape, nodes: Iterable[ir.Node]
             storage.parents.number,
             plane.number,
             _OPERATORS[node.operator],
+            lowering.program.is_hex,
         )
         stages += [
             Stage(CellWork(shape.named(f"region_{number}"), summary, body)),

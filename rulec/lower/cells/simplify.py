@@ -12,7 +12,9 @@ def simplified(edges: ir.Edges, node: ir.Apply) -> ir.Node:
     """Only the node itself is looked at, so a caller goes on to its parts."""
     match node.operator, node.operands:
         case "and", parts if any(isinstance(part, ir.Inside) for part in parts):
-            walls = {edges.left_right, edges.top_bottom} - {None}
+            if any(edges.extends):  # the outside may then read as any state
+                return node
+            walls = set(edges.states)
             # A cell that holds no wall's state is within the walls.
             proved = [
                 ir.Inside(part.offset)

@@ -43,7 +43,7 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
     "edges": click.option(
         "--edges",
         metavar="EDGES",
-        help="wrap, wall, 'wall STATE', a pair such as 'wrap, wall', or infinite.",
+        help="wrap, wall, 'wall STATE', extend, a pair such as 'wrap, wall', or infinite.",
     ),
     "conflicts": click.option(
         "--conflicts", type=click.Choice(POLICIES), help="How rival moves are settled."

@@ -29,7 +29,13 @@ _QUANTITIES = {"field", "layer"}
 _NUMBERS = {"param", "let", "property", "measure", "function", *_QUANTITIES}
 _COMPUTED_STATES = {"let", "property"}
 _SETS = {"state", "family", "class"}
-_ONLY_KIND = {"state": "colour", "shade": "colour", "conflicts": "policy", "given": "scene"}
+_ONLY_KIND = {
+    "state": "colour",
+    "shade": "colour",
+    "conflicts": "policy",
+    "given": "scene",
+    "grid": "grid",
+}
 _ICONS = {
     "state": Icon.EnumMember,
     "family": Icon.Enum,
@@ -46,6 +52,7 @@ _ICONS = {
 }
 _BUILT_IN = {
     "edge": glossary.EDGES,
+    "grid": glossary.GRIDS,
     "policy": glossary.POLICIES,
     "neighbourhood": glossary.AREAS,
     "function": glossary.FUNCTIONS,

@@ -4,8 +4,9 @@ _NEIGHBOURHOOD = "`neighbourhood knight = (1, 2) (2, 1)` names an area for `coun
 
 KEYWORDS = {
     "size": "`size 160 x 120` sets the width and the height. The default is 40 x 30.",
-    "edges": "`edges wrap`, `wall` or `infinite` says what lies beyond the last cell. "
+    "edges": "`edges wrap`, `wall`, `extend` or `infinite` says what lies beyond the last cell. "
     "Of two, the first is for left and right.",
+    "grid": "`grid hex` makes the cells hexagons, with six neighbours. The default is `square`.",
     "conflicts": "`conflicts flow` chooses what happens when moves collide: "
     "`overwrite`, `exclusive`, `flow` or `maxflow`.",
     "param": "`param density = 35%` names a constant, which `-D` can override.",
@@ -107,7 +108,13 @@ FUNCTIONS = {
 EDGES = {
     "wrap": "What leaves on one side comes back on the other.",
     "wall": "Nothing can leave. Outside reads as the empty state, or as the state named next.",
+    "extend": "A wall whose outside reads as the nearest cell inside, with all its quantities.",
     "infinite": "An unbounded plane, empty outside the scene. `size` is the window shown.",
+}
+
+GRIDS = {
+    "square": "Cells have four sides, and the default area is `moore`.",
+    "hex": "Cells have six sides. The default area is `hex`, and `rotate` gives six images.",
 }
 
 POLICIES = {

@@ -92,6 +92,8 @@ def _meaning(document: Document, token: Token) -> str:
     match _line_of(document, token):
         case tree.Edges():
             return glossary.EDGES.get(token.text, "")
+        case tree.Grid():
+            return glossary.GRIDS.get(token.text, "")
         case tree.Conflicts():
             return glossary.POLICIES.get(token.text, "")
     return (glossary.AREAS | glossary.FUNCTIONS | glossary.KEYWORDS).get(token.text, "")

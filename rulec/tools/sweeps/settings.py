@@ -40,10 +40,7 @@ def settings_of(study: Study) -> dict[str, str]:
 
 
 def _edges(program: ir.Program) -> str:
-    edges = program.edges
-    walls = (edges.left_right, edges.top_bottom)
-    sides = ("wrap" if wall is None else f"wall {program.states[wall].name}" for wall in walls)
-    return "infinite" if edges.infinite else ", ".join(sides)
+    return ", ".join(program.edges.spelt(lambda wall: f"wall {program.states[wall].name}"))
 
 
 def _digest(start: Start, program: ir.Program) -> str:

@@ -55,8 +55,7 @@ def _means(rows: Sequence[Sequence[int | float]]) -> list[float]:
 
 def stays_extinct(program: ir.Program, states: ir.StateSet) -> bool:
     """Whether the states can never come back, as every rule that makes one needs one there."""
-    walls = (program.edges.left_right, program.edges.top_bottom)
-    if any(state is not None and states >> state & 1 for state in (ir.EMPTY, *walls)):
+    if any(states >> state & 1 for state in (ir.EMPTY, *program.edges.states)):
         return False
     without = Knowledge(program.every_state & ~states, sees_data=True)
     return not any(

@@ -79,9 +79,7 @@ class _Names:
                     self.declared.append((node, amended))
                 elif first and was == "state" and first.span.source == span.source:
                     cause = f"{quoted(name.text)} is already the state on line {first.span.line}"
-                    fix = (
-                        "put these colours or items there; only a used file's state is amended"
-                    )
+                    fix = "put these colours or items there; only a used file's state is amended"
                     scope.report.error("duplicate", name.span, cause, fix)
                     scope.unknown.suppressed.add(name.text)
                 else:

@@ -31,6 +31,10 @@ def built_in_area(name: str, radius: int) -> ir.Area:
     )
 
 
+def default_area(is_hex: bool) -> ir.Area:
+    return built_in_area("hex" if is_hex else "moore", 1)
+
+
 def neighbourhood(checker: Checker, node: tree.Neighbourhood) -> ir.Area | None:
     offsets: set[ir.Offset] = set()
     for written in node.offsets:
@@ -46,8 +50,8 @@ def neighbourhood(checker: Checker, node: tree.Neighbourhood) -> ir.Area | None:
 def area(
     checker: Checker, written: tree.Argument | None, call: tree.Argument
 ) -> ir.Area | Region | None:
-    """The area of the call, which is `moore` unless one is written."""
-    found: ir.Area | Region | None = built_in_area("moore", 1)
+    """The area of the call, which is the cell's neighbours on its grid unless one is written."""
+    found: ir.Area | Region | None = default_area(checker.scope.is_hex)
     if written:
         node, frame = checker.resolved(written)
         found = checker.within(frame, _area, checker, node) if node else None

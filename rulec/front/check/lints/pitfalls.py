@@ -23,7 +23,7 @@ def turned_hexagons(rule: ir.Rule, node: tree.Rule) -> Iterator[Problem]:
             f"`{word.text}` is a symmetry of squares: it turns `hex` into an area that takes in "
             "north-east and south-west, which are no neighbours on a hexagonal grid"
         )
-        fix = "`hex` counts all six directions already; for a picture, write a rule for each"
+        fix = "write `grid hex`, under which the symmetries are those of hexagons"
         yield Problem("turned-hex", word.span, cause, fix)
 
 

@@ -87,8 +87,9 @@ class _Linter:
             for rule in one_pass.rules:
                 if self._depends_on_params(rule.span, rule.images[0].nodes()):
                     dependent.add(rule.name)
-                for pitfall in pitfalls.turned_hexagons(rule, self._rule(rule)):
-                    self.warn(*pitfall)
+                if not self._program.is_hex:
+                    for pitfall in pitfalls.turned_hexagons(rule, self._rule(rule)):
+                        self.warn(*pitfall)
                 is_used = rule.span.source != self._source  # its rules are meant to come last
                 if is_used or rule.name in dependent or not self._can_match(rule):
                     skipped.add(rule.name)

@@ -75,6 +75,7 @@ class Scope:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.symbols: list[Symbol] = []  # with the `let`s of rules
+        self.is_hex = False
         self.states = StateTable()
         self.quantities: list[ir.Quantity] = []
         self.unknown = UnknownNames(report, self.states)

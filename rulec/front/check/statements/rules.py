@@ -1,6 +1,7 @@
 """Checking rules and sends."""
 
 from rulec import ir
+from rulec.analysis import reach
 from rulec.analysis.intervals import Knowledge
 from rulec.front.check.expressions import cells, lets
 from rulec.front.check.expressions.dispatch import Expressions
@@ -12,7 +13,7 @@ from rulec.front.check.statements.pictures import check_picture
 from rulec.front.check.statements.symmetry import images, send_images
 from rulec.front.check.statements.weights import check_weights
 from rulec.front.diagnostics.report import quoted
-from rulec.front.syntax import tree
+from rulec.front.syntax import limits, tree
 
 
 def check_rule(checker: Expressions, node: tree.Rule) -> ir.Rule | None:
@@ -39,16 +40,31 @@ def check_rule(checker: Expressions, node: tree.Rule) -> ir.Rule | None:
     if uses_empty_class and not _may_match(scope, (*demands, *conditions)):
         return None
     written = ir.Image(*picture, conditions, changes, weights.odds)
-    return ir.Rule(
+    rule = ir.Rule(
         node.name.text,
         node.span,
-        images(written, {word.text for word in node.symmetries}, scope.quantities),
+        images(written, {word.text for word in node.symmetries}, scope),
         weights.exact,
         weights.percentages,
         tuple(condition.span for condition in node.conditions),
         tuple(change.span for change in node.changes),
         formulas=weights.formulas,
     )
+    if (
+        scope.is_hex
+        and node.symmetries
+        and not _reaches(scope, node, *reach.sight([rule]), *reach.aim([rule]))
+    ):
+        return None
+    return rule
+
+
+def _reaches(scope: Scope, node: tree.Rule | tree.Send, *distances: int) -> bool:
+    """On hexagons, an image may reach further along an axis than what was written does."""
+    if (cells := max(distances)) > limits.REACH:
+        cause = f"an image of this reaches {cells} cells, and the limit is {limits.REACH}"
+        scope.report.error("limit", node.symmetries[0].span, cause)
+    return cells <= limits.REACH
 
 
 def _may_match(scope: Scope, demands: tuple[ir.Node, ...]) -> bool:
@@ -106,7 +122,8 @@ def check_send(checker: Expressions, node: tree.Send) -> ir.Send | None:
             amount = ir.call("floor", amount)
         amount = ir.apply("if", condition, amount, ir.ZERO)
         symmetries = {word.text for word in node.symmetries}
-        return ir.Send(
-            quantity, node.span, send_images(offset, amount, symmetries, scope.quantities)
-        )
+        turned = send_images(offset, amount, symmetries, scope)
+        seen = reach.seen(amount for _, amount in turned).union(at for at, _ in turned)
+        if not symmetries or _reaches(scope, node, *reach.extent(seen)):
+            return ir.Send(quantity, node.span, turned)
     return None

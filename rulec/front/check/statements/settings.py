@@ -1,4 +1,4 @@
-"""Checking `size`, `edges` and `conflicts`, of a file or of a test."""
+"""Checking `size`, `edges` and `conflicts`, of a file or of a test, and a file's `grid`."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,8 +8,10 @@ from rulec.front.check.expressions.dispatch import Expressions
 from rulec.front.check.names.scope import Scope
 from rulec.front.diagnostics.report import listed, quoted, suggestion
 from rulec.front.syntax import tree
+from rulec.front.syntax.loading import Files
 
-_EDGE_KINDS = ("wrap", "wall", "infinite")
+_EDGES = {"wrap": None, "wall": ir.EMPTY, "extend": ir.EXTEND, "infinite": None}
+_GRIDS = ("square", "hex")
 
 
 class Settings(NamedTuple):
@@ -44,6 +46,20 @@ def check_settings(scope: Scope, lines: Iterable[object], outer: Settings) -> Se
             scope.report.error("duplicate", node.span, cause, "remove one of them")
         seen.setdefault(keyword, node.span.line)
     return Settings(size, edges, conflicts)
+
+
+def is_hex(scope: Scope, files: Files) -> bool:
+    """The last file with a `grid` decides, for the rules of all of them."""
+    shape = "square"
+    for file in files.parsed:
+        nodes = [node for node in file.statements if isinstance(node, tree.Grid)]
+        for node in nodes[1:]:
+            cause = f"`grid` is already set on line {nodes[0].span.line}"
+            scope.report.error("duplicate", node.span, cause, "remove one of them")
+        if nodes and (shape := nodes[0].shape.text) not in _GRIDS:
+            cause, fix = f"{quoted(shape)} is not a kind of grid", _choices(shape, _GRIDS)
+            scope.report.error("bad-setting", nodes[0].shape.span, cause, fix)
+    return shape == "hex"
 
 
 def size_problem(width: int, height: int) -> tuple[str, str] | None:
@@ -84,8 +100,8 @@ def _edges(scope: Scope, node: tree.Edges) -> ir.Edges | None:
     walls: list[int | None] = []
     for side in node.sides:
         kind = side.kind.text
-        if kind not in _EDGE_KINDS:
-            fix = _choices(kind, _EDGE_KINDS)
+        if kind not in _EDGES:
+            fix = _choices(kind, tuple(_EDGES))
             if scope.peek(kind):
                 fix = f"did you mean {quoted('wall ' + kind)}?"
             cause = f"{quoted(kind)} is not a kind of edge"
@@ -99,7 +115,7 @@ def _edges(scope: Scope, node: tree.Edges) -> ir.Edges | None:
             scope.report.error("bad-setting", node.span, cause, "write `edges infinite`")
             return None
         elif side.state is None:
-            walls.append(ir.EMPTY if kind == "wall" else None)
+            walls.append(_EDGES[kind])
         elif (wall := _wall(scope, side.state)) is not None:
             walls.append(wall)
     if scope.report.errors > errors or len(walls) < len(node.sides):

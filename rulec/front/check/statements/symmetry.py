@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import TypeAlias, assert_never
 
 from rulec import ir
+from rulec.front.check.names.scope import Scope
 
 Turn: TypeAlias = tuple[int, int, int, int]  # (dx, dy) becomes (a*dx + b*dy, c*dx + d*dy)
 
@@ -18,11 +19,14 @@ _FLIP: Turn = (1, 0, 0, -1)
 _HALF_TURN: Turn = (-1, 0, 0, -1)
 _QUARTER_TURNS: list[Turn] = [(0, -1, 1, 0), (0, 1, -1, 0)]  # clockwise, then anticlockwise
 _DIAGONALS: list[Turn] = [(0, 1, 1, 0), (0, -1, -1, 0)]
+# A hexagon's centre lies `x - y / 2` cells to the right, so these mix the two axes.
+_HEX_MIRROR: Turn = (-1, 1, 0, 1)
+_HEX_FLIP: Turn = (1, -1, 0, -1)
+_SIXTH_TURNS: list[Turn] = [(1, -1, 1, 0), (0, -1, 1, -1), (-1, 1, -1, 0), (0, 1, -1, 1)]
+_HEX_DIAGONALS: list[Turn] = [*_DIAGONALS, (1, 0, 1, -1), (-1, 0, -1, 1)]
 
 
-def images(
-    written: ir.Image, symmetries: Collection[str], quantities: Sequence[ir.Quantity]
-) -> tuple[ir.Image, ...]:
+def images(written: ir.Image, symmetries: Collection[str], scope: Scope) -> tuple[ir.Image, ...]:
     """The distinct images, the written one first.
 
     Every distinct image turns up equally often among the turns, so merging the equal ones
@@ -31,34 +35,33 @@ def images(
     if not symmetries:
         return (written,)
     distinct = {_identity(written): written}
-    for turn in _turns(symmetries):
-        image = _Turning(turn, quantities).image(written)
+    for turn in _turns(symmetries, scope.is_hex):
+        image = _Turning(turn, scope.quantities).image(written)
         distinct.setdefault(_identity(image), image)
     return tuple(distinct.values())
 
 
 def send_images(
-    offset: ir.Offset,
-    amount: ir.Node,
-    symmetries: Collection[str],
-    quantities: Sequence[ir.Quantity],
+    offset: ir.Offset, amount: ir.Node, symmetries: Collection[str], scope: Scope
 ) -> tuple[tuple[ir.Offset, ir.Node], ...]:
     distinct = {(offset, _unordered(amount)): (offset, amount)}
-    for turn in _turns(symmetries) if symmetries else ():
-        image = _turned_offset(offset, turn), _Turning(turn, quantities).node(amount)
+    for turn in _turns(symmetries, scope.is_hex) if symmetries else ():
+        image = _turned_offset(offset, turn), _Turning(turn, scope.quantities).node(amount)
         distinct.setdefault((image[0], _unordered(image[1])), image)
     return tuple(distinct.values())
 
 
-def _turns(symmetries: Collection[str]) -> list[Turn]:
+def _turns(symmetries: Collection[str], is_hex: bool) -> list[Turn]:
     mirror, flip, rotate = (word in symmetries for word in ("mirror", "flip", "rotate"))
+    mirrored, flipped = (_HEX_MIRROR, _HEX_FLIP) if is_hex else (_MIRROR, _FLIP)
+    turned, diagonals = (_SIXTH_TURNS, _HEX_DIAGONALS) if is_hex else (_QUARTER_TURNS, _DIAGONALS)
     if rotate and (mirror or flip):
-        return [_MIRROR, _FLIP, _HALF_TURN, *_QUARTER_TURNS, *_DIAGONALS]
+        return [mirrored, flipped, _HALF_TURN, *turned, *diagonals]
     if rotate:
-        return [_HALF_TURN, *_QUARTER_TURNS]
+        return [_HALF_TURN, *turned]
     if mirror and flip:
-        return [_MIRROR, _FLIP, _HALF_TURN]
-    return [_MIRROR if mirror else _FLIP]
+        return [mirrored, flipped, _HALF_TURN]
+    return [mirrored if mirror else flipped]
 
 
 def _turned_offset(offset: ir.Offset, turn: Turn) -> ir.Offset:
@@ -76,18 +79,18 @@ class _Turning:
     """Turns offsets and vectors from the rule's own axes to those of the world."""
 
     def __init__(self, turn: Turn, quantities: Sequence[ir.Quantity]) -> None:
-        self._turn = turn
-        # For each component of a vector: the component that it becomes, and whether negated.
-        self._along: dict[str, tuple[ir.Quantity, bool]] = {}
-        for quantity in quantities:
-            if quantity.vector:
-                axis, against = self._axis(quantity.vector.index(quantity.number))
-                self._along[quantity.name] = quantities[quantity.vector[axis]], against
-        self._done: dict[int, ir.Node] = {}  # by identity, so that what is shared stays shared
-
-    def _axis(self, axis: int) -> tuple[int, bool]:
-        dx, dy = _turned_offset((1 - axis, axis), self._turn)
-        return abs(dy), dx + dy < 0
+        self._turn, (a, b, c, d) = turn, turn
+        sign = a * d - b * c
+        # The rows of the turn, and those of its inverse.
+        self._onward, self._back = ((a, b), (c, d)), ((sign * d, -sign * b), (-sign * c, sign * a))
+        # For each component of a vector: the vector, and which of the two it is.
+        self._vectors = {
+            each.name: ([quantities[n] for n in each.vector], each.vector.index(each.number))
+            for each in quantities
+            if each.vector
+        }
+        # By identity, so that what is shared stays shared. The node is kept, to keep its identity.
+        self._done: dict[int, tuple[ir.Node, ir.Node]] = {}
 
     def image(self, image: ir.Image) -> ir.Image:
         picture = [ir.Is(_turned_offset(c.offset, self._turn), c.states) for c in image.picture]
@@ -110,21 +113,28 @@ class _Turning:
             change.result and self.node(change.result),
             _turned_offset(change.offset, self._turn),
             change.other and self.node(change.other),
-            self._assignments(change.assignments),
-            self._assignments(change.other_assignments),
+            self._assignments(change.assignments, ir.HERE, change.result),
+            self._assignments(change.other_assignments, change.offset, change.other),
         )
 
-    def _assignments(self, written: tuple[ir.Assignment, ...]) -> tuple[ir.Assignment, ...]:
-        turned = []
-        for quantity, value in written:
-            along, against = self._along.get(quantity.name, (quantity, False))
-            turned.append(ir.Assignment(along, _signed(self.node(value), against)))
-        return tuple(sorted(turned, key=lambda assignment: assignment.quantity.number))
+    def _assignments(
+        self, written: tuple[ir.Assignment, ...], offset: ir.Offset, result: ir.Node | None
+    ) -> tuple[ir.Assignment, ...]:
+        """They are for the cell at `offset`, which turns into `result`."""
+        values = dict(written)
+        turned = {q: self.node(value) for q, value in written if q.name not in self._vectors}
+        for quantity in values.keys() - turned.keys():
+            vector, axis = self._vectors[quantity.name]
+            parts = [self.node(values.get(q) or _kept(q, offset, result)) for q in vector]
+            for along, row in zip(vector, self._onward, strict=True):
+                if row[axis]:
+                    turned[along] = _combined(row, parts)
+        return tuple(ir.Assignment(q, turned[q]) for q in sorted(turned, key=lambda q: q.number))
 
     def node(self, node: ir.Node) -> ir.Node:
         if id(node) not in self._done:
-            self._done[id(node)] = self._turned(ir.with_children(node, self.node))
-        return self._done[id(node)]
+            self._done[id(node)] = node, self._turned(ir.with_children(node, self.node))
+        return self._done[id(node)][1]
 
     def _turned(self, node: ir.Node) -> ir.Node:
         """Turns one node, whose children have been turned already."""
@@ -132,15 +142,17 @@ class _Turning:
             case ir.Read() | ir.Is() | ir.Inside():
                 return replace(node, offset=_turned_offset(node.offset, self._turn))
             case ir.Stored(quantity, offset):
-                along, against = self._along.get(quantity.name, (quantity, False))
-                return _signed(ir.Stored(along, _turned_offset(offset, self._turn)), against)
-            case ir.Lookup(name, _, state, is_data=True) if name in self._along:
+                offset = _turned_offset(offset, self._turn)
+                if quantity.name not in self._vectors:
+                    return ir.Stored(quantity, offset)
+                vector, axis = self._vectors[quantity.name]
+                return _combined(self._back[axis], [ir.Stored(each, offset) for each in vector])
+            case ir.Lookup(name, _, state, is_data=True) if name in self._vectors:
                 # A starting value of `new` must not turn, so this undoes its assignment's turn.
-                along, against = self._along[name]
-                return _signed(ir.start_of(along, state), against)
+                vector, axis = self._vectors[name]
+                return _combined(self._back[axis], [ir.start_of(each, state) for each in vector])
             case ir.Variable("dx" | "dy" as name):
-                axis, against = self._axis(name == "dy")
-                return _signed(ir.Variable("dy" if axis else "dx"), against)
+                return _combined(self._back[name == "dy"], [ir.Variable("dx"), ir.Variable("dy")])
             case ir.Count() | ir.CountLike() | ir.Over():
                 return replace(node, area=_turned_area(node.area, self._turn))
             case ir.Apply("-", (ir.Apply("-", (operand,)),)):
@@ -154,8 +166,19 @@ class _Turning:
         assert_never(node)
 
 
-def _signed(number: ir.Node, against: bool) -> ir.Node:
-    return ir.negated(number) if against else number
+def _combined(signs: Sequence[int], parts: Sequence[ir.Node]) -> ir.Node:
+    """The sum of the parts, each times -1, 0 or 1."""
+    pairs = zip(signs, parts, strict=True)
+    terms = [part if sign > 0 else ir.negated(part) for sign, part in pairs if sign]
+    return terms[0] if len(terms) == 1 else ir.added(terms)
+
+
+def _kept(quantity: ir.Quantity, offset: ir.Offset, result: ir.Node | None) -> ir.Node:
+    """The value that a change leaves in a quantity that it does not assign."""
+    stored = ir.Stored(quantity, offset)
+    if quantity.kind == "layer" or result is None:
+        return stored
+    return ir.apply("if", ir.Is(offset, ir.ONLY_EMPTY), ir.start_of(quantity, result), stored)
 
 
 def _identity(image: ir.Image) -> Hashable:

@@ -19,7 +19,10 @@ INDENT = 4
 _HUGS_NEXT = frozenset({"(", "[", "!", "INDEXED_NAME"})
 _HUGS_PREVIOUS = frozenset({")", "]", ",", ":", ";"})
 _FUNCTIONS = frozenset({"count", "total", "chance", "moved", "level", "at"})
-_SHARED_TABLES = {tree.Edges: tree.Size, tree.Conflicts: tree.Size, tree.Given: tree.After}
+_SHARED_TABLES = {
+    **dict.fromkeys((tree.Edges, tree.Conflicts, tree.Grid), tree.Size),
+    tree.Given: tree.After,
+}
 _ALLOW = re.compile(r"//\s*allow\b")
 
 
