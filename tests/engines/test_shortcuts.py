@@ -1,5 +1,7 @@
 """Reals that kernels work out by a quicker road are the reference engine's, bit for bit."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.engines.agreement import SMALL_TILES, assert_agrees
@@ -70,3 +72,28 @@ def test_simplified_conditions_among_many_states(edges):
         }}
     """
     assert_agrees(text, "bytes")
+
+
+@pytest.mark.parametrize(
+    ("size", "edges", "moves"),
+    [
+        ("150 x 14", "wrap", "9: move (1, 0) -> 2: move (0, 1) -> move (0, -1) -> move (-1, 0)"),
+        ("128 x 9", "wall", "9: move (-1, 0) -> 3: move (1, -1) -> move (-1, 1) -> move (0, 1)"),
+        ("67 x 3", "wrap", "move (-1, 0)"),
+    ],
+)
+def test_long_chains_are_flooded(size, edges, moves):
+    text = f"""
+        size {size}
+        edges {edges}
+        conflicts flow
+        state air black
+        state walker[0..3] white
+        init {{ fill 97% walker[0..3] }}
+        rule walk {{ [!air] -> {moves} }}
+    """
+    tuning = replace(SMALL_TILES, byte_tiles=((64, 3), (64, 4)))
+    for threads in (1, 2):
+        engine = assert_agrees(text, "bytes", tuning=tuning, threads=threads).engine
+        (lent,) = (plane for plane in engine.plan.planes if plane.name == "waiting")
+        assert engine._values(lent).any()

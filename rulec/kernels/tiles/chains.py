@@ -19,6 +19,7 @@ class Moves(Record):
     waiting: int
     behind: int
     admits: int  # whether `pick` is to be consulted
+    count: int  # of the moves
 
 
 @inline

@@ -7,6 +7,7 @@ microsecond, and come back to the host only once in many generations.
 from rulec.kernels.draws import fork
 from rulec.kernels.tiles.activity import absorb_activity, forget_activity, list_busy, list_due
 from rulec.kernels.tiles.buffers import even_out, flip
+from rulec.kernels.tiles.flooding import FLOODED
 from rulec.kernels.tiles.layout import ASKED, AT_REST, PAUSED, SERIAL, SWEEP, Grid, Job, Run, Step
 from rulec.kernels.tiles.teamwork import map_strip, meet
 from rulec.kir.language import Words, atomic_add, call, export, outline
@@ -142,7 +143,7 @@ def _sweep(job: Job, step: Step) -> None:
             unknown += strip.unknown
             cells += strip.width * strip.height * (strip.unknown > 0)
         gain = unknown if before < 0 else min(unknown, before - unknown)
-        if gain * _WALK_COST <= cells:
+        if gain * _WALK_COST <= cells or (step.table[2] and unknown * FLOODED > cells):
             return
         before = unknown
         meet(job)

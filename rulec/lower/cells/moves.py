@@ -2,8 +2,9 @@
 
 from contextlib import nullcontext
 
+from rulec.analysis.reach import extent
 from rulec.kernels import draws
-from rulec.kernels.tiles import chains, lanes, layout, longest
+from rulec.kernels.tiles import chains, flooding, lanes, layout, longest
 from rulec.kir import language
 from rulec.kir.build import any_lane, call, joined, load, where
 from rulec.kir.expressions import BITS, Expression, Number, Variable, cast
@@ -29,7 +30,7 @@ def move_stages(lowering: Lowering, shape: PassShape) -> list[Stage]:
     # A `chains.Moves`, and then the offsets.
     planes = storage.code, storage.pick, storage.status, storage.waiting, storage.behind
     offsets = (distance for move in shape.moves for distance in move.offset)
-    table = Table((*(plane.number for plane in planes), shape.admits, *offsets))
+    table = Table((*(plane.number for plane in planes), shape.admits, len(shape.moves), *offsets))
     if shape.longest_first:
         uses = dict.fromkeys((storage.waiting, storage.behind), (0, 0))
         stages.append(Stage(longest.measure, layout.SERIAL, table, uses))
@@ -38,9 +39,18 @@ def move_stages(lowering: Lowering, shape: PassShape) -> list[Stage]:
     if shape.pulls:
         stages += [_sweep(lowering, shape), _pull(lowering, shape, table)]
     elif shape.chains:
-        walk = Stage(chains.walk, layout.SERIAL, table)
-        stages += [_sweep(lowering, shape), walk]
+        stages.append(_sweep(lowering, shape))
+        if _floods(shape) and storage.code.type == "u8":
+            stages.append(Stage(flooding.flood, layout.SERIAL, table, {storage.waiting: (0, 0)}))
+        stages.append(Stage(chains.walk, layout.SERIAL, table))
     return [*stages, _apply(lowering, shape)]
+
+
+def _floods(shape: PassShape) -> bool:
+    """One sweep settles the chains of a single move, unless they run along a row."""
+    offsets = [move.offset for move in shape.moves]
+    may_wind = len(offsets) > 1 or not offsets[0][1]
+    return may_wind and max(extent(offsets)) == 1 and not shape.program.edges.infinite
 
 
 def is_move(shape: PassShape, code: Expression) -> Expression:
@@ -128,7 +138,7 @@ def _sweep(lowering: Lowering, shape: PassShape) -> Stage:
     work = CellWork(
         shape.named("sweep"), summary, body, upwards=upwards, interlaced=interlaced, counts=unknown
     )
-    return Stage(work, layout.SWEEP, Table((upwards, not shape.pulls)))
+    return Stage(work, layout.SWEEP, Table((upwards, not shape.pulls, _floods(shape))))
 
 
 def _pull(lowering: Lowering, shape: PassShape, table: Table) -> Stage:
