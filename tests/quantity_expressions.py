@@ -12,6 +12,7 @@ _USUAL = (0.5, 0.25, 1.0, 2.0, 0.1, 3.7, -1.0, -0.3, 10.0)
 _EXTREME = (3e38, -1e30, 1e-20, 1e-40, 2.0**-40, 2.0**24 + 2, 2.0**31, 88.5, -87.4)
 _SIGNS = {"+": "+", "-": "+", "*": "*", "/": "/", "%": "modulo"}
 _ARITY = {"exp": 1, "log": 1, "sqrt": 1, "sin": 1, "cos": 1, "abs": 1, "clamp": 3}
+_ARITY |= {"tanh": 1, "atan2": 2}
 _DEEPEST = 3  # readings inside readings
 
 
@@ -233,6 +234,8 @@ class QuantityExpressions(Expressions):
             return read
         with self.where(depth=self.depth + 1):
             match self.rng.randrange(8) if self.depth <= _DEEPEST else None:
+                case 0 if self.random and self.maybe(0.3):
+                    return Number("normal()", [self.rng.gauss() for _ in range(SAMPLES)])
                 case 0 if self.random:
                     return Number("random()", [self.rng.random() for _ in range(SAMPLES)])
                 case 1 if self.maybe(0.5):

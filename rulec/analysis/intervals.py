@@ -11,7 +11,7 @@ from copy import copy
 from fractions import Fraction
 from functools import reduce
 from itertools import product
-from math import inf, isnan
+from math import inf, isnan, pi
 from typing import Any, TypeAlias, assert_never
 
 from rulec import ir
@@ -265,6 +265,9 @@ def _of_function(name: str, operands: list[Bounds]) -> Bounds:
         return Knowledge(0).bounds(ir.call(name, *(ir.real(low) for low, _ in operands)))
     if name == "exp" and operands[0] != ANY_REAL:
         return 0.0, ir.rounded(1.001 * _of_function(name, [operands[0][1:] * 2])[1])
+    if name in ("tanh", "atan2") and ANY_REAL not in operands:
+        most = 1.0 if name == "tanh" else ir.rounded(pi)
+        return 0.0 if operands[0][0] >= 0 else -most, most
     finite = all(abs(end) < inf for end in operands[0])
     return (-1.0, 1.0) if name in ("sin", "cos") and finite else ANY_REAL
 

@@ -1,4 +1,4 @@
-"""exp, log, sin, cos and pow, from primitive operators, so that all machines give the same bits.
+"""exp, log, sin and the like, from primitive operators, so that all machines give the same bits.
 
 Frames depend on every constant here, and on the order of the operations.
 """
@@ -124,3 +124,28 @@ def sine(x: Node, quarters: int = 0) -> Node:
 
 def cosine(x: Node) -> Node:
     return sine(x, 1)
+
+
+def hyperbolic_tangent(x: Node) -> Node:
+    """Near 0 it is a series, because 1 - e^(-2x) would lose its digits there."""
+    size = apply("abs", x)
+    e = exponential(_times(size, -2))
+    far = apply("/", _plus(negated(e), 1), _plus(e, 1))
+    near = _times(_polynomial(_times(x, x), [1, -1 / 3, 2 / 15, -17 / 315, 62 / 2835]), x)
+    return _choice(size, "<", 0.25, near, _choice(x, "<", 0, negated(far), far))
+
+
+def angle(rise: Node, run: Node) -> Node:
+    """`atan2`. The angle is folded to within a sixteenth of a turn, where the series is short."""
+    high, wide = apply("abs", rise), apply("abs", run)
+    steep = apply(">", high, wide)
+    small, large = apply("if", steep, wide, high), apply("if", steep, high, wide)
+    slope = apply("if", apply("==", small, large), real(1), apply("/", small, large))
+    slope = _choice(large, "==", 0, small, slope)
+    is_turned = apply(">", slope, real(math.sqrt(2) - 1))
+    z = apply("if", is_turned, apply("/", _plus(slope, -1), _plus(slope, 1)), slope)
+    value = _times(_polynomial(_times(z, z), [(-1) ** n / (2 * n + 1) for n in range(8)]), z)
+    value = apply("if", is_turned, _plus(value, math.pi / 4), value)
+    value = apply("if", steep, _plus(negated(value), math.pi / 2), value)
+    value = _choice(run, "<", 0, _plus(negated(value), math.pi), value)
+    return _choice(rise, "<", 0, negated(value), value)

@@ -1,5 +1,6 @@
 """Operators that are defined by others, and so need no code in any engine."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate
@@ -62,16 +63,28 @@ def _modulo(a: Node, b: Node) -> Node:
     return apply("+", a, negated(apply("*", b, apply("down", apply("/", a, b)))))
 
 
+def _normal(first: Node, second: Node) -> Node:
+    """`normal()` from two draws, by the method of Box and Muller."""
+    share = apply("*", apply("+", first, real(0.5)), real(2.0**-32))  # never 0
+    # The square is always within these bounds, which are there to tell the analysis so.
+    square = _clamp(apply("*", call("log", share), real(-2)), real(0), real(46))
+    wave = call("cos", apply("*", second, real(math.tau / 2**32)))
+    return apply("*", apply("sqrt", square), wave)
+
+
 ELEMENTARY: dict[str, Callable[..., Node]] = {
     "exp": elementary.exponential,
     "log": elementary.logarithm,
     "sin": elementary.sine,
     "cos": elementary.cosine,
     "pow": elementary.power,
+    "tanh": elementary.hyperbolic_tangent,
+    "atan2": elementary.angle,
 }
 DERIVED: dict[str, Callable[..., Node]] = {
     **ELEMENTARY,
     "multiplied": elementary.multiplied,
+    "normal": _normal,
     "in": _within,
     "pick": _pick,
     "streak": _streak,

@@ -94,6 +94,7 @@ KINDS: dict[str, Kind] = {
     **dict.fromkeys(("whole", "bits", "floor", "round", "sign", "streak"), "whole"),
     "real": "real",
     "from_bits": "real",
+    "normal": "real",
     "double": "double",
 }
 

@@ -41,7 +41,7 @@ LIMITS = {
     "literal": (2**63 - 1, lambda n: when(f"x < {n}")),
     "real literal": (34, lambda n: when(f"x < {n}e37")),
     "decimal places": (100, lambda n: when(f"x < 1e-{n}")),
-    "quantities": (16, lambda n: lines("field fN in 0..1", n)),
+    "quantities": (32, lambda n: lines("field fN in 0..1", n)),
     "offsets": (256, lambda n: when(f"at(x % {n - 240}, y % 16) is air")),
     "computed reach": (64, lambda n: when(f"at(x % {n + 1}, 0) is air")),
     "nested reach": (64, lambda n: when(f"sum(count(air, hex({n - 2})), hex(2)) > 1")),

@@ -268,7 +268,7 @@ def test_every_value_is_within_its_interval(seed):
 def test_the_interval_of_a_real_operation_holds_at_the_extremes(name):
     rng, sizes = Random(name), (0, 1e-45, 1e-20, 0.5, 1, 2.5, 88, 2**31, 3e38, inf)
     points = sorted(ir.rounded(sign * size) for size in sizes for sign in (-1.0, 1.0))
-    arity = 1 if name in ("abs", "sqrt", "floor", "sign", "exp", "log", "sin", "cos") else 2
+    arity = 1 if name in ("abs", "sqrt", "floor", "sign", "exp", "log", "sin", "cos", "tanh") else 2
     build = ir.call if name in ir.DERIVED else ir.apply
     for _ in range(40):
         ranges = [

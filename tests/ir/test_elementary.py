@@ -1,4 +1,4 @@
-"""exp, log, sin, cos and pow, against the C library's."""
+"""exp, log, sin and the like, against the C library's."""
 
 import hashlib
 import math
@@ -10,6 +10,7 @@ import pytest
 from rulec import ir
 
 SMALLEST, LARGEST = 2.0**-126, 3.4028234663852886e38
+PI = ir.rounded(math.pi)
 
 
 def value(name, *numbers):
@@ -53,6 +54,18 @@ def test_waves_are_close_even_at_their_zeros(name):
         assert abs(found) <= 1
 
 
+def test_tanh_is_close():
+    for x in [*reals(400, 3), 0.25, 0.25 - 2.0**-26]:
+        assert_close(found := value("tanh", x), math.tanh(x))
+        assert abs(found) <= 1
+
+
+def test_atan2_is_close_in_every_direction():
+    for rise, run in zip(reals(600, 3), reals(602, 3), strict=False):
+        true = pytest.approx(math.atan2(rise, run), rel=2e-6, abs=2.0**-149)
+        assert value("atan2", rise, run) == true
+
+
 def test_pow_is_close():
     for base, size in zip(reals(400, 2), reals(402, 95), strict=False):
         exponent = ir.rounded(math.fmod(size, 95) / math.log(abs(base)))
@@ -75,6 +88,9 @@ def test_pow_is_exact_where_a_real_holds_the_result(base):
         ("log", {1: 0, 0: -inf, inf: inf, -inf: nan, nan: nan, -1: nan, -1e-45: nan}),
         ("sin", {0: 0, inf: nan, -inf: nan, nan: nan, math.pi / 2: 1, 2.0**-149: 2.0**-149}),
         ("cos", {0: 1, inf: nan, nan: nan, math.pi: -1}),
+        ("tanh", {0: 0, inf: 1, -inf: -1, nan: nan, 20: 1, 2.0**-149: 2.0**-149}),
+        ("atan2", {(0, 0): 0, (0, 5): 0, (0, -5): PI, (-0.0, -4): PI, (-3, 0): -PI / 2}),
+        ("atan2", {(inf, inf): PI / 4, (1, inf): 0, (nan, 0): nan, (0, nan): nan, (1, nan): nan}),
         ("pow", {(0, 0): 1, (0, 2): 0, (0, -1): inf, (nan, 0): 1, (1, nan): 1, (2, nan): nan}),
         ("pow", {(nan, 2): nan, (-8, 0.5): nan, (-1, nan): nan, (-1, inf): 1, (-1, 1e30): 1}),
         ("pow", {(inf, -1): 0, (-inf, 3): -inf, (0.5, inf): 0, (2, inf): inf, (49, 0.5): 7}),
@@ -98,6 +114,8 @@ GOLDEN = {
     "sin": "e23ed58a5e24",
     "cos": "f48bac93e14c",
     "pow": "bb0587721799",
+    "tanh": "51d440e939e0",
+    "atan2": "226a6330ee6f",
 }
 
 
@@ -105,6 +123,7 @@ GOLDEN = {
 def test_golden_values(name):
     """Frames depend on these bits."""
     numbers = [(n * n - 900) / 37 for n in range(60)]
-    found = [value(name, *((abs(x), x / 3) if name == "pow" else (x,))) for x in numbers]
+    operands = {"pow": lambda x: (abs(x), x / 3), "atan2": lambda x: (x, x % 7 - 3)}
+    found = [value(name, *operands.get(name, lambda x: (x,))(x)) for x in numbers]
     digest = hashlib.sha256(" ".join(map(float.hex, found)).encode()).hexdigest()[:12]
     assert digest == GOLDEN[name]

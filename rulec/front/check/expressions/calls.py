@@ -22,6 +22,7 @@ _SPECIAL: dict[str, tuple[Need, Callable[[Checker, tree.Call, str], Value | None
     "own": ("asker", sums.own),
     "span": ("cell", cells.span),
     "random": ("draw", chances.random),
+    "normal": ("draw", chances.normal),
     "noise": ("noise", chances.noise),
 }
 
@@ -69,6 +70,8 @@ def named(checker: Checker, node: tree.Name | tree.Call, wanted: Wanted) -> Valu
 
 def _has_its_arguments(name: str, node: tree.Call) -> bool:
     form = built_ins.FORMS[name]
+    if form.endswith("()"):
+        return not node.arguments
     if "..." in form:
         return len(node.arguments) >= form.count(",")
     return 0 <= form.count(",") + 1 - len(node.arguments) <= form.count("[")
@@ -81,6 +84,8 @@ def _report_form(checker: Checker, name: str, node: tree.Name | tree.Call) -> No
         fix = f"the function is written {quoted('random()' if name == 'random' else whole_form)}"
         if name not in checker.scope.unknown.suppressed:
             checker.scope.unknown.note(node, "", "number", (), fix)
+    elif name == "normal":
+        report_arguments(checker, node, "no", "mean + deviation * normal()")
     else:
         fewer = f"{most - 1} or {'more' if '...' in form else most}"
         report_arguments(checker, node, fewer if "[" in form or "..." in form else most, whole_form)

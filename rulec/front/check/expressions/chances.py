@@ -1,4 +1,4 @@
-"""Checking what draws: `chance`, `random` and `noise`."""
+"""Checking what draws: `chance`, `random`, `normal` and `noise`."""
 
 from fractions import Fraction
 
@@ -110,6 +110,10 @@ def random(checker: Checker, node: tree.Call, _: str) -> ir.Node | None:
         checker.error("limit", ends.span, "this range is longer than the limit of 2^47")
         return None
     return ir.uniform_whole(checker.slot(), low, high)
+
+
+def normal(checker: Checker, _node: tree.Call, _: str) -> ir.Node:
+    return ir.call("normal", ir.Roll(checker.slot()), ir.Roll(checker.slot()))
 
 
 def noise(checker: Checker, node: tree.Call, _: str) -> ir.Node | None:

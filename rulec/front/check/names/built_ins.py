@@ -7,14 +7,15 @@ VARIABLES = ("run", "dx", "dy")
 FORMS = {
     **{
         name: f"{name}(n)"
-        for name in ("abs", "floor", "round", "sign", "exp", "log", "sqrt", "sin", "cos")
+        for name in ("abs", "floor", "round", "sign", "exp", "log", "sqrt", "sin", "cos", "tanh")
     },
-    **{name: f"{name}(a, b)" for name in ("min", "max", "pow")},
+    **{name: f"{name}(a, b)" for name in ("min", "max", "pow", "atan2")},
     **{name: f"{name}(NUMBER, [AREA])" for name in ("sum", "least", "most")},
     "clamp": "clamp(n, low, high)",
     "bit": "bit(n, i)",
     "lookup": "lookup(n, ENTRY, ...)",
     "random": "random([low..high])",
+    "normal": "normal()",
     "noise": "noise(SCALE)",
     "span": "span(SET, OFFSET, LENGTH)",
     "own": "own(NUMBER)",
@@ -35,7 +36,8 @@ GUESSES = {
     "float": "to make a number real, write `1.0 * n`",
     "mod": "the remainder is written `a % b`",
     "tan": "write `sin(a) / cos(a)`",
-    "tanh": "declare it: `let tanh(n) = 1 - 2 / (exp(2 * n) + 1)`",
+    **dict.fromkeys(("atan", "arctan"), "write `atan2(n, 1)`"),
+    **dict.fromkeys(("gauss", "gaussian", "randn"), "write `mean + deviation * normal()`"),
     "hypot": "write `sqrt(a * a + b * b)`",
     **dict.fromkeys(("box", "circle", "line"), "add `use shapes` at the top of the file"),
     "mean": "divide a `sum` by the number of cells",
