@@ -8,6 +8,7 @@ from typing import assert_never
 from rulec import ir
 from rulec.analysis.matches import images_exclude_each_other
 
+TRADES = ("swap", "set", "picture")  # the kinds of change that are settled last, by rank
 LEAST_CHANCE = 2.0**-33  # a computed probability below this rounds to 0
 
 
@@ -45,13 +46,13 @@ def picks_image(rule: ir.Rule) -> bool:
 def is_drawn(node: ir.Node) -> bool:
     """Whether the node itself makes a random draw. Its children are not looked at."""
     match node:
-        case ir.Chance() | ir.Roll() | ir.Noise():
+        case ir.Chance() | ir.Roll() | ir.Noise() | ir.Choice():
             return True
         case ir.Apply() | ir.Constant() | ir.Real() | ir.Datum() | ir.Variable() | ir.Lookup():
             return False
         case ir.Read() | ir.Stored() | ir.Is() | ir.Inside() | ir.Moved() | ir.Count():
             return False
-        case ir.CountLike() | ir.Over() | ir.Own() | ir.Region() | ir.Total():
+        case ir.CountLike() | ir.Emitted() | ir.Over() | ir.Own() | ir.Region() | ir.Total():
             return False
     assert_never(node)
 
@@ -62,6 +63,10 @@ def uses_chance(rule: ir.Rule) -> bool:
 
 def in_place(rule: ir.Rule) -> bool:
     return all(change.kind == "become" for change in changes([rule]))
+
+
+def emits(rules: Iterable[ir.Rule]) -> bool:
+    return any(change.event is not None for change in changes(rules))
 
 
 def is_random(rule: ir.Rule) -> bool:

@@ -157,6 +157,10 @@ class Knowledge:
                 return (
                     (min(low, type(low)()), max(high, type(low)())) if self.asker else (low, high)
                 )
+            case ir.Choice(_, body, area):
+                return 0, len(area) * (self.over(area).bounds(body)[1] > 0)
+            case ir.Emitted():
+                return 0, ir.HIGHEST
             case ir.Roll():
                 return 0, 2**32 - 1
             case ir.Noise():

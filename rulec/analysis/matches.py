@@ -29,7 +29,7 @@ def within_walls(image: ir.Image) -> ir.Node:
 
 
 def _aims_inside(change: ir.Change | ir.Aimed) -> ir.Node:
-    tests = [ir.Inside(case.offset) for case in change.cases]
+    tests = [ir.joined("and", map(ir.Inside, case.aims)) for case in change.cases]
     return ir.call("pick", change.which, *tests) if isinstance(change, ir.Aimed) else tests[0]
 
 

@@ -17,10 +17,7 @@ class Proposal(NamedTuple):
     @property
     def written(self) -> list[tuple[ir.Offset, ir.Node, tuple[ir.Assignment, ...]]]:
         """For each cell that is rewritten: its offset, its new state and its assignments."""
-        change = self.change
-        own = ir.HERE, change.result or ir.Read(ir.HERE), change.assignments
-        other = change.offset, change.other or ir.Read(change.offset), change.other_assignments
-        return [own, other] if change.kind == "set" else [own]
+        return [(at, state or ir.Read(at), values) for at, state, values in self.change.written]
 
 
 def proposals(image: ir.Image, cells: Knowledge) -> Iterator[Proposal]:
@@ -73,6 +70,7 @@ def _aimed(image: ir.Image, change: ir.Aimed, number: int) -> tuple[ir.Change, l
         case.other and settled(case.other),
         assigned(case.assignments),
         assigned(case.other_assignments),
+        event=case.event,
     )
     chosen = [
         ir.apply(sign, change.which, ir.Constant(number))

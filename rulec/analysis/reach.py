@@ -28,7 +28,7 @@ def _seen(node: ir.Node) -> tuple[frozenset[ir.Offset], ...]:
     inner = [_seen(child) for child in ir.children(node)]
     if isinstance(node, ir.Own):
         return frozenset(), *inner[0]
-    if isinstance(node, ir.Over):
+    if isinstance(node, ir.Over | ir.Choice):
         own, *outer = inner[0]
         inner = [(frozenset((x + dx, y + dy) for x, y in own for dx, dy in node.area),), (*outer,)]
     levels = zip_longest((frozenset(ir.offsets_read(node)),), *inner, fillvalue=frozenset())
@@ -39,8 +39,10 @@ def sight(rules: Iterable[ir.Rule]) -> Reach:
     return extent(seen(e for rule in rules for image in rule.images for e in image.expressions))
 
 
-def aim(rules: Iterable[ir.Rule], kinds: Sequence[str] = ("move", "swap", "set")) -> Reach:
-    return extent(change.offset for change in effects.changes(rules) if change.kind in kinds)
+def aim(rules: Iterable[ir.Rule], kinds: Sequence[str] = ("move", *effects.TRADES)) -> Reach:
+    """How far apart the cells of one change may lie."""
+    changes = (change for change in effects.changes(rules) if change.kind in kinds)
+    return extent(gap for change in changes for gap in change.gaps)
 
 
 def _added(*reaches: Reach) -> Reach:
@@ -57,7 +59,7 @@ def dependence(rules: Sequence[ir.Rule]) -> Reach:
 
     A proposal travels to its target, and the verdict back: once for moves, once for the rest.
     """
-    moves, trades = aim(rules, ["move"]), aim(rules, ["swap", "set"])
+    moves, trades = aim(rules, ["move"]), aim(rules, effects.TRADES)
     return _added(sight(rules), moves, moves, trades, trades)
 
 

@@ -35,10 +35,7 @@ class Watch(NamedTuple):
 def watches(states: ir.StateSet, change: ir.Change, events: tuple[Event, ...]) -> list[Watch]:
     """The watches that a change needs, in a program with these states."""
     known, found = Knowledge(states, sees_data=True, any_params=True), []
-    for offset, result, assignments in (
-        (ir.HERE, change.result, change.assignments),
-        (change.offset, change.other, change.other_assignments),
-    ):
+    for offset, result, assignments in change.written:
         filled = ir.apply("!=", result or ir.Read(offset), ir.Constant(ir.EMPTY))
         for quantity, value in assignments:
             kept = [] if quantity.kind == "layer" else [filled]  # an empty cell stores no field

@@ -69,6 +69,15 @@ def make_plan(name: str, program: ir.Program, tuning: Tuning = TUNING) -> tuple[
 def fresh_plan(
     name: str, program: ir.Program, most_inline: int, events: tuple[Event, ...] = ()
 ) -> tuple[Plan, str]:
+    for rule in program.rules:
+        pictures = any(change.kind == "picture" for change in effects.changes([rule]))
+        chooses = any(isinstance(node, ir.Choice) for node in effects.nodes([rule]))
+        if (
+            word := "a picture" * pictures
+            or "`best` or `pick`" * chooses
+            or "`emit`" * effects.emits([rule])
+        ):
+            raise Unsupported(f"only the reference engine runs {word}, as in rule `{rule.name}`")
     if name == "bytes":
         return plan_bytes(program, most_inline, events), "it was asked for"
     obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))
@@ -110,6 +119,8 @@ def _obstacle_to_bits(program: ir.Program) -> str | None:
         place = f"rule `{rule.name}` (line {rule.span.line})"
         if kinds := sorted({change.kind for change in effects.changes([rule])} - {"become"}):
             return f"{place} has a {kinds[0]}, and not only changes in place"
+        if effects.emits([rule]):
+            return f"{place} emits an event"
         if effects.is_random(rule):
             return f"{place} draws at random"
         for node in effects.nodes([rule]):

@@ -28,6 +28,15 @@ class Tallies(NamedTuple):
     sums: list[Values]  # of the totals that `lower.bytes.totals.summed` lists
 
 
+class Events(NamedTuple):
+    """Those since they were last forgotten."""
+
+    # The first of them, in ascending order. The columns are how many generations had then been
+    # made, y, x and the event's number.
+    rows: Values
+    counts: list[int]  # of each event, listed or not
+
+
 class Nan(NamedTuple):
     """Where a NaN was worked out, by numbers. Of several, the least is the first."""
 
@@ -89,6 +98,16 @@ class Engine(ABC):
     def held(self, quantity: ir.Quantity) -> tuple[int, int]:
         """The values held at its low end, and at its high end, if the tuning counts them."""
         return 0, 0
+
+    def emitted(self) -> list[int]:
+        """How often each event happened in the last generation."""
+        return []
+
+    def events(self) -> Events:
+        return Events(np.zeros((0, 4), np.int64), [])
+
+    def forget_events(self) -> None:  # noqa: B027
+        """Start the list of `events` anew. What `emitted` gives is kept."""
 
     def record(self, rows: int, every: int) -> Tallies | None:
         """Step, with a row after every so many generations. With no rows, give one for now.

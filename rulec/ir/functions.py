@@ -7,7 +7,18 @@ from itertools import accumulate
 
 from rulec.ir import elementary
 from rulec.ir.build import added, alike, apply, converted, joined, negated, real
-from rulec.ir.nodes import Apply, Constant, Lookup, Node, Quantity, Real, Roll, kind_of
+from rulec.ir.nodes import (
+    Apply,
+    Choice,
+    Constant,
+    Lookup,
+    Node,
+    Over,
+    Quantity,
+    Real,
+    Roll,
+    kind_of,
+)
 
 ZERO, ONE = Constant(0), Constant(1)
 SMALL_POWERS = range(1, 9)
@@ -145,6 +156,14 @@ def uniform_whole(slot: int, low: Node, high: Node) -> Node:
     if isinstance(count, Constant) and count.value < 2**31:
         return added((low, apply("/", apply("*", Roll(slot), count), Constant(2**32))))
     return added((low, apply("/", added((upper, apply("/", lower, half))), half)))
+
+
+def choice_mark(choice: Choice) -> Node:
+    """A draw from 0 up to the sum of the weights. Whole weights add up to less than 2^31."""
+    total = Over("+", choice.body, tuple(sorted(choice.area)))
+    if kind_of(total) == "real":
+        return apply("*", uniform_real(choice.slot), total)
+    return apply("/", apply("*", Roll(choice.slot), total), Constant(2**32))
 
 
 def start_of(quantity: Quantity, state: Node) -> Lookup:

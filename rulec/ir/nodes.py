@@ -164,6 +164,19 @@ class Over:
 
 
 @dataclass(frozen=True, slots=True)
+class Choice:
+    """A cell of the area, drawn with the body as its weight: its place from 1, or 0 for none.
+
+    The body is worked out as in `Over`, and is never negative or NaN. Of the cells whose weight
+    is above 0, the last wins for which the weights before it add up to at most `choice_mark`.
+    """
+
+    slot: int
+    body: Node
+    area: tuple[Offset, ...]  # an image turns each offset, and keeps the order
+
+
+@dataclass(frozen=True, slots=True)
 class Own:
     """The body at the cell that asks the innermost `Over`. `dx` and `dy` are the outer sum's."""
 
@@ -257,6 +270,13 @@ class Total:
 
 
 @dataclass(frozen=True, slots=True)
+class Emitted:
+    """How often an event happened in the last generation. Only in a measure or a test."""
+
+    event: int
+
+
+@dataclass(frozen=True, slots=True)
 class Apply:
     """One of `operators.OPERATORS`, or one of `functions.DERIVED`.
 
@@ -281,8 +301,9 @@ class Apply:
 
 
 Uniform: TypeAlias = Constant | Real | Datum  # the same at every cell and time
-Leaf: TypeAlias = Uniform | Variable | Read | Stored | Is | Inside | Count | Roll | Moved
-Nested: TypeAlias = Over | Own | Region | Total  # their bodies are worked out at other cells
+Leaf: TypeAlias = Uniform | Variable | Read | Stored | Is | Inside | Count | Roll | Moved | Emitted
+# The bodies of these are worked out at other cells.
+Nested: TypeAlias = Over | Choice | Own | Region | Total
 Node: TypeAlias = Leaf | Nested | CountLike | Lookup | Chance | Noise | Apply
 
 TIME = Variable("t")
@@ -298,6 +319,8 @@ def kind_of(node: Node) -> Kind:
         case Is() | Inside() | Chance() | Moved():
             return "truth"
         case Constant() | Variable() | Read() | Count() | CountLike() | Roll():
+            return "whole"
+        case Choice() | Emitted():
             return "whole"
         case Lookup():
             return "real" if node.is_real else "whole"
@@ -320,7 +343,7 @@ def children(node: Node) -> tuple[Node, ...]:
             return (inner,)
         case Chance(_, probability):
             return () if isinstance(probability, Fraction) else (probability,)
-        case Over() | Own() | Region() | Total():
+        case Over() | Choice() | Own() | Region() | Total():
             return (node.body,)
         case _ if isinstance(node, Leaf):
             return ()
@@ -340,7 +363,7 @@ def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
             return Noise(slot, change(scale))
         case Chance(slot, probability):
             return node if isinstance(probability, Fraction) else Chance(slot, change(probability))
-        case Over() | Own() | Region() | Total():
+        case Over() | Choice() | Own() | Region() | Total():
             return replace(node, body=change(node.body))
         case _ if isinstance(node, Leaf):
             return node
@@ -352,11 +375,11 @@ def offsets_read(node: Node) -> Area:
     match node:
         case Read(offset) | Is(offset) | Stored(_, offset):
             return (offset,)
-        case Count(_, area) | CountLike(_, area) | Over(_, _, area):
+        case Count(_, area) | CountLike(_, area) | Over(_, _, area) | Choice(_, _, area):
             return area
         case Constant() | Real() | Datum() | Variable() | Inside() | Chance() | Roll() | Noise():
             return ()
-        case Moved() | Own() | Region() | Total() | Lookup() | Apply():
+        case Moved() | Emitted() | Own() | Region() | Total() | Lookup() | Apply():
             return ()
     assert_never(node)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import combinations
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -141,6 +142,14 @@ class Assignment(NamedTuple):
     value: Node  # of the quantity's kind, and not yet held within its range
 
 
+class Target(NamedTuple):
+    """What a change writes to one cell."""
+
+    offset: Offset
+    result: Node | None  # None leaves the state
+    assignments: tuple[Assignment, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Change:
     """One change of a rule. `new` and `at` have become assignments to every field.
@@ -149,12 +158,37 @@ class Change:
     cell was empty. The fields of a cell that ends up empty are always the empty state's.
     """
 
-    kind: Literal["become", "move", "swap", "set"]
+    kind: Literal["become", "move", "swap", "set", "picture"]
     result: Node | None = None  # what this cell's occupant turns into; None leaves it as it is
-    offset: Offset = HERE  # HERE only for `become`
+    offset: Offset = HERE  # HERE only for `become` and `picture`
     other: Node | None = None  # what a `set` writes at the offset; None leaves the state
     assignments: tuple[Assignment, ...] = ()  # by quantity: the occupant's, and this place's
     other_assignments: tuple[Assignment, ...] = ()  # those of a `set`'s target
+    picture: tuple[Target, ...] = ()  # the other cells that a `picture` writes
+    event: int | None = None  # its place in `Program.events`, if the change emits one
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        """What it writes to cells other than its own."""
+        if self.kind == "set":
+            return (Target(self.offset, self.other, self.other_assignments),)
+        return self.picture
+
+    @property
+    def written(self) -> tuple[Target, ...]:
+        """What it writes to its own cell, and then to the others."""
+        return Target(HERE, self.result, self.assignments), *self.targets
+
+    @property
+    def aims(self) -> list[Offset]:
+        """The cells that have to lie within the walls."""
+        return [target.offset for target in self.picture] or [self.offset]
+
+    @property
+    def gaps(self) -> list[Offset]:
+        """The steps from each cell that it needs to each other one. None may wrap round to 0."""
+        cells = dict.fromkeys((HERE, *self.aims))
+        return sorted({(x - a, y - b) for (a, b), (x, y) in combinations(cells, 2)})
 
     @property
     def cases(self) -> tuple[Change, ...]:
@@ -166,8 +200,9 @@ class Change:
 
     @property
     def values(self) -> list[Node]:
-        assigned = (value for _, value in (*self.assignments, *self.other_assignments))
-        return [*filter(None, (self.result, self.other)), *assigned]
+        written = self.written
+        assigned = (value for target in written for _, value in target.assignments)
+        return [*(target.result for target in written if target.result), *assigned]
 
 
 STAY = Change("become")
@@ -371,6 +406,7 @@ class Program:
     shades: tuple[Shade, ...] = ()
     classes: tuple[Class, ...] = ()  # in the order that they are declared
     is_hex: bool = False  # `grid hex`: (1, 1) and (-1, -1) share a side with a cell too
+    events: tuple[str, ...] = ()  # their names, in the order in which rules first emit them
     settable: frozenset[str] = frozenset()  # the params that are data. Others shape the code
     demands: tuple[Demand, ...] = field(default=(), compare=False)
     pitfalls: tuple[Problem, ...] = field(default=(), compare=False)  # warnings that runs show

@@ -294,7 +294,8 @@ class Simulation(Shared):
 
     def moment(self) -> Moment:
         """The world as expressions read it. It is valid until the world changes."""
-        return Moment(self.program, self, self.generation, counts=cache(self.counts))
+        counts, emitted = cache(self.counts), self.engine.emitted()
+        return Moment(self.program, self, self.generation, counts=counts, emitted=emitted)
 
     def preview(self, around: Box | None = None) -> Iterator[Run]:
         """The runs of the next generation, worked out by the reference engine, on a copy.

@@ -68,6 +68,10 @@ def _blame(rule: ir.Rule, cause: str) -> str:
 
 
 def _fault(rule: ir.Rule) -> str | None:
+    if effects.emits([rule]):
+        return "it emits an event, and a jump skips the generations in which those happen"
+    if any(change.kind == "picture" for change in effects.changes([rule])):
+        return "its result is a picture, and rival pictures are chosen among at random"
     if effects.uses_chance(rule) or effects.draws_change(rule):
         return "it leaves something to chance"
     if effects.is_random(rule):

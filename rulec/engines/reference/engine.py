@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from rulec.analysis.watches import Event, events_for
 from rulec.base.tuning import TUNING, Tuning
 from rulec.engines.canvas import blank_canvas, count_states
-from rulec.engines.protocol import Engine, Nan
+from rulec.engines.protocol import Engine, Events, Nan
+from rulec.engines.reference.events import EventLog, rows_of
 from rulec.engines.reference.generation import Run, Stepper, require_room
 from rulec.engines.reference.watch import watched
 from rulec.ir import Program, Quantity
@@ -25,10 +26,12 @@ class ReferenceEngine(Engine):
         self._held: Counter[tuple[int, Event]] = Counter()
         self._stepper = Stepper(program, seed)
         self._canvas = blank_canvas(program)
+        self._log = EventLog(len(program.events))
 
     def step(self, generations: int) -> None:
         for _ in range(generations):
             following, held, nans = blank_canvas(self._program), self._held.copy(), []
+            happened = []
             for region in self._stepper.regions(self._canvas):
                 block = region
                 for place, run in enumerate(self._stepper.runs(region, self.generation)):
@@ -38,11 +41,24 @@ class ReferenceEngine(Engine):
                         held[quantity.number, event] += count
                         if event == "nan":
                             nans.append(Nan(self.generation + 1, place, rule, quantity.number))
+                    if self._program.events:
+                        happened.append(rows_of(run))
                     if self.observer:
                         self.observer(run)
                 following.write(block)
             self._canvas, self.generation = following, self.generation + 1
+            if self._program.events:
+                self._log.add(happened)
             self._held, self.first_nan = held, self.first_nan or min(nans, default=None)
+
+    def emitted(self) -> list[int]:
+        return self._log.last
+
+    def events(self) -> Events:
+        return self._log.events()
+
+    def forget_events(self) -> None:
+        self._log.forget()
 
     def held(self, quantity: Quantity) -> tuple[int, int]:
         return self._held[quantity.number, "low"], self._held[quantity.number, "high"]

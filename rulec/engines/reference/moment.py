@@ -46,6 +46,7 @@ class Moment:
     run: int = 0  # how often the pass has run before
     marks: Cells | None = None  # for a patch: bit n is set where `moved` holds for mark n
     counts: Callable[[], Sequence[int]] | None = None  # a quick way to count the states
+    emitted: Sequence[int] = ()  # how often each event happened in the last generation
     regions: dict[tuple[ir.Region, Box], Values] = field(default_factory=dict)  # by island
     # For `t` and totals: their values at many generations, to work out a measure at them all.
     given: Mapping[ir.Node, Values] = field(default_factory=dict)

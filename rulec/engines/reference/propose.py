@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -13,8 +15,18 @@ from rulec.engines.reference.view import Numbers, Truths, View
 from rulec.world import draws
 from rulec.world.grid import Cells, Values
 
-STAY, BECOME, MOVE, SWAP, SET = range(5)
-KINDS = ("stay", "become", "move", "swap", "set")
+STAY, BECOME, MOVE, SWAP, SET, PICTURE = range(6)
+KINDS = ("stay", "become", "move", "swap", "set", "picture")
+
+
+@dataclass(frozen=True)
+class Writing:
+    """What some cells would write to one other cell of their picture. Each array lists them."""
+
+    askers: Numbers  # numbered by row and then by column
+    offset: ir.Offset
+    states: Cells
+    values: dict[ir.Quantity, Values]  # without the layers that are not assigned
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,8 @@ class Proposals:
     values: tuple[Values, ...]  # the occupant's, and this place's
     other_values: tuple[Values, ...]  # those of a set's target
     other_assigned: tuple[Truths, ...]  # whether the set assigns it
+    writings: list[Writing]
+    event: Numbers  # -1 where the change emits none
 
 
 def image_matches(view: View, image: ir.Image, candidates: Truths) -> Truths:
@@ -52,9 +66,19 @@ def walled_in(view: View, image: ir.Image) -> Truths:
     for change in image.changes:
         beyond = np.full((1, 1), False)
         for case, cells in cases(view, change):
-            beyond = beyond | cells & view.beyond_wall(case.offset)
+            beyond = beyond | cells & _beyond_wall(view, case)
         walled = walled & beyond
     return walled
+
+
+def _beyond_wall(view: View, change: ir.Change) -> Truths:
+    return reduce(or_, map(view.beyond_wall, change.aims))
+
+
+def is_astray(view: View, change: ir.Change) -> Truths:
+    """Where it aims beyond a wall, or two of its cells are one cell of a small torus."""
+    wraps = any(effects.wraps_onto_itself(view.program, gap).value for gap in change.gaps)
+    return _beyond_wall(view, change) | wraps
 
 
 def cases(view: View, change: ir.Change | ir.Aimed) -> Iterator[tuple[ir.Change, Truths]]:
@@ -83,6 +107,8 @@ def propose(view: View, one_pass: ir.Pass) -> Proposals:
         values=tuple(each.copy() for each in values),
         other_values=tuple(np.zeros_like(each) for each in values),
         other_assigned=tuple(np.full(shape, False) for _ in values),
+        writings=[],
+        event=np.full(shape, -1),
     )
     undecided = np.full(shape, True)
     for number, rule in enumerate(one_pass.rules):
@@ -126,11 +152,25 @@ def _draw_change(view: View, rule: ir.Rule, image: ir.Image) -> Numbers:
     return np.argmax([*holds, np.full(view.shape, True)], axis=0)
 
 
+def _writing(view: View, target: ir.Target, cells: Truths) -> Writing:
+    states, given = view.result(target.result, target.offset), dict(target.assignments)
+    values = assigned(view, states, target.assignments, target.offset)
+    written = {
+        quantity: np.broadcast_to(value, view.shape)[cells]
+        for quantity, value in zip(view.program.quantities, values, strict=True)
+        if quantity.kind != "layer" or quantity in given
+    }
+    states = np.broadcast_to(states, view.shape)[cells]
+    return Writing(np.flatnonzero(cells), target.offset, states, written)
+
+
 def _record(proposals: Proposals, view: View, change: ir.Change, cells: Truths) -> None:
     result = view.result(change.result)
     values = assigned(view, result, change.assignments)
     for plane, value in zip((proposals.result, *proposals.values), (result, *values), strict=True):
         np.copyto(plane, value, where=cells)
+    if change.event is not None:
+        proposals.event[cells] = change.event
     if change.kind == "become":
         occupant = cells & ((result != view.states()) | differing(view, values, "field"))
         only_layers = cells & ~occupant & differing(view, values, "layer")
@@ -139,8 +179,8 @@ def _record(proposals: Proposals, view: View, change: ir.Change, cells: Truths) 
         return
     proposals.kind[cells] = KINDS.index(change.kind)
     proposals.dx[cells], proposals.dy[cells] = change.offset
-    onto_itself = bool(effects.wraps_onto_itself(view.program, change.offset).value)
-    np.copyto(proposals.astray, view.beyond_wall(change.offset) | onto_itself, where=cells)
+    np.copyto(proposals.astray, is_astray(view, change), where=cells)
+    proposals.writings.extend(_writing(view, target, cells) for target in change.picture)
     if change.kind == "set":
         other = view.result(change.other, change.offset)
         np.copyto(proposals.other, other, where=cells)

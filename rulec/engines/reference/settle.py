@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulec import ir
-from rulec.engines.reference.propose import BECOME, MOVE, SET, STAY, SWAP, Proposals
+from rulec.engines.reference.propose import BECOME, MOVE, PICTURE, SET, STAY, SWAP, Proposals
 from rulec.engines.reference.view import Numbers, Truths, View
 from rulec.world import draws
 from rulec.world.grid import Block, Cells, Values
@@ -42,14 +42,22 @@ def settle(view: View, one_pass: ir.Pass, proposals: Proposals, marks: Cells) ->
     return run.outcome()
 
 
+def emitted(proposals: Proposals, outcome: Outcome) -> Numbers:
+    """The event that happened at each cell, or -1. What changes nothing is never refused."""
+    return np.where(outcome.granted | (proposals.kind == STAY), proposals.event, -1)
+
+
+def _standing(rank: Numbers, dx: Numbers | int, dy: Numbers | int) -> Numbers:
+    """Of a claim on the cell at that offset. Of equal ranks, the later offset wins."""
+    return rank << 17 | (dy + 64) << 9 | (dx + 64) << 1
+
+
 class _Settlement:
     def __init__(self, view: View, one_pass: ir.Pass, proposals: Proposals, marks: Cells) -> None:
-        height, width = view.shape
-        self.view, self.proposals, self.size = view, proposals, height * width
+        self.view, self.proposals, self.size = view, proposals, proposals.kind.size
         self.kind = np.where(proposals.astray | proposals.only_layers, STAY, proposals.kind).ravel()
         self.dx, self.dy = proposals.dx.ravel(), proposals.dy.ravel()
-        y, x = np.divmod(np.arange(self.size), width)
-        self.target = (y + self.dy) % height * width + (x + self.dx) % width
+        self.target = self._beside(np.arange(self.size), self.dx, self.dy)
         # Occupants are numbered: as the run found them, as they are proposed, those that sets
         # would write, and last that of an empty cell.
         self.proposed, self.written, self.nobody = self.size, 2 * self.size, 3 * self.size
@@ -58,10 +66,20 @@ class _Settlement:
         self.granted = proposals.only_layers.flatten()
         self.touched = np.full(self.size, False)
 
+    def _beside(self, cells: Numbers, dx: Numbers | int, dy: Numbers | int) -> Numbers:
+        height, width = self.view.shape
+        return (cells // width + dy) % height * width + (cells % width + dx) % width
+
     def outcome(self) -> Outcome:
         view = self.view
         values = tuple(map(self._quantity, view.program.quantities))
         block = Block(view.box.x, view.box.y, self._states().reshape(view.shape), values)
+        for writing in self.proposals.writings:
+            won = self.granted[writing.askers]
+            cells = self._beside(writing.askers[won], *writing.offset)
+            block.cells.flat[cells] = writing.states[won]
+            for quantity, written in writing.values.items():
+                values[quantity.number].flat[cells] = written[won]
         granted, touched = (each.reshape(view.shape) for each in (self.granted, self.touched))
         return Outcome(block, self.marks.reshape(view.shape), granted, touched)
 
@@ -151,19 +169,34 @@ class _Settlement:
         self.granted[movers] = self.touched[movers] = self.touched[targets] = True
 
     def trade(self) -> None:
-        rivals = np.flatnonzero((self.kind == SWAP) | (self.kind == SET))
-        rivals = rivals[~self.touched[rivals] & ~self.touched[self.target[rivals]]]
-        if not rivals.size:
+        """Each swap, set or picture claims its cells, and happens if its claims are the best."""
+        pairs = np.flatnonzero((self.kind == SWAP) | (self.kind == SET))
+        pictures = np.flatnonzero(self.kind == PICTURE)
+        # Each claim has the cells that ask, those that they ask for, and the offset between them.
+        claims: list[tuple[Numbers, Numbers, Numbers | int, Numbers | int]] = [
+            (pairs, pairs, self.dx[pairs], self.dy[pairs]),
+            (pairs, self.target[pairs], self.dx[pairs], self.dy[pairs]),
+            (pictures, pictures, 64, 64),
+        ]
+        for each in self.proposals.writings:
+            claims.append((each.askers, self._beside(each.askers, *each.offset), *each.offset))
+        hopeful = self.kind >= SWAP
+        for askers, cells, _, _ in claims:
+            hopeful[askers[self.touched[cells]]] = False
+        if not hopeful.any():
             return
-        # Of equal ranks the later offset wins, and then a cell's own proposal.
-        rank = self.view.ranks().ravel()
-        standing = (rank << 17 | (self.dy + 64) << 9 | (self.dx + 64) << 1)[rivals]
-        best = np.full(self.size, -1)
-        best[rivals] = standing + 1
-        np.maximum.at(best, self.target[rivals], standing)
-        winners = rivals[(best[rivals] == standing + 1) & (best[self.target[rivals]] == standing)]
+        rank, best = self.view.ranks().ravel(), np.full(self.size, -1)
+        # If the offsets are equal too, a cell's own proposal wins.
+        standings = [_standing(rank[a], dx, dy) + (a == cells) for a, cells, dx, dy in claims]
+        for (askers, cells, _, _), standing in zip(claims, standings, strict=True):
+            np.maximum.at(best, cells[hopeful[askers]], standing[hopeful[askers]])
+        for (askers, cells, _, _), standing in zip(claims, standings, strict=True):
+            hopeful[askers[best[cells] != standing]] = False
+        winners = np.flatnonzero(hopeful)
         self.granted[winners] = True
 
+        here = winners[self.kind[winners] == PICTURE]
+        self.occupant[here] = self.proposed + here
         here = winners[self.kind[winners] == SET]
         self.occupant[here] = self.proposed + here
         self.occupant[self.target[here]] = self.written + here

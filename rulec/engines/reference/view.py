@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import TypeAlias, assert_never
+from typing import TypeAlias, TypeVar, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ from rulec.world.values import GRAIN
 Numbers: TypeAlias = NDArray[np.int64]
 Truths: TypeAlias = NDArray[np.bool_]
 
+_Node = TypeVar("_Node", bound=ir.Node)
 _STEP = ir.Variable("dx"), ir.Variable("dy")
 _NO_STEP = np.zeros((2, 1, 1), np.int64)
 
@@ -109,6 +110,7 @@ class View:
         # Of the expression in hand. A node is kept beside its value, to keep its `id` taken.
         self._shared: set[int] = set()
         self._known: dict[int, tuple[ir.Node, Values]] = {}
+        self._kept: dict[ir.Node, Values] = {}  # what is costly, and is asked for again and again
         self.has_drawn = False  # whether the seed has had a say in anything but grains
 
     def _moved(self, offset: ir.Offset) -> Box:
@@ -191,10 +193,15 @@ class View:
                 wanted = self._part(state)
                 return sum((self.states(at) == wanted for at in area), uniform(0))
             case ir.Over(operator, body, area):
-                return join(operator, self._terms(body, area))
+                return join(operator, self._terms(body, sorted(area, key=lambda at: at[::-1])))
             case ir.Own(body):
                 assert self._asker, "the checker allows `own` only inside a sum"
-                return self._asker.value(body)
+                return self._asker._remembered(body, self._asker.value)
+            case ir.Choice():
+                return self._remembered(node, self._choose)
+            case ir.Emitted(event):
+                given = self.moment.given
+                return given[node] if node in given else uniform(self.moment.emitted[event])
             case ir.Region():
                 return self._region(node)
             case ir.Lookup(_, values, _, first):
@@ -218,9 +225,21 @@ class View:
                 return self._total(node)
         assert_never(node)
 
-    def _terms(self, body: ir.Node, area: ir.Area) -> Iterator[Values]:
+    def _remembered(self, node: _Node, work_out: Callable[[_Node], Values]) -> Values:
+        if node not in self._kept:
+            self._kept[node] = work_out(node)
+        return self._kept[node]
+
+    def _choose(self, node: ir.Choice) -> Values:
+        mark = self.value(ir.choice_mark(node))
+        chosen, before = uniform(0), uniform(0, ir.kind_of(node.body))
+        for place, weight in enumerate(self._terms(node.body, node.area), 1):
+            chosen = np.where((weight > 0) & (before <= mark), place, chosen)
+            before = before + weight
+        return chosen
+
+    def _terms(self, body: ir.Node, steps: Sequence[ir.Offset]) -> Iterator[Values]:
         """Of a sum. Its weights are worked out for the whole area at once, as one row."""
-        steps = sorted(area, key=lambda offset: offset[::-1])
         every_step = View(self.moment, self.box, self, np.transpose(steps)[:, None])
         rows = [(weight, every_step.value(weight)) for weight in _weights(body)]
         shared = _shared(body) | {id(weight) for weight, _ in rows}

@@ -17,7 +17,12 @@ from rulec.formats.golly.diagrams import ORDER, Diagrams, Node, TooComplex
 
 _UNDECIDED = 256  # this plus a rule's index stands for a draw among that rule's images
 _FLOATS = ("real", "double")
-_CHANGES = {"move": "moves a particle", "swap": "swaps two cells", "set": "sets another cell"}
+_CHANGES = {
+    "move": "moves a particle",
+    "swap": "swaps two cells",
+    "set": "sets another cell",
+    "picture": "has a picture as its result",
+}
 
 
 class Inexpressible(Exception):
@@ -107,6 +112,8 @@ class Evaluator:
         for change in possible:
             if change.kind != "become":
                 raise Inexpressible(_CHANGES[change.kind])
+            if change.event is not None:
+                raise Inexpressible("emits an event")
             for quantity, _ in change.assignments:
                 if quantity.kind != "grain":
                     raise Inexpressible(f"assigns the {quantity.kind} `{quantity.name}`")
@@ -156,12 +163,14 @@ class Evaluator:
                 raise Inexpressible(f"reads `{name}`")
             case ir.Stored(quantity):
                 raise Inexpressible(f"reads the {quantity.kind} `{quantity.name}`")
-            case ir.Total() | ir.Region():
+            case ir.Total() | ir.Region() | ir.Emitted():
                 raise Inexpressible("reads a `region`, which can reach across the world")
             case ir.Inside():
                 if (self.program.edges.left_right, self.program.edges.top_bottom) != (None, None):
                     raise Inexpressible("measures a `span`, which stops at a wall")
                 return diagrams.true
+            case ir.Choice():
+                raise Inexpressible("chooses a cell with `best` or `pick`")
             case ir.Roll() | ir.Noise():
                 raise Inexpressible("draws a `random` number")
             case ir.Chance(probability=probability):

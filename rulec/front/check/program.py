@@ -80,6 +80,7 @@ def _without_tests(
         tests=(),
         runs=runs,
         marks=tuple(scope.marks),
+        events=tuple(scope.events),
         quantities=tuple(scope.quantities),
         measures=measures,
         settable=frozenset(real_params - scope.params.compiled_in),

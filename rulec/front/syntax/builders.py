@@ -128,8 +128,9 @@ def _quantity(span: Span, holder: Any, *rest: Any) -> tree.Quantity:
     return tree.Quantity(span, holder.text, tuple(filter(None, names)), bounds, start)
 
 
-def _picture(span: Span, *parts: tree.Cell | tree.Word) -> tree.Picture:
-    rows: list[list[tree.Cell]] = []
+def _rows(parts: tuple[Any, ...]) -> tuple[tuple[Any, ...], ...]:
+    """The cells of a picture, whose rows end at a `;` or a line break."""
+    rows: list[list[Any]] = []
     row_line = 0
     for part in parts:
         if isinstance(part, tree.Word):
@@ -139,7 +140,7 @@ def _picture(span: Span, *parts: tree.Cell | tree.Word) -> tree.Picture:
             rows.append([])
         rows[-1].append(part)
         row_line = part.span.end_line
-    return tree.Picture(span, tuple(map(tuple, rows)))
+    return tuple(map(tuple, rows))
 
 
 class _Tagged:
@@ -160,9 +161,16 @@ def _take_assignments(parts: list[Any]) -> tuple[tree.Assignment, ...]:
 
 def _change(span: Span, *rest: Any) -> tree.Change:
     parts = list(rest)
+    emit = parts.pop() if isinstance(parts[-1], tree.Emit) else None
     weight, result = _take_tagged(parts), _take(parts, tree.Result)
     before, action = _take_assignments(parts), _take(parts, tree.Action)
-    return tree.Change(span, weight, result, action, before or _take_assignments(parts))
+    assignments = before or _take_assignments(parts)
+    return tree.Change(span, weight, result, action, assignments, _take(parts, tree.Rewrite), emit)
+
+
+def _entry(span: Span, *rest: Any) -> tree.Entry:
+    parts = list(rest)
+    return tree.Entry(span, _take(parts, tree.Result), _take_assignments(parts))
 
 
 def _setting(span: Span, offset: tree.Offset, *rest: Any) -> tree.Action:
@@ -235,6 +243,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "grid": tree.Grid,
     "param": tree.Param,
     "let": lambda span, name, *parts: tree.Let(span, name, parts[:-1], parts[-1]),
+    "pair": lambda span, first, second, value: tree.Let(span, first, (), value, second),
     "property": tree.Property,
     "measure": tree.Measure,
     "quantity": _quantity,
@@ -258,7 +267,10 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "pass_": _pass,
     "rule": _rule,
     "send": _send,
-    "picture": _picture,
+    "picture": lambda span, *parts: tree.Picture(span, _rows(parts)),
+    "rewrite": lambda span, *parts: tree.Rewrite(span, _rows(parts)),
+    "entry": _entry,
+    "emit": tree.Emit,
     "cell": tree.Cell,
     "own_cell": lambda span, states: tree.Cell(span, states, own=True),
     "change": _change,

@@ -271,6 +271,7 @@ class Let(Node):
     name: Name
     parameters: tuple[Name, ...]  # none in a rule
     value: Expression
+    second: Name | None = None  # the `j` of `let (i, j)`
 
 
 class Property(Node):
@@ -359,14 +360,36 @@ class Action(Node):
     assignments: tuple[Assignment, ...] = ()  # to the target of a `set`
 
 
+class Entry(Node):
+    """One cell of a picture that is a result. `*` has no result or assignments."""
+
+    span: Span
+    result: Result | None
+    assignments: tuple[Assignment, ...]
+
+
+class Rewrite(Node):
+    """A picture as a result."""
+
+    span: Span  # with the braces
+    rows: tuple[tuple[Entry, ...], ...]
+
+
+class Emit(Node):
+    span: Span
+    name: Name
+
+
 class Change(Node):
-    """`stay` has no result, action or assignments."""
+    """`stay` has no result, action, assignments or rewrite."""
 
     span: Span  # from the arrow on
     weight: Amount | Group | Chance | None
     result: Result | None
     action: Action | None
     assignments: tuple[Assignment, ...]  # to the own cell, or to the mover
+    rewrite: Rewrite | None
+    emit: Emit | None
 
 
 class Rule(Node):

@@ -31,6 +31,7 @@ _SYMBOL_STYLES = {
     "layer": "property",
     "let": "variable",
     "measure": "variable",
+    "event": "variable",
     "rule": "function",
     "pass": "function",
     "scene": "function",

@@ -46,6 +46,7 @@ _ICONS = {
     "layer": Icon.Field,
     "let": Icon.Variable,
     "measure": Icon.Variable,
+    "event": Icon.Event,
     "neighbourhood": Icon.Struct,
     "pass": Icon.Module,
     "scene": Icon.Module,

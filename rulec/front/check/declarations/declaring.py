@@ -1,11 +1,13 @@
 """Declaring every name of a program, and then giving each its value."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from unicodedata import normalize
 
 from rulec import ir
 from rulec.front.check.declarations.blocks import Blocks
 from rulec.front.check.declarations.classes import define_classes
+from rulec.front.check.declarations.events import event_number
 from rulec.front.check.declarations.params import define_params
 from rulec.front.check.declarations.quantities import define_property, define_quantities
 from rulec.front.check.declarations.states import add_stand_in, add_states
@@ -42,6 +44,9 @@ def declare_all(scope: Scope, files: Files, defines: Defines, own: Iterable[ir.P
             if file is files.entry or not isinstance(node, tree.Scene):
                 names.declare(node)
     declared = names.declared
+    for change in (c for node, _ in declared if isinstance(node, tree.Rule) for c in node.changes):
+        if change.emit:
+            event_number(scope, change.emit)
     define_params(scope, names.params, defines, own)
     _define_states(scope, files, declared)
     blocks = Blocks(scope, [(n, s) for n, s in declared if isinstance(n, tree.State)])
@@ -95,6 +100,10 @@ class _Names:
                     self._add(node, name, "pass")
                 for line in lines:
                     self.declare(line)
+            case tree.Let(span, name, second=tree.Name() as second):
+                cause = "a `let` names a pair only inside a rule"
+                scope.report.error("syntax", span, cause, "move it in after the rule's picture")
+                scope.unknown.suppressed |= {name.text, second.text}
             case tree.Let(_, name) | tree.Measure(_, name):
                 self._add(node, name, _KINDS[type(node)]).value = Let(node, Frame({}))
             case tree.Class() | tree.Neighbourhood() | tree.Property() | tree.Rule():
@@ -157,5 +166,6 @@ def _possible_names(node: tree.Broken) -> Iterator[str]:
         tokens = node.tokens
     else:
         tokens = ()
-    for token in tokens:
+    emitted = (name for word, name in pairwise(node.tokens) if word.text == "emit")
+    for token in (*tokens, *emitted):
         yield normalize("NFC", token.text.strip("'\""))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rulec import ir
-from rulec.front.check.expressions import arithmetic, cells, chances, lets, lookups, sums
+from rulec.front.check.expressions import arithmetic, cells, chances, choices, lets, lookups, sums
 from rulec.front.check.expressions.checker import Checker
 from rulec.front.check.expressions.mismatches import report_arguments
 from rulec.front.check.names import built_ins, values
@@ -19,6 +19,8 @@ _SPECIAL: dict[str, tuple[Need, Callable[[Checker, tree.Call, str], Value | None
     "sum": ("cell", sums.over),
     "least": ("cell", sums.over),
     "most": ("cell", sums.over),
+    "best": ("cell", choices.choice),
+    "pick": ("cell", choices.choice),
     "own": ("asker", sums.own),
     "span": ("cell", cells.span),
     "random": ("draw", chances.random),
@@ -37,7 +39,7 @@ def named(checker: Checker, node: tree.Name | tree.Call, wanted: Wanted) -> Valu
         if not isinstance(passed, tree.Name):
             if passed:
                 cause = f"{quoted(passed.span.text)} takes no arguments"
-                fix = "only a property, a field or a layer is read at an offset"
+                fix = "only a property, a field, a layer or a `let` is read at an offset"
                 checker.error("bad-call", node.span, cause, fix)
             return None
         name, local = passed, frame.names.get(passed.text)
@@ -87,7 +89,8 @@ def _report_form(checker: Checker, name: str, node: tree.Name | tree.Call) -> No
     elif name == "normal":
         report_arguments(checker, node, "no", "mean + deviation * normal()")
     else:
-        fewer = f"{most - 1} or {'more' if '...' in form else most}"
+        least = most - max(form.count("["), 1)
+        fewer = f"{least} {'or' if least == most - 1 else 'to'} {'more' if '...' in form else most}"
         report_arguments(checker, node, fewer if "[" in form or "..." in form else most, whole_form)
 
 
@@ -96,6 +99,9 @@ def _declared(checker: Checker, symbol: Symbol, node: tree.Name | tree.Call) -> 
     given = len(node.arguments) if isinstance(node, tree.Call) else None
     # A call that does not fit the declared name was probably meant for the built-in that it hides.
     hides = given is not None and symbol.name in built_ins.FORMS
+    if isinstance(value, Let) and kind == "let" and given == 2 and not value.parameters:
+        assert isinstance(node, tree.Call)
+        return lets.at_offset(checker, value, node)
     if isinstance(value, Let) and (value.parameters or not hides):
         may_use = kind == "let" or checker.may_use("world", symbol.name, node.span)
         return lets.use(checker, value, node) if may_use else None

@@ -65,6 +65,10 @@ def _aim(checker: Checker, node: tree.Offset) -> Aim | None:
         return Aim(((dx.value, dy.value),)) if fits else None
     if known is None:
         return Aim((ir.HERE,), ir.ZERO)
+    if chosen := _chosen(dx, dy):
+        budget.grow(len(chosen.offsets))
+        fits = within_reach(checker, extent(chosen.offsets), node.span, "this offset")
+        return chosen if fits else None
     checker.scope.params.uses += 1  # the bounds may rest on a real param
     ranges = []
     for step, written, room in zip((dx, dy), (node.dx, node.dy), checker.place.room, strict=True):
@@ -90,6 +94,27 @@ def _aim(checker: Checker, node: tree.Offset) -> Aim | None:
         dx = ir.Constant(across[0])
     terms.append(ir.apply("*", dx, ir.Constant(len(down))) if len(down) > 1 else dx)
     return Aim(tuple(product(across, down)), ir.added(reversed(terms)))
+
+
+def _chosen(dx: ir.Node, dy: ir.Node) -> Aim | None:
+    """If only one `best` or `pick` decides the offset, it has few values, which can be listed."""
+    inputs, pending = set(), [dx, dy]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ir.Apply) or (isinstance(node, ir.Lookup) and not node.is_data):
+            pending += ir.children(node)
+        elif not isinstance(node, ir.Constant):
+            inputs.add(node)
+    if len(inputs) != 1 or not isinstance(choice := inputs.pop(), ir.Choice):
+        return None
+    outcomes = [
+        (ir.worked_out(dx, {choice: place}), ir.worked_out(dy, {choice: place}))
+        for place in range(len(choice.area) + 1)
+    ]
+    offsets = tuple(dict.fromkeys(outcomes))
+    if len(offsets) == len(outcomes):
+        return Aim(offsets, choice)
+    return Aim(offsets, ir.Lookup("offset", tuple(map(offsets.index, outcomes)), choice))
 
 
 def at(checker: Checker, node: tree.At) -> StateValue | None:

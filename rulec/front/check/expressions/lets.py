@@ -4,12 +4,12 @@ Each is first tried out on its own, so that a mistake in it is reported there, a
 """
 
 from rulec import ir
-from rulec.front.check.expressions import carried
+from rulec.front.check.expressions import carried, cells, choices
 from rulec.front.check.expressions.checker import Checker
 from rulec.front.check.expressions.mismatches import report_arguments
 from rulec.front.check.names import places
 from rulec.front.check.names.bindings import Argument, Frame, Let, Outcome
-from rulec.front.check.names.values import Value, Wanted
+from rulec.front.check.names.values import StateValue, Value, Wanted
 from rulec.front.diagnostics.report import quoted
 from rulec.front.syntax import tree
 
@@ -66,9 +66,9 @@ def use(checker: Checker, let: Let, node: tree.Name | tree.Call) -> Value | None
         home = checker.place.home
         if home and let.outcomes is not None and isinstance(node, tree.Name):
             found = checker.within(home, _written_out, checker, let.node.value, frame, let.outcomes)
-            found = carried.from_own_cell(checker, node, found)
+            found = carried.from_own_cell(checker, node, _named_part(let, found))
         else:
-            found = _written_out(checker, let.node.value, frame, let.outcomes)
+            found = _named_part(let, _written_out(checker, let.node.value, frame, let.outcomes))
         if isinstance(let.node, tree.Measure) and isinstance(found, ir.Node):
             checker.measures.append(ir.Measure(name, found, node.span))
         for argument in arguments.values():
@@ -76,6 +76,33 @@ def use(checker: Checker, let: Let, node: tree.Name | tree.Call) -> Value | None
                 _try_unused(checker, argument)
     scope.budget.depth -= 1
     return found
+
+
+def _named_part(let: Let, value: Value | None) -> Value | None:
+    if let.axis is not None and isinstance(value, ir.Choice):
+        return choices.component(value, let.axis)
+    return value
+
+
+def at_offset(checker: Checker, let: Let, node: tree.Call) -> Value | None:
+    """The value that a top-level `let` without arguments has at another cell."""
+    if not checker.may_use("cell", node.span.text, node.span):
+        return None
+    cell = cells.aim(checker, tree.Offset(node.span, *node.arguments))  # type: ignore[arg-type]
+    if cell is None:
+        return None
+    found = checker.within(checker.place.shifted(cell.offsets), use, checker, let, node.function)
+
+    def shifted(value: ir.Node) -> ir.Node:
+        if ir.kind_of(value) == "truth":
+            return ir.apply("==", shifted(ir.apply("if", value, ir.ONE, ir.ZERO)), ir.ONE)
+        if isinstance(value, ir.Uniform):
+            return value
+        return cell.read(lambda offset: ir.Over("+", value, (offset,)))
+
+    if isinstance(found, StateValue):
+        return StateValue(shifted(found.result), shifted(found.sought))
+    return shifted(found) if isinstance(found, ir.Node) else None
 
 
 def argument(checker: Checker, name: tree.Name, given: Argument, wanted: Wanted) -> Value | None:
@@ -126,5 +153,9 @@ def _report_arguments(checker: Checker, let: Let, node: tree.Name | tree.Call) -
         form = f"{name}({', '.join(parameter.text for parameter in let.parameters)})"
         report_arguments(checker, node, len(let.parameters), form)
     else:
-        fix = "only a property, a field or a layer is read at an offset"
+        fix = f"to read it at another cell, write {quoted(name + '(dx, dy)')}"
+        if isinstance(let.node, tree.Measure):
+            fix = "a measure is of the whole world"
+        elif let.outcomes is not None:
+            fix = "only a `let` outside the rules can be read at an offset"
         checker.error("bad-call", node.span, f"{quoted(name)} takes no arguments", fix)

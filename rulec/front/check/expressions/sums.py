@@ -59,7 +59,22 @@ def own(checker: Checker, node: tree.Call, _: str) -> Value | None:
     return carried.owned(checker.within(checker.place.own(), checker.value, node.arguments[0]))
 
 
+def _event_named(checker: Checker, node: tree.Argument) -> str | None:
+    name, frame = checker.resolved(node)
+    if not isinstance(name, tree.Name) or name.text in frame.names:
+        return None
+    symbol = checker.scope.declared(name)
+    if not symbol or symbol.kind != "event":
+        return None
+    checker.scope.note_use(symbol, name)
+    return symbol.name
+
+
 def total(checker: Checker, node: tree.Total) -> ir.Node | None:
+    if event := _event_named(checker, node.operand):
+        if not checker.may_use("events", node.span.text, node.span):
+            return None
+        return ir.Emitted(checker.scope.events[event])
     if not checker.may_use("world", "total", node.span):
         return None
     every = checker.scope.states.every

@@ -90,11 +90,14 @@ class _Search:
         """Whether `earlier` aims inside the walls wherever `later` does."""
         return all(
             any(
-                all(self._nearer(first.offset, second.offset) for first in change.cases)
+                all(self._covers(second, aim) for first in change.cases for aim in first.aims)
                 for change in earlier.changes
             )
             for second in later.cases
         )
+
+    def _covers(self, change: ir.Change, offset: ir.Offset) -> bool:
+        return any(self._nearer(offset, aim) for aim in change.aims)
 
     def _nearer(self, first: ir.Offset, second: ir.Offset) -> bool:
         return all(

@@ -191,21 +191,20 @@ class _Linter:
             if lost := next(pitfalls.lost_in_change(self._scope, known, change, node), None):
                 self.warn(*lost)
                 continue
-            if not _keeps(known, change.result, change.assignments, ir.HERE):
+            if node.emit or not all(_keeps(known, *target) for target in change.written):
                 continue
-            held = (
-                "those values" if change.assignments or change.other_assignments else "that state"
-            )
+            assigns = any(target.assignments for target in change.written)
+            held = "those values" if assigns else "that state"
             if change.kind == "become":
                 reason = f"the cell already holds {held}"
+            elif node.rewrite:
+                reason = "the cells already hold all that"
             elif change.kind == "set":
-                if not _keeps(known, change.other, change.other_assignments, change.offset):
-                    continue
                 reason = f"that cell already holds {held}"
             elif (
                 change.kind == "swap"
                 and not (marked or has_fields)
-                and _keeps(known, ir.Read(ir.HERE), (), change.offset)
+                and _keeps(known, change.offset, ir.Read(ir.HERE), ())
             ):
                 reason = "both cells hold the same state"
             else:
@@ -277,7 +276,7 @@ def _is_level(node: ir.Node) -> TypeGuard[ir.Lookup]:
 
 
 def _keeps(
-    known: Knowledge, result: ir.Node | None, assigned: Sequence[ir.Assignment], offset: ir.Offset
+    known: Knowledge, offset: ir.Offset, result: ir.Node | None, assigned: Sequence[ir.Assignment]
 ) -> bool:
     """Whether the result and the values are surely what the cell at `offset` holds already."""
     held = known.held(offset)

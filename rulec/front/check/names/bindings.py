@@ -43,6 +43,7 @@ class Let:
     outcomes: dict[Place, Outcome] | None = None  # a rule's `let` keeps them, to draw only once
     status: Literal["untried", "on trial", "sound", "broken"] = "untried"
     uses: list[Span] = field(default_factory=list)
+    axis: int | None = None  # in `let (i, j)`, 0 for `i` and 1 for `j`, which share `outcomes`
 
     @property
     def parameters(self) -> tuple[tree.Name, ...]:

@@ -2,6 +2,7 @@
 
 TAKEN = ("moore", "vonneumann", "hex")
 AREAS = (*TAKEN, "disc", "region")
+CHOOSING = ("best", "pick")
 VARIABLES = ("run", "dx", "dy")
 # How each is written. An argument in square brackets may be left out.
 FORMS = {
@@ -11,6 +12,7 @@ FORMS = {
     },
     **{name: f"{name}(a, b)" for name in ("min", "max", "pow", "atan2")},
     **{name: f"{name}(NUMBER, [AREA])" for name in ("sum", "least", "most")},
+    **{name: f"{name}(NUMBER, [AREA], [CONDITION])" for name in CHOOSING},
     "clamp": "clamp(n, low, high)",
     "bit": "bit(n, i)",
     "lookup": "lookup(n, ENTRY, ...)",
@@ -29,6 +31,11 @@ GUESSES = {
     "rand": "write `random()` or `random(1..6)`",
     "randint": "write `random(1..6)`",
     "uniform": "write `random()`",
+    **dict.fromkeys(
+        ("argmax", "argmin", "choose", "choice", "nearest", "worst", "uphill", "downhill"),
+        "in a rule, `let (i, j) = best(NUMBER, AREA)` is the offset of the greatest number, "
+        "`best(-NUMBER, AREA)` that of the least, and `pick` draws one by weight",
+    ),
     "ln": "did you mean `log`?",
     "int": "write `floor` or `round`",
     "trunc": "write `floor` or `round`",

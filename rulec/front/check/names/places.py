@@ -13,11 +13,12 @@ from rulec.front.syntax import limits
 
 # `cell` is whatever differs from cell to cell, `asker` is `dx`, `dy` and `own`, and `world` is
 # `total` and the measures.
-Need: TypeAlias = Literal["cell", "t", "size", "draw", "pass", "noise", "asker", "world"]
+Need: TypeAlias = Literal["cell", "t", "size", "draw", "pass", "noise", "asker", "world", "events"]
 
 _OF_A_CELL: frozenset[Need] = frozenset({"cell", "t", "size"})
 _FIXES: dict[Need, str] = {
     "pass": "it is only for rules and sends",
+    "events": "events are counted only in measures and tests; a rule can leave a mark in a layer",
     "noise": "it is only for scenes; a rule has `random()`",
     "asker": "it is for the inside of `sum`, `least` and `most`, as in `sum(dx * heat)`",
     "world": "it is for measures and tests",
@@ -55,6 +56,11 @@ class Place:
             asker=self,
             depth=self.depth + 1,
         )
+
+    def shifted(self, offsets: ir.Area) -> Place:
+        """The place inside a `let` that is read at one of the offsets."""
+        inner = self.over(offsets)
+        return replace(inner, name="a `let` at an offset", offers=inner.offers - {"asker"})
 
     def own(self) -> Place:
         return (self.asker or self)._undrawn("a sum over an area")
@@ -121,7 +127,7 @@ def shade(every: ir.StateSet) -> Place:
 
 def measure(every: ir.StateSet) -> Place:
     fix = "a measure is of the whole world, so add up the cells with `total(...)`"
-    offers: frozenset[Need] = frozenset({"t", "size", "world"})
+    offers: frozenset[Need] = frozenset({"t", "size", "world", "events"})
     return Place("a measure", offers, {"cell": fix}, known=anything(every))
 
 
@@ -130,7 +136,7 @@ def expectation(every: ir.StateSet, size: tuple[int, int], generation: int | Non
     settled = {"width": size[0], "height": size[1]}
     return Place(
         "a test's condition",
-        _OF_A_CELL | {"world"},
+        _OF_A_CELL | {"world", "events"},
         {"draw": "a test is run with several seeds, and its condition holds for all"},
         settled if generation is None else {**settled, "t": generation},
         known=anything(every),

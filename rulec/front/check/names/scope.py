@@ -24,7 +24,7 @@ from rulec.front.syntax import tree
 
 Kind: TypeAlias = Literal[
     "state", "family", "class", "param", "neighbourhood", "property", "field", "layer", "let",
-    "measure", "rule", "pass", "scene",
+    "measure", "event", "rule", "pass", "scene",
 ]  # fmt: skip
 _OWN_NAMESPACE = ("rule", "pass", "scene")
 _NUMBERS: tuple[Kind, ...] = ("param", "let", "property", "field", "layer", "measure")
@@ -82,6 +82,8 @@ class Scope:
         self.params = ParamUses()
         self.budget = Budget()
         self.marks: dict[str, int] = {}  # of the passes that `moved` names
+        self.events: dict[str, int] = {}
+        self.choices: set[Span] = set()  # the calls that stand after a `let (i, j) =`
         self.used_files: Mapping[Source, set[Source]] = {}
         self.warnings: list[Problem] = []  # the lints report these, unless they are allowed
         self.mistakes = 0  # counts errors in expressions, repeated ones included
@@ -193,12 +195,12 @@ class Scope:
         """Notes an unknown name in an expression, with the known names that might be meant."""
         if name.text in self.unknown.suppressed:
             return
-        kinds: tuple[Kind, ...] = (*_NUMBERS, "state", "family", "class")
+        kinds: tuple[Kind, ...] = (*_NUMBERS, "state", "family", "class", "event")
         noun = "function" if called else {"single state": "state"}.get(wanted, wanted)
         if called and wanted == "single state":
             kinds, noun = ("property", "let"), "change"
         elif called or wanted == "number":
-            kinds = _NUMBERS
+            kinds = _NUMBERS if called else (*_NUMBERS, "event")
         elif wanted == "single state":
             kinds = ("state", "property", "let")
         known = (each for names in (local, self._names_of(kinds)) for each in names)

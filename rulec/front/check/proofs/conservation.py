@@ -1,9 +1,10 @@
 """The proof behind `conserve`.
 
-Conflicts aside, each change rewrites one cell or two, and no cell twice in a pass. So a count or a
+Conflicts aside, each change rewrites a few cells, and no cell twice in a pass. So a count or a
 sum is kept if every change keeps it, whatever the cells that it may meet hold. A send always does.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -20,6 +21,7 @@ _FIXES = {
     "count": "if one state turns into another, conserve them together, as in `water | ice`",
     "range": "make sure that there is room, with an `if` or with `min`; or use `send`",
     "particles": "a particle's fields come and go with it, so what one loses another must gain",
+    "unknown": "for so large a picture, say which of its cells are empty and which are not",
     "sum": "what one cell loses another must gain, in the same `set`; or use `send`",
 }
 
@@ -90,6 +92,8 @@ def _failures(
     cells = [offset for offset, _, _ in proposal.written]
     situations = [proposal.known]
     for cell in cells:
+        if len(situations) > _MOST_SITUATIONS:
+            break  # of the other cells of so large a picture, less is then known
         situations = [
             known.narrowed([(cell, side)])
             for known in situations
@@ -111,7 +115,7 @@ def _failures(
             yield from refined(narrower, cells[1:], room // len(states))
 
     for known in situations:
-        yield from refined(known, cells, _MOST_SITUATIONS)
+        yield from refined(known, cells, _MOST_SITUATIONS // max(len(situations) // 4, 1))
 
 
 def _count_harm(
@@ -120,10 +124,12 @@ def _count_harm(
     def counts(states: ir.StateSet) -> list[int]:
         return [count for count, side in enumerate((~counted, counted)) if states & side]
 
+    # A state that is only carried from one rewritten cell to another cancels out.
+    balance: Counter[ir.Node] = Counter(state for _, state, _ in proposal.written)
+    balance.subtract(ir.Read(offset) for offset, _, _ in proposal.written)
     gains = {0}
-    for offset, state, _ in proposal.written:
-        old, new = counts(known.held(offset)), counts(known.outcomes(state))
-        gains = {gain + after - before for gain in gains for after in new for before in old}
+    for state, times in balance.items():
+        gains = {gain + times * n for gain in gains for n in counts(known.outcomes(state))}
     return [("create" if gain > 0 else "destroy", "count") for gain in gains if gain]
 
 
@@ -136,6 +142,8 @@ def _sum_harm(proposal: Proposal, quantity: ir.Quantity, known: Knowledge) -> li
         stored: ir.Node = ir.Stored(quantity, offset)
         value, remains = dict(assignments).get(quantity), ir.TRUE
         if quantity.kind == "field":
+            if known.truth(ir.Is(offset, ir.ONLY_EMPTY)) is None:
+                return [("change the sum of", "unknown")]
             remains = ir.Apply("not", (ir.Apply("==", (state, ir.Constant(ir.EMPTY))),))
             if (was_empty := known.held(offset) == ir.ONLY_EMPTY) and value is None:
                 value = ir.start_of(quantity, state)

@@ -78,7 +78,7 @@ def _of_passes(program: ir.Program) -> Iterable[Problem]:
                 # Swapping two empty cells changes neither, but it does mark them.
                 swapping[number, marks] |= proposal.change.kind == "swap"
                 if changed := _changed(proposal):
-                    cause = f"the rule {quoted(rule.name)} can change {changed}, {_FORBIDDEN}"
+                    cause = f"the rule {quoted(rule.name)} can {changed}, {_FORBIDDEN}"
                     span = rule.change_spans[proposal.index_]
                     found.setdefault(
                         (rule.name, rule.span),
@@ -102,12 +102,14 @@ def _proposals(one_pass: ir.Pass, known: Knowledge) -> Iterator[tuple[ir.Rule, P
 
 def _changed(proposal: Proposal) -> str | None:
     known = proposal.known
+    if proposal.change.event is not None:
+        return "emit an event in a wholly empty region"
     for _, state, assignments in proposal.written:
         if known.outcomes(state) != ir.ONLY_EMPTY:
-            return "a wholly empty region"
+            return "change a wholly empty region"
         for quantity, value in assignments:
             if quantity.kind == "layer" and not _is_start(known, quantity, value):
-                return f"{quoted(quantity.name)} in a wholly empty region"
+                return f"change {quoted(quantity.name)} in a wholly empty region"
     return None
 
 

@@ -1,12 +1,15 @@
 """Checking the changes of a rule, and the assignments that scenes have too."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from rulec import ir
+from rulec.front.check.declarations.events import event_number
 from rulec.front.check.expressions import cells
 from rulec.front.check.expressions.dispatch import Expressions
 from rulec.front.check.names.scope import complete
+from rulec.front.check.statements.pictures import entries_by_offset
 from rulec.front.diagnostics.report import quoted
 from rulec.front.syntax import tree
 
@@ -18,9 +21,15 @@ class Occupant(NamedTuple):
     assignments: tuple[ir.Assignment, ...]
 
 
-def check_change(checker: Expressions, node: tree.Change) -> ir.Change | ir.Aimed | None:
+def check_change(
+    checker: Expressions, node: tree.Change, picture: tree.Picture
+) -> ir.Change | ir.Aimed | None:
+    event = event_number(checker.scope, node.emit) if node.emit else None
+    if node.rewrite:
+        change = _rewrite(checker, node.rewrite, picture)
+        return change and replace(change, event=event)
     action, own = node.action, occupant(checker, node.result, node.assignments)
-    in_place = ir.Change("become", own.state, assignments=own.assignments) if own else None
+    in_place = own and ir.Change("become", own.state, assignments=own.assignments, event=event)
     if action is None:
         return in_place
     aim = cells.aim(checker, action.offset)
@@ -33,13 +42,27 @@ def check_change(checker: Expressions, node: tree.Change) -> ir.Change | ir.Aime
     if not (own and in_place and aim and other):
         return None
     at_home = ir.STAY if action.kind == "set" else in_place
-    cases = tuple(
-        ir.Change(action.kind, own.state, offset, other.state, own.assignments, other.assignments)
-        if offset != ir.HERE
-        else at_home
-        for offset in aim.offsets
+    away = replace(
+        in_place, kind=action.kind, other=other.state, other_assignments=other.assignments
     )
+    cases = tuple(at_home if at == ir.HERE else replace(away, offset=at) for at in aim.offsets)
     return ir.Aimed(cases, aim.which) if aim.which and len(cases) > 1 else cases[0]
+
+
+def _rewrite(checker: Expressions, node: tree.Rewrite, picture: tree.Picture) -> ir.Change | None:
+    entries = entries_by_offset(checker.scope, node, picture)
+    if entries is None:
+        return None
+    cells = complete([occupant(checker, e.result, e.assignments) for e in entries.values()])
+    if cells is None:
+        return None
+    written = dict(zip(entries, cells, strict=True))
+    own = written.pop(ir.HERE)
+    others = tuple(ir.Target(at, *cell) for at, cell in written.items() if any(cell))
+    if len(others) == 1:  # which is just what a `set` does
+        offset, state, assignments = others[0]
+        return ir.Change("set", own.state, offset, state, own.assignments, assignments)
+    return ir.Change("picture", own.state, assignments=own.assignments, picture=others)
 
 
 def occupant(

@@ -24,8 +24,31 @@ def rectangular(scope: Scope, rows: Sequence[tuple[Span, int]], fix: str) -> boo
     return False
 
 
-def _row_span(row: Sequence[tree.Cell]) -> Span:
+def _row_span(row: Sequence[tree.Cell | tree.Entry]) -> Span:
     return row[0].span.to(row[-1].span)
+
+
+def entries_by_offset(
+    scope: Scope, node: tree.Rewrite, picture: tree.Picture
+) -> dict[ir.Offset, tree.Entry] | None:
+    """The cells of a result, if it has the shape of the rule's picture."""
+    own = [(x, y) for y, row in enumerate(picture.rows) for x, c in enumerate(row) if c.own]
+    if len(own) != 1 or len({len(row) for row in picture.rows}) > 1:
+        return None  # `check_picture` has reported it
+    fix = "a result has the shape of the rule's picture; write `*` for a cell that is left alone"
+    if any(entry.assignments for row in node.rows for entry in row):
+        fix += ". Beside a `*`, an entry with values needs brackets, as in `[fire with heat = 9] *`"
+    width, height = len(picture.rows[0]), len(picture.rows)
+    if len(node.rows) != height:
+        cause = f"this has {counted(len(node.rows), 'row')}, but the rule's picture has {height:,}"
+        scope.report.error("ragged", node.span, cause, fix)
+        return None
+    if row := next((row for row in node.rows if len(row) != width), None):
+        cause = f"this row has {counted(len(row), 'cell')}, but the rule's picture has {width:,}"
+        scope.report.error("ragged", _row_span(row), cause, fix)
+        return None
+    (left, top), rows = own[0], enumerate(node.rows)
+    return {(x - left, y - top): entry for y, row in rows for x, entry in enumerate(row)}
 
 
 def check_picture(

@@ -5,8 +5,8 @@ from rulec.analysis import reach
 from rulec.analysis.intervals import Knowledge
 from rulec.front.check.expressions import cells, lets
 from rulec.front.check.expressions.dispatch import Expressions
-from rulec.front.check.names import places
-from rulec.front.check.names.bindings import Frame, Let
+from rulec.front.check.names import built_ins, places
+from rulec.front.check.names.bindings import Frame, Let, Outcome
 from rulec.front.check.names.scope import Scope, Symbol, complete
 from rulec.front.check.statements.changes import changeable, check_change
 from rulec.front.check.statements.pictures import check_picture
@@ -31,7 +31,7 @@ def check_rule(checker: Expressions, node: tree.Rule) -> ir.Rule | None:
         checker.place = places.rule(known if all(known.cells.values()) else anything)
         conditions = complete([checker.condition(condition) for condition in node.conditions])
         uses_empty_class = scope.empty_uses > empty_uses
-        changes = complete([check_change(checker, change) for change in node.changes])
+        changes = complete([check_change(checker, each, node.picture) for each in node.changes])
     weights = check_weights(checker, node.changes)
     if picture is None or not _can_move(scope, node, picture[0]):
         return None
@@ -74,19 +74,37 @@ def _may_match(scope: Scope, demands: tuple[ir.Node, ...]) -> bool:
 def _declare_lets(checker: Expressions, node: tree.Rule) -> None:
     scope, own = checker.scope, dict[str, Symbol]()
     for written in node.lets:
-        name = written.name
-        outer = scope.peek(name.text)
-        first = own.get(name.text) or (outer if outer and scope.sees(name.span, outer) else None)
-        let = checker.frame.names[name.text] = Let(written, checker.frame, outcomes={})
-        if scope.is_free(name, "let", first):
-            own[name.text] = Symbol(name.text, "let", name.span, written.span, let, let.uses)
-        else:
-            let.status = "broken"
+        outcomes, is_sound = dict[places.Place, Outcome](), _is_well_paired(scope, written)
+        for axis, name in enumerate(filter(None, (written.name, written.second))):
+            outer = scope.peek(name.text)
+            outer = outer if outer and scope.sees(name.span, outer) else None
+            let = Let(written, checker.frame, outcomes, axis=axis if written.second else None)
+            checker.frame.names[name.text] = let
+            if scope.is_free(name, "let", own.get(name.text) or outer) and is_sound:
+                own[name.text] = Symbol(name.text, "let", name.span, written.span, let, let.uses)
+            else:
+                let.status = "broken"
     scope.symbols += own.values()
     for symbol in own.values():
         assert isinstance(symbol.value, Let)
         if symbol.value.status == "untried":
             lets.try_out(checker, symbol.value)
+
+
+def _is_well_paired(scope: Scope, let: tree.Let) -> bool:
+    """Whether the `let` has one name, or else has two for what `best` or `pick` gives."""
+    if let.second is None:
+        return True
+    name = let.value.function if isinstance(let.value, tree.Call) else None
+    if name and name.text in built_ins.CHOOSING and not scope.declared(name):
+        scope.choices.add(let.value.span)
+        return True
+    cause = "a pair of names takes the offset that `best(...)` or `pick(...)` gives"
+    fix = built_ins.GUESSES.get(name.text if name else "", "give each number a `let` of its own")
+    if name and name.text in built_ins.CHOOSING:
+        fix = f"this program's own {quoted(name.text)} hides the built-in one, so rename it"
+    scope.error_once("bad-call", let.value.span, cause, fix)
+    return False
 
 
 def _can_move(scope: Scope, node: tree.Rule, own: ir.StateSet) -> bool:

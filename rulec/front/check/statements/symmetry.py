@@ -115,6 +115,16 @@ class _Turning:
             change.other and self.node(change.other),
             self._assignments(change.assignments, ir.HERE, change.result),
             self._assignments(change.other_assignments, change.offset, change.other),
+            tuple(sorted(map(self._target, change.picture), key=lambda cell: cell.offset[::-1])),
+            change.event,
+        )
+
+    def _target(self, target: ir.Target) -> ir.Target:
+        offset, result, assignments = target
+        return ir.Target(
+            _turned_offset(offset, self._turn),
+            result and self.node(result),
+            self._assignments(assignments, offset, result),
         )
 
     def _assignments(
@@ -155,11 +165,13 @@ class _Turning:
                 return _combined(self._back[name == "dy"], [ir.Variable("dx"), ir.Variable("dy")])
             case ir.Count() | ir.CountLike() | ir.Over():
                 return replace(node, area=_turned_area(node.area, self._turn))
+            case ir.Choice(area=area):
+                return replace(node, area=tuple(_turned_offset(at, self._turn) for at in area))
             case ir.Apply("-", (ir.Apply("-", (operand,)),)):
                 return operand
             case ir.Constant() | ir.Real() | ir.Datum() | ir.Variable() | ir.Lookup() | ir.Apply():
                 return node
-            case ir.Chance() | ir.Roll() | ir.Noise() | ir.Moved():
+            case ir.Chance() | ir.Roll() | ir.Noise() | ir.Moved() | ir.Emitted():
                 return node
             case ir.Own() | ir.Region() | ir.Total():
                 return node
@@ -191,7 +203,7 @@ def _identity(image: ir.Image) -> Hashable:
     changes = tuple(
         (
             tuple((case.kind, case.offset) for case in change.cases),
-            tuple(tuple(quantity for quantity, _ in each) for each in _assigned(change)),
+            tuple(_outline(target) for case in change.cases for target in case.written),
             tuple(map(_unordered, change.values)),
         )
         for change in image.changes
@@ -199,8 +211,9 @@ def _identity(image: ir.Image) -> Hashable:
     return image.picture, conditions, changes, tuple(map(_unordered, image.odds))
 
 
-def _assigned(change: ir.Change | ir.Aimed) -> list[tuple[ir.Assignment, ...]]:
-    return [each for case in change.cases for each in (case.assignments, case.other_assignments)]
+def _outline(target: ir.Target) -> Hashable:
+    """Which cell is written, and what of it."""
+    return target.offset, target.result is None, *(each for each, _ in target.assignments)
 
 
 def _unordered(node: ir.Node | None) -> Hashable:

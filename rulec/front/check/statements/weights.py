@@ -193,7 +193,9 @@ def _ambiguity(
         first, cause = reals[0], "this weight may be less than 1, and looks like a chance"
     rest = "give every change a chance, as what is left over is `stay`"
     if len(written) == 1 and not any(
-        c.result or c.action or c.assignments for c in changes if not c.weight
+        c.result or c.action or c.assignments or c.rewrite or c.emit
+        for c in changes
+        if not c.weight
     ):
         rest = "leave out `-> stay`"
     fix = (

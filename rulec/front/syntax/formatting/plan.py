@@ -92,8 +92,8 @@ class _Planner:
             case tree.Call(span, _, arguments):
                 slots[self._first(span) + 1].gap = 0
                 self._may_wrap(arguments)
-            case tree.Let(_, name, parameters, value):
-                slots[self._first(name.span) + 1].gap = int(not parameters)
+            case tree.Let(_, name, parameters, value, second):
+                slots[self._first(name.span) + 1].gap = int(not (parameters or second))
                 self._keep_break(self._first(value.span))
             case tree.Measure(value=value) | tree.Assignment(value=value):
                 self._keep_break(self._first(value.span))
@@ -247,15 +247,8 @@ class _Planner:
         self.slots[self._first(rule.changes[0].span)].stop = TabStop(4, on_request=True)
 
     def _tall_rule(self, rule: tree.Rule, indent: int) -> None:
-        slots = self.slots
         table = rule.picture.span
-        for row in rule.picture.rows:
-            self._line(self._first(row[0].span), self._last(row[-1].span), indent, table)
-            for number, cell in enumerate(row[1:], 1):
-                slot = slots[self._first(cell.span)]
-                slot.gap, slot.stop = 2, TabStop(number, strict=True)
-        for row in rule.picture.rows[1:]:
-            slots[self._first(row[0].span)].apart = False
+        self._rows(rule.picture, indent)
         for span in (condition.span for condition in rule.conditions):
             self._line(self._first(span) - 1, self._last(span), indent, table)
         for let in rule.lets:
@@ -263,6 +256,22 @@ class _Planner:
         for span in (change.span for change in rule.changes):
             self._line(self._first(span), self._last(span), indent, table)
         self._drop_separators(self._first(table), self._last(table))
+        for rewrite in (change.rewrite for change in rule.changes):
+            if rewrite and rewrite.span.line < rewrite.span.end_line:
+                first, last = self._first(rewrite.span), self._last(rewrite.span)
+                self._rows(rewrite, indent + INDENT)
+                self._line(last, last, indent, None)
+                self._drop_separators(first, last)
+
+    def _rows(self, picture: tree.Picture | tree.Rewrite, indent: int) -> None:
+        """Puts each row on a line, with the cells in columns."""
+        for row in picture.rows:
+            self._line(self._first(row[0].span), self._last(row[-1].span), indent, picture.span)
+            for number, cell in enumerate(row[1:], 1):
+                slot = self.slots[self._first(cell.span)]
+                slot.gap, slot.stop = 2, TabStop(number, strict=True)
+        for row in picture.rows[1:]:
+            self.slots[self._first(row[0].span)].apart = False
 
     def _drop_separators(self, first: int, last: int) -> None:
         """Drops each `;` that a line break follows, since that does the same."""

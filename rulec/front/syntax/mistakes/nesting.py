@@ -62,6 +62,11 @@ def about_order(stop: Stop) -> Problem | None:
         )
     if found.kind == "repeat" and stop.part == "rule":
         return stop.here("only a pass can repeat", "as in `pass spread repeat 4 { rule ... }`")
-    if "{" in stop.expected and "}" not in stop.expected and stop.previous.kind != "in":
+    if (
+        "{" in stop.expected
+        and "stay" not in stop.expected
+        and "}" not in stop.expected
+        and stop.previous.kind != "in"
+    ):
         return stop.missing(f"a `{{` is missing after {quoted(stop.previous.text)}")
     return None
