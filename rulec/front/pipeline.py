@@ -52,6 +52,17 @@ def analyse(source: str | bytes, path: str = "<string>", read: Reader = read_use
     return _run(source, path, read, {}, to_run=False)
 
 
+def parse_source(source: str | bytes, path: str, read: Reader = read_used) -> Files:
+    """The file and all that it uses, parsed but not checked. Raises RulesError."""
+    report, files = Report(), None
+    with suppress(TooManyErrors):
+        decoded = decode(source, path, report)
+        files = decoded and load(decoded, tables(), read, report)
+    if report.errors or not files:
+        raise RulesError(report.diagnostics)
+    return files
+
+
 def run_warnings(program: Program) -> list[Diagnostic]:
     """The warnings that mean wrong results. Whatever runs, builds or loads a program shows them."""
     report = Report()

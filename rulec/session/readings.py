@@ -107,7 +107,7 @@ def _deciding(view: View, node: ir.Node) -> tuple[ir.Node, ...]:
             return condition, then if view.value(condition).item() else otherwise
         case ir.Apply("pick", (index, *options)):
             return index, options[view.value(index).clip(0, len(options) - 1).item()]
-        case ir.Apply("streak"):
+        case ir.Apply("streak" | "normal"):
             return ()
         case ir.CountLike(ir.Lookup(index=index)) | ir.Apply(
             "==", (ir.Read(), ir.Lookup(index=index))
@@ -126,6 +126,8 @@ def _reading(view: View, node: ir.Node) -> Iterator[str]:
             share = odds if isinstance(odds, Fraction) else probability(view, odds)
             verdict = "came up" if view.value(node).item() else "did not come up"
             yield f"the {percent(share)} chance {verdict}"
+        case ir.Apply("normal"):
+            yield f"`normal` drew {plain(view.value(node))}"
         case ir.Roll():
             share = view.value(node).item() / 2**32
             yield f"`random` drew {percent(share)} of the way up its range"

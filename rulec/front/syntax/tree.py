@@ -421,6 +421,8 @@ class Pass(Node):
 class Rows(Node):
     span: Span
     rows: tuple[Quoted, ...]
+    # For rows that come from another program: each of its glyphs, with the name of the state.
+    legend: tuple[tuple[str, str], ...] | None = None
 
 
 class Fill(Node):

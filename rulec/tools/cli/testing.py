@@ -35,6 +35,9 @@ class TestRunner:
     coverage: bool
     timeout: float
 
+    def wants(self, test: ir.Test) -> bool:
+        return _folded(self.keyword) in _folded(test.name)
+
     def run_file(self, path: Path, files: Sequence[Path]) -> Iterator[Result]:
         try:
             program = compile_source(read(path), str(path))
@@ -46,7 +49,7 @@ class TestRunner:
             return
         say_warnings(run_warnings(program))
         coverage = Coverage(program) if self.coverage else None
-        tests = [test for test in program.tests if _folded(self.keyword) in _folded(test.name)]
+        tests = [test for test in program.tests if self.wants(test)]
         results = [self._run_test(program, test, coverage) for test in tests]
         if results or not self.keyword:
             report(f"{printable(str(path))}: {tally(results)}")
@@ -57,7 +60,7 @@ class TestRunner:
     def _run_test(self, program: ir.Program, test: ir.Test, coverage: Coverage | None) -> Result:
         def unfinished(status: Status, message: str) -> Result:
             line, seconds = test.span.line, time.perf_counter() - began
-            _announce(status.upper(), f"{path}:{line}", test, printable(message))
+            announce(status.upper(), f"{path}:{line}", test.name, printable(message))
             return Result(path, test.name, line, status, seconds, message)
 
         path, began = program.path, time.perf_counter()
@@ -85,7 +88,7 @@ class TestRunner:
         again += ["--engine", self.engine] if self.engine and self.engine != "reference" else []
         advice = f"\n\nto repeat it: {printable(shlex.join(again))}"
         line = failure.expectation.span.line
-        _announce("FAILED", f"{path}:{line}", test, describe(failure, _red) + advice)
+        announce("FAILED", f"{path}:{line}", test.name, describe(failure, _red) + advice)
         return Result(path, test.name, line, "failure", seconds, describe(failure) + advice)
 
 
@@ -93,8 +96,8 @@ def _folded(text: str) -> str:
     return normalize("NFC", text.casefold())
 
 
-def _announce(verdict: str, place: str, test: ir.Test, details: str) -> None:
-    heading = printable(f'{place}: "{test.name}"')
+def announce(verdict: str, place: str, name: str, details: str) -> None:
+    heading = printable(f'{place}: "{name}"')
     report(f"{_red(verdict)} {heading}\n{indent(details, '  ')}\n")
 
 

@@ -70,6 +70,13 @@ class Scenes:
     def rows(self, node: tree.Rows) -> ir.Rows | None:
         texts = ["".join(glyphs_of(row.text).split()) for row in node.rows]
         known: dict[str, int | None] = {"*": None, **self._scope.states.glyphs}
+        if node.legend is not None:
+            numbers = {state.name: number for number, state in enumerate(self._scope.states)}
+            drawn = {glyph: name for glyph, name in node.legend if glyph in "".join(texts)}
+            if missing := [name for name in drawn.values() if name not in numbers]:
+                self._error("unknown-name", node.span, f"no state is named `{missing[0]}`")
+                return None
+            known = {"*": None, **{glyph: numbers[name] for glyph, name in drawn.items()}}
         unknown = set("".join(texts)) - known.keys()
         if (fresh := unknown - self._unknown_glyphs) and not self._scope.states.incomplete:
             self._unknown_glyphs |= fresh

@@ -5,7 +5,7 @@ from math import inf
 import click
 
 from rulec.base.errors import RulecError
-from rulec.base.files import replacing
+from rulec.base.files import check_writable, replacing
 from rulec.base.suffixes import misnaming
 from rulec.tools.cli import values
 from rulec.tools.cli.messages import say
@@ -39,6 +39,11 @@ from rulec.tools.cli.options import ENGINES
     help="Stop a test after this long, and go on to the next. 0 sets no limit.",
 )
 @click.option("--coverage", is_flag=True, help="List the rules and changes that no test fired.")
+@click.option(
+    "--against",
+    metavar="SPEC",
+    help="Run the tests of SPEC on each hand-in in FOLDER, and print a row for each.",
+)
 def command(
     paths: tuple[str, ...],
     keyword: str | None,
@@ -48,6 +53,7 @@ def command(
     junit: str | None,
     timeout: float,
     coverage: bool,
+    against: str | None,
 ) -> None:
     """Run the `test` blocks of rule files.
 
@@ -57,6 +63,10 @@ def command(
         raise click.UsageError("give either --seed or --seeds, not both")
     if coverage and engine not in (None, "reference"):
         raise click.UsageError("--coverage needs the reference engine")
+    if against is not None and coverage:
+        raise click.UsageError("give either --against or --coverage, not both")
+    if against is not None and not paths:
+        raise click.UsageError("name the hand-ins too, as in --against spec.rules handins")
     if junit and junit.lower().endswith(".rules"):
         raise click.UsageError(f"--junit names the report to write, not a rule file: {junit}")
 
@@ -68,8 +78,15 @@ def command(
     tried = [seed] if seed is not None else range(seeds) if seeds else SEEDS
     engine = "reference" if coverage else engine
     runner = TestRunner(keyword or "", tried, engine, coverage, timeout or inf)
-    files = expand(paths)
-    results = [result for path in files for result in runner.run_file(path, files)]
+    if against is None:
+        files = expand(paths)
+        results = [result for path in files for result in runner.run_file(path, files)]
+    else:
+        from rulec.tools.cli.marking import mark
+
+        if junit:
+            check_writable(junit, [against, *paths])
+        results = mark(against, paths, runner, junit)
     if junit:
         if warning := misnaming(junit, "JUnit XML", ".xml"):
             say(warning)
@@ -77,7 +94,7 @@ def command(
             draft.write_bytes(junit_xml(results))
     if keyword and not results:
         raise RulecError(f"no test has `{keyword}` in its name")
-    if len({result.path for result in results}) > 1:
+    if against is None and len({result.path for result in results}) > 1:
         report(f"in all: {tally(results)}")
     if any(result.status != "passed" for result in results):
         raise click.exceptions.Exit(1)

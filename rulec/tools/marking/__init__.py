@@ -1,0 +1,1 @@
+"""`rulec test --against`: running one file's tests on each of a class's hand-ins."""
