@@ -2,14 +2,16 @@
 
 import io
 from base64 import b64encode
+from functools import partial
 from numbers import Real
 from typing import Any
 
 from rulec.api.arguments import shown, whole
 from rulec.base.errors import RulecError
-from rulec.render.animations import Gif, image_of
+from rulec.render.animations import Gif
+from rulec.render.hexagons import Hexagons
 from rulec.render.painter import Painter
-from rulec.render.pictures import scale_for
+from rulec.render.pictures import Png, film_of
 from rulec.session.simulation import Simulation
 
 _LONGEST_STILL = 2048  # pixels; a larger world is shrunk, or showing it would bloat the notebook
@@ -35,8 +37,11 @@ def still(simulation: Simulation) -> bytes:
     factor = -(-max(simulation.program.size) // _LONGEST_STILL)
     with simulation.lock:
         packed = Painter(simulation).shrunk(simulation.window, factor)
-    file, scale = io.BytesIO(), scale_for(".png", (packed.shape[1], packed.shape[0]), None)
-    image_of(packed, scale).save(file, "PNG")
+    file, size = io.BytesIO(), (packed.shape[1], packed.shape[0])
+    hexagons = Hexagons.of(simulation.outline, size)
+    film = film_of(lambda _, scale: Png(file, scale), ".png", size, None, hexagons)
+    film.add(packed)
+    film.finish()
     return file.getvalue()
 
 
@@ -45,8 +50,9 @@ def animate(simulation: Simulation, frames: Any, every: Any, fps: Any, scale: An
     if not isinstance(fps, Real) or not 0.01 <= float(fps) <= 1000:
         raise RulecError(f"fps must be a number from 0.01 to 1000, not {shown(fps)}")
     size, file = simulation.program.size, io.BytesIO()
-    scale = scale_for(".gif", size, None if scale is None else whole(scale, "the scale", 1))
-    film, painter = Gif(file, size, scale, float(fps)), Painter(simulation)
+    scale = None if scale is None else whole(scale, "the scale", 1)
+    hexagons, painter = Hexagons.of(simulation.outline, size), Painter(simulation)
+    film = film_of(partial(Gif, file, fps=float(fps)), ".gif", size, scale, hexagons)
     for _ in range(frames):
         with simulation.lock:
             simulation.step(every)

@@ -187,7 +187,7 @@ class World:
         ends, radius = (cell_of(x, y), cell_of(to_x, to_y)), arguments.radius_of(radius)
         with (simulation := self._simulation).lock:
             within = None if simulation.outline.edges.infinite else simulation.window
-            line = shapes.line(*ends, radius, within)
+            line = shapes.line(*ends, radius, within, simulation.outline.is_hex)
             shapes.paint(simulation, line, self._names.state(state), self._names.set(only))
 
     def flood(self, x: float, y: float, state: str | int) -> None:

@@ -14,6 +14,7 @@ from rulec.analysis.watches import Event
 from rulec.base.tuning import Tuning
 from rulec.blueprint.colours import gradient_table, palette_fields
 from rulec.blueprint.grids import Layout, add_grid, layout_of
+from rulec.blueprint.lattice import lattice_of
 from rulec.blueprint.scenes import Line, Scene
 from rulec.blueprint.segment import ALLOCATE, RELEASE, Address, Kernel, Segment, Word
 from rulec.front.check.names.defines import shown_amount
@@ -67,6 +68,7 @@ class Blueprint:
         values = [ir.real(float(each.value), "double") for each in program.params]
         return {
             "grid": add_grid(segment, program, self.plan, self.layout, threads=threads),
+            "lattice": lattice_of(program),
             "state_count": len(program.states),
             "quantities": segment.records(
                 records.Quantity, *(self._quantity(segment, q) for q in program.quantities)

@@ -1,7 +1,7 @@
 """Picture files, in the format that the name's suffix gives."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Protocol
@@ -11,6 +11,7 @@ import numpy as np
 from rulec.base.errors import RulecError
 from rulec.base.files import replacing
 from rulec.base.memory import require_memory
+from rulec.render.hexagons import Hexagons
 from rulec.render.outputs import Output
 from rulec.render.painter import Painter
 from rulec.render.pixels import Packed
@@ -18,6 +19,7 @@ from rulec.world.grid import Box
 
 LONGEST_SIDES = {".gif": 65535, ".png": 2**31 - 1, ".webp": 16383, ".mp4": 16384}
 _COMFORTABLE = 640  # the longer side in pixels, when no scale is asked for
+_LEAST_HEXAGON, _AMPLE = 4, 4096  # pixels: for a hexagon to look like one, and for a picture
 
 
 class Film(Protocol):
@@ -42,7 +44,41 @@ class Png:
         image_of(self._last, self._scale).save(self._file, "PNG")
 
 
-def scale_for(suffix: str, size: tuple[int, int], scale: int | None) -> int:
+class HexagonFilm:
+    """Draws each frame of cells as hexagons, on a film whose frames are of pixels."""
+
+    def __init__(self, film: Film, hexagons: Hexagons, scale: int) -> None:
+        self.film, self._hexagons, self._scale = film, hexagons, scale
+        # A still is smoothed. In an animation, that would use up the colours of a GIF.
+        self._indices = None if isinstance(film, Png) else hexagons.whole(scale)
+
+    def add(self, packed: Packed) -> None:
+        if self._indices is None:
+            self.film.add(self._hexagons.smooth(packed, self._scale))
+        else:
+            self.film.add(self._hexagons.drawn(packed, self._indices))
+
+    def finish(self) -> None:
+        self.film.finish()
+
+
+def film_of(
+    make: Callable[[tuple[int, int], int], Film],
+    suffix: str,
+    size: tuple[int, int],
+    scale: int | None,
+    hexagons: Hexagons | None,
+) -> Film:
+    """A film for frames of `size` cells. `make` gives one for a size and a scale."""
+    if hexagons is None:
+        return make(size, _scale_for(suffix, size, scale))
+    side = max(hexagons.size(1))
+    scale = scale or max(1, _COMFORTABLE // side, min(_LEAST_HEXAGON, _AMPLE // side))
+    pixels = hexagons.size(scale)
+    return HexagonFilm(make(pixels, _scale_for(suffix, pixels, 1)), hexagons, scale)
+
+
+def _scale_for(suffix: str, size: tuple[int, int], scale: int | None) -> int:
     """The scale given, or a comfortable one. It is refused if the picture would be too large."""
     if scale is None:
         scale = max(1, _COMFORTABLE // max(size))
@@ -60,34 +96,38 @@ def scale_for(suffix: str, size: tuple[int, int], scale: int | None) -> int:
 
 @contextmanager
 def recording(
-    path: str | os.PathLike[str], size: tuple[int, int], scale: int | None = None, fps: float = 20
+    path: str | os.PathLike[str],
+    size: tuple[int, int],
+    scale: int | None = None,
+    fps: float = 20,
+    hexagons: Hexagons | None = None,
 ) -> Iterator[Film]:
     """Add at least one frame of `size` cells. The file appears if the block ends without error."""
     suffix = Path(path).suffix.lower()
     if suffix not in LONGEST_SIDES:
         raise RulecError(f"{os.fspath(path)}: a picture's name ends in .gif, .png, .webp or .mp4")
-    scale = scale_for(suffix, size, scale)
     with replacing(path) as draft, ExitStack() as stack:
-        film: Film
-        if suffix == ".mp4":
-            from rulec.render.video import encoding
 
-            film = stack.enter_context(encoding(draft, size, scale, fps))
-        elif suffix == ".png":
-            film = Png(stack.enter_context(draft.open("wb")), scale)
-        else:
+        def make(size: tuple[int, int], scale: int) -> Film:
+            if suffix == ".mp4":
+                from rulec.render.video import encoding
+
+                return stack.enter_context(encoding(draft, size, scale, fps))
+            file = stack.enter_context(draft.open("wb"))
+            if suffix == ".png":
+                return Png(file, scale)
             from rulec.render.animations import Gif, Webp
 
-            kind = Gif if suffix == ".gif" else Webp
-            film = kind(stack.enter_context(draft.open("wb")), size, scale, fps)
-        yield film
+            return (Gif if suffix == ".gif" else Webp)(file, size, scale, fps)
+
+        yield (film := film_of(make, suffix, size, scale, hexagons))
         film.finish()
 
 
 class Pictures(Output):
     def __init__(self, film: Film, painter: Painter) -> None:
         self._film, self._painter = film, painter
-        self.every_frame = not isinstance(film, Png)
+        self.every_frame = not isinstance(film.film if isinstance(film, HexagonFilm) else film, Png)
 
     def write(self, window: Box) -> None:
         self._film.add(self._painter.packed(window, transparency=not self.every_frame))

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from itertools import groupby, zip_longest
 from typing import IO, Self
 
+from rulec.render.hexagons import Hexagons
 from rulec.render.outputs import Output
 from rulec.render.painter import Painter
 from rulec.render.pixels import Packed, enlarged
@@ -72,10 +73,17 @@ class Terminal(Output):
         self._file.flush()
 
     def _draw(self, window: Box, columns: int, rows: int) -> list[str]:
-        factor = max(-(-window.width // columns), -(-window.height // (2 * rows)))
-        scale = max(1, min(columns // window.width, 2 * rows // window.height, 4))
-        pixels = enlarged(self._painter.shrunk(window, factor), scale)
         simulation = self._painter.simulation
+        hexagons = Hexagons.of(simulation.outline, window[2:])
+        width, height = hexagons.size(1) if hexagons else window[2:]
+        factor = max(-(-width // columns), -(-height // (2 * rows)))
+        scale = max(1, min(columns // width, 2 * rows // height, 4))
+        pixels = self._painter.shrunk(window, factor)
+        if hexagons:
+            hexagons = hexagons._replace(width=pixels.shape[1], height=pixels.shape[0])
+            pixels = hexagons.drawn(pixels, hexagons.whole(scale))[: 2 * rows, :columns]
+        else:
+            pixels = enlarged(pixels, scale)
         status = f"generation {simulation.generation:,}   seed {simulation.seed}"
         if simulation.program.edges.infinite:
             status += f"   origin {window.x},{window.y}"

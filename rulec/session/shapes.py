@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
+from rulec.blueprint.lattice import lattice_of
 from rulec.kernels.runtime import shapes
 from rulec.kernels.runtime.records import ERRORS, TOO_THICK
 from rulec.session.simulation import Simulation
@@ -33,10 +34,11 @@ def _covered(export: str, box: Box, cell: Cell, *arguments: int | NDArray[np.gen
     return mask
 
 
-def line(start: Cell, end: Cell, radius: float, within: Box | None) -> Shape:
+def line(start: Cell, end: Cell, radius: float, within: Box | None, is_hex: bool) -> Shape:
     """A disc at each cell from one to the other, as far as they lie `within` a box."""
     (x, y), across, down = start, end[0] - start[0], end[1] - start[1]
-    steps, reach = max(abs(across), abs(down)), floor(radius)
+    steps, reach = max(abs(across), abs(down)), floor(radius * (1.16 if is_hex else 1))  # 2 / √3
+    disc = floor(radius * radius), shapes.HEXAGONS * is_hex
     if steps > 2 * shapes.FARTHEST:
         raise RulecError(f"a line is at most 2^31 cells long, and this one is {steps:,}")
     if min(steps, radius) > shapes.THICKEST:
@@ -53,14 +55,14 @@ def line(start: Cell, end: Cell, radius: float, within: Box | None) -> Shape:
             if last - first > max(_PIECE, reach):
                 pieces += ((first + last) // 2, last), (first, (first + last) // 2)
             else:
-                yield box, _covered("cover_line", box, start, across, down, floor(radius * radius))
+                yield box, _covered("cover_line", box, start, across, down, *disc)
 
 
 def flood(simulation: Simulation, cell: Cell, alike: ir.StateSet, box: Box) -> Shape:
     """The cells of the box that are joined to this one through edges, by states that are alike."""
-    across, down = simulation.outline.edges.wraps if box == simulation.window else (0, 0)
+    lattice = lattice_of(simulation.outline) & (~0 if box == simulation.window else shapes.HEXAGONS)
     table = holding(np.arange(256, dtype=np.uint8), alike)
-    yield box, _covered("cover_flood", box, cell, simulation.read(box), table, across | down << 1)
+    yield box, _covered("cover_flood", box, cell, simulation.read(box), table, lattice)
 
 
 def holding(cells: Cells, states: ir.StateSet) -> Mask:

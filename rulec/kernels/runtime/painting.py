@@ -11,7 +11,7 @@ from rulec.kernels.runtime.records import (
     TOO_THICK,
     World,
 )
-from rulec.kernels.runtime.shapes import FARTHEST, THICKEST, cover_flood, cover_line
+from rulec.kernels.runtime.shapes import FARTHEST, HEXAGONS, THICKEST, cover_flood, cover_line
 from rulec.kernels.runtime.states import read_states
 from rulec.kir.language import Bytes, address, export, outline
 
@@ -31,6 +31,8 @@ def paint_line(world: World, x: int, y: int, to_x: int, to_y: int, squared: int,
     reach = 1
     while reach * reach < squared:
         reach *= 2
+    if world.lattice & HEXAGONS:  # whose rows are closer together
+        reach += reach // 4 + 1
     left, top = max(min(x, to_x) - reach, 0), max(min(y, to_y) - reach, 0)
     width = min(max(x, to_x) + reach + 1, grid.width) - left
     height = min(max(y, to_y) + reach + 1, grid.height) - top
@@ -40,7 +42,7 @@ def paint_line(world: World, x: int, y: int, to_x: int, to_y: int, squared: int,
     if not address(cells):
         return NO_MEMORY
     mask = cells + width * height
-    cover_line(mask, width, height, x - left, y - top, to_x - x, to_y - y, squared)
+    cover_line(mask, width, height, x - left, y - top, to_x - x, to_y - y, squared, world.lattice)
     return _paint(world, left, top, width, height, cells, state)
 
 
@@ -58,7 +60,7 @@ def flood(world: World, x: int, y: int, state: int) -> int:
         return NO_MEMORY
     mask, alike = cells + width * height, cells + 2 * width * height
     alike[cells[y * width + x]] = 1
-    cover_flood(mask, width, height, x, y, cells, alike, grid.wraps_across | grid.wraps_down << 1)
+    cover_flood(mask, width, height, x, y, cells, alike, world.lattice)
     return _paint(world, 0, 0, width, height, cells, state)
 
 

@@ -104,6 +104,7 @@ class World(Record):
     totals: Grid  # or none
     generation: int
     seed: int
+    lattice: int  # as `shapes` takes it
     state_count: int
     quantities: Quantity
     quantity_count: int

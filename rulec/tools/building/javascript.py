@@ -15,6 +15,7 @@ from rulec.backends.wasm.encoding import PAGE
 from rulec.backends.wasm.functions import Kept, compile_module
 from rulec.backends.wasm.vectors import LANES
 from rulec.base.tuning import TUNING, Tuning
+from rulec.blueprint.lattice import lattice_of
 from rulec.blueprint.scenes import file_name
 from rulec.kernels.runtime.records import NO_MEMORY
 from rulec.kir.reader import exported
@@ -49,7 +50,7 @@ def _compiled(contents: Contents, watched: bool, kept: Kept | None) -> tuple[byt
     """The WebAssembly, and what its host has to know of it."""
     functions: list[Any] = [each.function for each in contents.kernels]
     table = [exported(each) if isinstance(each, FunctionType) else each for each in functions]
-    segment, (across, down) = contents.segment.words().tobytes(), contents.program.edges.wraps
+    segment = contents.segment.words().tobytes()
     imports = {"allocate": 1, "release": 1} | ({"watch": 0} if watched else {})
     addresses = [1, 2, *(1 + len(imports) + number for number in range(len(table)))]
     data = segment + np.array(addresses, "<i8").tobytes()
@@ -61,7 +62,7 @@ def _compiled(contents: Contents, watched: bool, kept: Kept | None) -> tuple[byt
         "end": PAGE + len(data) + -len(data) % 16,
         "errors": contents.segment.errors,
         "noMemory": NO_MEMORY,
-        "wraps": across | down << 1,
+        "lattice": lattice_of(contents.program),
     }
 
 

@@ -235,11 +235,13 @@ def _open(plan: RunOptions, simulation: Simulation, stack: ExitStack) -> Output:
         return Output()
     painter = Painter(simulation, plan.show)
     if plan.output and plan.form == "picture":
+        from rulec.render.hexagons import Hexagons
         from rulec.render.pictures import Pictures, Spacetime, recording
 
         width, height = simulation.program.size
         size = width, plan.frames if plan.spacetime and plan.frames else height
-        film = stack.enter_context(recording(plan.output, size, plan.scale, plan.fps))
+        hexagons = None if plan.spacetime else Hexagons.of(simulation.program, size)
+        film = stack.enter_context(recording(plan.output, size, plan.scale, plan.fps, hexagons))
         return Spacetime(film, painter, size) if plan.spacetime else Pictures(film, painter)
     file: IO[bytes] = sys.stdout.buffer
     if plan.output:

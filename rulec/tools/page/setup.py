@@ -1,6 +1,6 @@
 """What the page needs to know of the rules, beyond what the built world tells it."""
 
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,7 @@ def description(text: str) -> str:
 def setup(launch: Launch, plan: Plan) -> dict[str, Any]:
     program, written = launch.program, _as_written(launch)
     restarting = _only_in_scenes(program, plan)
+    colours = chain(*(s.palette for s in program.states), *(s.stops for s in program.shades))
     return {
         "title": title(launch),
         "description": description(program.text),
@@ -56,6 +57,8 @@ def setup(launch: Launch, plan: Plan) -> dict[str, Any]:
         "size": brushes.first_size(program),
         "sprayed": brushes.SPRAYED,
         "speed": brushes.first_speed(program),
+        "hexagons": {"wraps": program.edges.wraps[0]} if program.is_hex else None,
+        "translucent": any(colour >> 24 for colour in colours if colour),
         "heatMap": HEAT_MAP,
         "quantities": [_quantity(program, each) for each in program.quantities],
         "params": [_param(each, written, each.name in restarting) for each in program.params],

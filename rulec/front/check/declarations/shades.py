@@ -21,7 +21,9 @@ def check_shades(scope: Scope, files: Files) -> tuple[ir.Shade, ...]:
     found: list[ir.Shade] = []
     for file in files.parsed:
         nodes = [node for node in file.statements if isinstance(node, tree.Shade)]
-        found[:0] = _shared(scope, [(n, shade) for n in nodes if (shade := _shade(scope, n))])
+        used = (n for n, each in enumerate(found) if scope.uses_file(file.source.start, each.span))
+        place = next(used, len(found))
+        found[place:place] = _shared(scope, [(n, s) for n in nodes if (s := _shade(scope, n))])
     return tuple(found)
 
 

@@ -305,7 +305,7 @@ export function define(description, runtime, packed, imports = {}) {
     lineMask(x, y, toX, toY, radius, where) {
       const [[left, top, width, height], count] = this.#box(where);
       ends(x, y, toX, toY, 2 ** 30);
-      const line = [x - left, y - top, toX - x, toY - y, squared(radius)];
+      const line = [x - left, y - top, toX - x, toY - y, squared(radius), runtime.lattice];
       return this.#read(Uint8Array, new Uint8Array(count), (mask) =>
         this.#run("cover_line", mask, width, height, ...line),
       );
@@ -319,7 +319,7 @@ export function define(description, runtime, packed, imports = {}) {
         for (const state of numbers) view()[state] = 1;
         this.#do("read_cells", 0, 0, width, height, table + 256);
         return this.#read(Uint8Array, new Uint8Array(width * height), (mask) =>
-          this.#run("cover_flood", mask, width, height, x, y, table + 256, table, runtime.wraps),
+          this.#run("cover_flood", mask, width, height, x, y, table + 256, table, runtime.lattice),
         );
       });
     }

@@ -1,11 +1,13 @@
 // Drawing the world, or a heat map of one of its quantities, and reading out a cell.
 
-import { byId, write } from "./dom.js";
+import { byId, element, write } from "./dom.js";
+import { LINE, OUTSIDE } from "./hexagons.js";
 import { info, quantities, setup } from "./rules.js";
 import { between, holds } from "./shapes.js";
 
 const STEPS = 256; // from one stop of the gradient to the next
 const OPAQUE = 0xff000000;
+const [BACKDROP, GRID_LINE] = [0, 0xff505050]; // the first is transparent
 const PICTURE_SIDE = 1280; // pixels, up to which a saved picture is enlarged
 
 const channels = (colour) => [colour & 255, (colour >> 8) & 255, colour >> 16];
@@ -21,11 +23,42 @@ const gradientOf = (stops) =>
 
 const spell = (quantity, value) => String(quantity.real ? Number(value.toPrecision(5)) : value);
 
+const wordsOf = (image) => new Uint32Array(image.data.buffer);
+
+function opaque(image) {
+  const { buffer } = wordsOf(image).map((colour) => colour | OPAQUE);
+  return new ImageData(new Uint8ClampedArray(buffer), image.width);
+}
+
+const screenOf = (hexagons, view) => ({
+  view,
+  indices: hexagons.indices(view),
+  image: new ImageData(view.width, view.height),
+});
+
+/** Gives each pixel of the screen's image the colour of its cell. */
+function gathered(cells, { indices, image }) {
+  const [colours, pixels] = [wordsOf(cells), wordsOf(image)];
+  for (let at = 0; at < indices.length; at++) {
+    const index = indices[at];
+    pixels[at] = index === OUTSIDE ? BACKDROP : index === LINE ? GRID_LINE : colours[index];
+  }
+  return image;
+}
+
+function show(canvas, image) {
+  const { width, height } = image;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas;
+}
+
 export class Picture {
   shown = null; // a quantity
   #canvas = byId("world");
-  #context = this.#canvas.getContext("2d", { alpha: false });
-  #image = null;
+  #image = null; // a pixel for each cell
+  #hexagons = null;
+  #screen = null; // for hexagons: a view, its indices and its image
   #gradient = gradientOf(setup.heatMap);
 
   constructor() {
@@ -33,16 +66,18 @@ export class Picture {
     byId("legend-bar").style.background = `linear-gradient(to right, ${stops})`;
   }
 
-  draw(world) {
+  draw(world, { hexagons, view }) {
     const { width, height } = world;
     if (this.#image?.width !== width || this.#image.height !== height) {
-      Object.assign(this.#canvas, { width, height });
       this.#image = new ImageData(width, height);
     }
     byId("legend").hidden = !this.shown;
     if (this.shown) this.#drawHeatMap(world, this.shown);
     else world.rgba(this.#image.data);
-    this.#context.putImageData(this.#image, 0, 0);
+    this.#hexagons = hexagons;
+    if (hexagons && this.#screen?.view !== view) this.#screen = screenOf(hexagons, view);
+    const cells = setup.translucent ? opaque(this.#image) : this.#image;
+    show(this.#canvas, hexagons ? gathered(cells, this.#screen) : cells);
   }
 
   /** From the least value to the greatest. An empty cell has no fields, and is black. */
@@ -56,7 +91,7 @@ export class Picture {
       if (values[index] > high) high = values[index];
     }
     if (!(low < high)) [low, high] = [Math.min(low, quantity.low), Math.max(high, quantity.high)];
-    const pixels = new Uint32Array(this.#image.data.buffer);
+    const pixels = wordsOf(this.#image);
     const gradient = this.#gradient;
     const scale = (gradient.length - 1) / (high - low || 1);
     for (let index = 0; index < values.length; index++) {
@@ -81,15 +116,24 @@ export class Picture {
     write("legend-value", readings.get(this.shown) ?? "");
   }
 
-  /** A PNG of the whole world, with square cells of whole pixels. */
+  /** A PNG of the whole world, with cells a whole number of pixels wide. */
   png() {
-    const { width, height } = this.#canvas;
-    const scale = Math.max(1, Math.floor(PICTURE_SIDE / Math.max(width, height)));
-    const large = document.createElement("canvas");
-    Object.assign(large, { width: width * scale, height: height * scale });
-    const context = large.getContext("2d");
-    context.imageSmoothingEnabled = false;
-    context.drawImage(this.#canvas, 0, 0, large.width, large.height);
+    const [cells, hexagons] = [this.#image, this.#hexagons];
+    const extent = hexagons?.extent ?? cells;
+    const scale = Math.max(1, Math.floor(PICTURE_SIDE / Math.max(extent.width, extent.height)));
+    const [width, height] = [
+      Math.ceil(extent.width * scale),
+      Math.floor(extent.height * scale) || 1,
+    ];
+    const large = element("canvas", { width, height });
+    if (hexagons) {
+      const view = { corner: { x: 0, y: 0 }, pixel: 1 / scale, width, height };
+      show(large, gathered(cells, screenOf(hexagons, view)));
+    } else {
+      const context = large.getContext("2d");
+      context.imageSmoothingEnabled = false;
+      context.drawImage(show(element("canvas"), cells), 0, 0, width, height);
+    }
     return new Promise((resolve) => large.toBlob(resolve));
   }
 }

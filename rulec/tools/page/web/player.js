@@ -10,7 +10,6 @@ import { Picture } from "./picture.js";
 import { Plot } from "./plot.js";
 import { listenToPointers } from "./pointers.js";
 import { Session } from "./session.js";
-import { between } from "./shapes.js";
 import { Toolbox } from "./toolbox.js";
 
 const POURING = 15; // milliseconds between the dabs of a brush that is held still
@@ -102,7 +101,7 @@ export class Player {
     if (this.#arranged !== world) this.camera.arrange(world);
     this.#arranged = world;
     if (stepped || tools.stroke || this.#touched) {
-      picture.draw(world);
+      picture.draw(world, this.camera);
       picture.readOut(world, this.pointer);
       this.#plot.draw(world, this.#touched);
       write("generation", `generation ${world.generation.toLocaleString("en")}`);
@@ -118,25 +117,26 @@ export class Player {
   }
 
   #showCursor() {
-    const { pointer, tools } = this;
+    const { camera, pointer, tools } = this;
     const size = ["box", "fill", "pick", "inspect"].includes(tools.tool) ? 1 : tools.size;
-    const back = (size - 1) >> 1;
-    const box = pointer && { x: pointer.x - back, y: pointer.y - back, width: size, height: size };
-    place("cursor", box && this.camera.pixels(box));
-    byId("cursor").style.borderRadius = size > 3 ? "50%" : "0";
+    place("cursor", pointer && camera.around(camera.centre(pointer), size));
+    byId("cursor").style.borderRadius = size > 3 || camera.hexagons ? "50%" : "0";
   }
 
   #showSketch() {
     const { stroke, sketches, tool, size } = this.tools;
     if (!stroke || !sketches) return place("sketch", null);
-    const { from, to } = stroke;
-    const isLine = tool === "line";
-    // A line is a rounded bar, turned about its middle.
-    const width = Math.hypot(to.x - from.x, to.y - from.y) + size;
-    const [x, y] = [(from.x + to.x + 1 - width) / 2, (from.y + to.y + 1 - size) / 2];
-    place("sketch", this.camera.pixels(isLine ? { x, y, width, height: size } : between(from, to)));
+    const { camera } = this;
+    const [from, to] = [camera.centre(stroke.from), camera.centre(stroke.to)];
+    const [across, down, isLine] = [to.x - from.x, to.y - from.y, tool === "line"];
+    // A line is a rounded bar, turned about its middle. A box of hexagons leans.
+    const sides = isLine
+      ? [Math.hypot(across, down) + size, size]
+      : [Math.abs(stroke.to.x - stroke.from.x) + 1, Math.abs(down) + 1];
+    place("sketch", camera.around({ x: from.x + across / 2, y: from.y + down / 2 }, ...sides));
     Object.assign(byId("sketch").style, {
-      rotate: isLine ? `${Math.atan2(to.y - from.y, to.x - from.x)}rad` : "",
+      rotate: isLine ? `${Math.atan2(down, across)}rad` : "",
+      transform: !isLine && camera.hexagons ? "skewX(-30deg)" : "",
       borderRadius: isLine ? "9999px" : "",
     });
   }

@@ -11,6 +11,7 @@ export function listenToPointers(player) {
   const down = new Map(); // where each pointer last was
   let panning = false;
   let began = 0;
+  let shift = 0; // a stroke's cells are all moved as far as its first was wrapped
 
   const pixelOf = (event) => {
     const { left, top } = stage.getBoundingClientRect();
@@ -28,10 +29,13 @@ export function listenToPointers(player) {
       panning = true;
     } else if (event.button === MIDDLE || (event.button === LEFT && event.shiftKey)) {
       panning = true;
+    } else if (!player.pointer) {
+      return;
     } else if (event.ctrlKey || event.metaKey) {
       tools.pick(player.pointer);
     } else {
       began = event.timeStamp;
+      shift = player.pointer.x - camera.unwrappedAt(pixelOf(event)).x;
       tools.begin(player.pointer, event.button === RIGHT);
     }
   };
@@ -50,7 +54,8 @@ export function listenToPointers(player) {
     player.pointer = camera.cellAt(to);
     // A quick curve has more points than there are frames.
     for (const each of from ? [...(event.getCoalescedEvents?.() ?? []), event] : []) {
-      tools.extend(camera.cellAt(pixelOf(each)));
+      const cell = camera.unwrappedAt(pixelOf(each));
+      if (cell) tools.extend({ x: cell.x + shift, y: cell.y });
     }
   };
 

@@ -1,5 +1,7 @@
 // The cells under a tool. A shape is a box within the world, and a test of each index in that box.
 
+import { setup } from "./rules.js";
+
 /** The box with these two cells at its corners, and `margin` more cells on every side. */
 export function between(one, other, margin = 0) {
   const [x, y] = [Math.min(one.x, other.x) - margin, Math.min(one.y, other.y) - margin];
@@ -16,15 +18,34 @@ function clipped(box, world) {
 
 export const holds = (world, cell) => clipped(between(cell, cell), world) !== null;
 
+/**
+ * The shape that lies within `bounds`. `maskOf` gives its mask over a box, once it is moved so many
+ * cells to the right. A picture of hexagons hides the seam of a torus, so there it goes round that.
+ */
+function shape(world, bounds, maskOf, share = 1) {
+  const turns = [bounds.x, bounds.x + bounds.width - 1].map((x) => Math.floor(x / world.width));
+  const [first, last] = setup.hexagons?.wraps ? turns : [0, 0];
+  const box = clipped(first || last ? { ...bounds, x: 0, width: world.width } : bounds, world);
+  const count = box ? last - first + 1 : 0;
+  const masks = Array.from({ length: count }, (_, n) => maskOf(box, -(first + n) * world.width));
+  return { box, covers: (index) => masks.some((mask) => mask[index]) && Math.random() < share };
+}
+
 export function rectangle(world, from, to) {
-  return { box: clipped(between(from, to), world), covers: () => true };
+  const bounds = between(from, to);
+  return shape(world, bounds, (box, shift) =>
+    new Uint8Array(box.width * box.height).map((_, index) => {
+      const along = box.x + (index % box.width) - shift - bounds.x;
+      return along >= 0 && along < bounds.width;
+    }),
+  );
 }
 
 /** A line `size` cells thick, with round ends. Of its cells, it takes a random `share`. */
 export function line(world, from, to, size, share = 1) {
-  const box = clipped(between(from, to, size >> 1), world);
-  const mask = box && world.lineMask(from.x, from.y, to.x, to.y, size / 2, box);
-  return { box, covers: (index) => mask[index] && Math.random() < share };
+  const maskOf = (box, shift) =>
+    world.lineMask(from.x + shift, from.y, to.x + shift, to.y, size / 2, box);
+  return shape(world, between(from, to, setup.hexagons ? size : size >> 1), maskOf, share);
 }
 
 /** The cells that are joined to this one through edges, by cells of these states. */

@@ -10,6 +10,7 @@ from rulec import ir
 from rulec.formats.fields import named_quantities
 from rulec.ir.materials import materials
 from rulec.render.brushes import SPRAYED, erased_layers
+from rulec.render.hexagons import Hexagons
 from rulec.session.shapes import Mask, Shape, flood, line
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box, Values
@@ -32,18 +33,30 @@ class Dab(NamedTuple):
     ink: Ink
     shape: Literal["line", "spray", "rectangle"] = "line"
     seed: int = 0  # chooses the cells of a spray
+    hexagons: Hexagons | None = None
 
     @property
     def corners(self) -> Box:
         return Box(*self.start, 1, 1).union(Box(*self.end, 1, 1))
 
     def masks(self, within: Box | None) -> Shape:
+        """A picture of hexagons hides the seam of a torus, so there a dab goes round it."""
+        if not (self.hexagons and self.hexagons.wraps):
+            yield from self._masks(within)
+            return
+        around, box = self.hexagons.width, self.corners.grown(self.size, 0)
+        for turn in range(box.x // around, (box.x + box.width) // around + 1):
+            start, end = ((x - turn * around, y) for x, y in (self.start, self.end))
+            yield from self._replace(start=start, end=end)._masks(within)
+
+    def _masks(self, within: Box | None) -> Shape:
         if self.shape == "rectangle":
             shared = self.corners.overlap(within or self.corners)
             for band in shared.bands() if shared else ():
                 yield band, np.ones((band.height, band.width), np.bool_)
             return
-        for number, (box, mask) in enumerate(line(self.start, self.end, self.size / 2, within)):
+        pieces = line(self.start, self.end, self.size / 2, within, self.hexagons is not None)
+        for number, (box, mask) in enumerate(pieces):
             if self.shape == "spray":
                 share = max(SPRAYED, 0.5 / self.size**2)  # a small spray must still give some
                 mask &= np.random.default_rng([self.seed, number]).random(mask.shape) < share

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rulec.base.errors import RulecError
 from rulec.formats.saving import save_world
+from rulec.render.hexagons import Hexagons
 from rulec.render.pictures import Film, recording
 from rulec.render.pixels import Packed
 from rulec.session.simulation import Simulation
@@ -59,7 +60,11 @@ class Recorder:
         with ExitStack() as files:
             self.path = files.enter_context(_claimed(simulation, ".gif"))
             size = view.squares.width, view.squares.height
-            film = files.enter_context(recording(self.path, size, fps=min(fps, _FASTEST_GIF)))
+            hexagons = Hexagons.of(simulation.outline, size)
+            if hexagons and view.cells.width < simulation.window.width:
+                hexagons = hexagons._replace(wraps=False)
+            fps = min(fps, _FASTEST_GIF)
+            film = files.enter_context(recording(self.path, size, None, fps, hexagons))
             self._thread = threading.Thread(target=self._write, args=(film, files.pop_all()))
         self._thread.daemon = True
         self._thread.start()

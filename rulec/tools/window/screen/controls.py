@@ -62,9 +62,8 @@ class Controls:
         if frame.program is not before.program or frame.coming is not before.coming:
             self._adopt(self.settings)
         if frame is not before and self.follow and frame.moved != (0, 0):
-            box, scale = self.camera.view().squares, self.camera.scale
-            there = frame.view.squares
-            self.camera.pan((there.x - box.x) * scale, (there.y - box.y) * scale)
+            box, there = self.camera.view().squares, frame.view.squares
+            self.camera.pan_by_cells(there.x - box.x, there.y - box.y)
         self.tools.take(frame)
         if self._held_until is not None and frame.orders_done >= self._held_until:
             self.held = self._held_until = None

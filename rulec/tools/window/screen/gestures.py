@@ -17,6 +17,7 @@ class Gestures:
         self._ui, self._controls = ui, controls
         self._sliding: Hotspot | None = None
         self._panning = False
+        self._shift = 0  # a stroke's cells are all moved as far as its first was wrapped
         self._down: set[int] = set()  # keys, to tell a repeat from a press
         self._wheel = 0.0  # a touchpad scrolls by parts of a notch
 
@@ -25,7 +26,9 @@ class Gestures:
         """The cell under the pointer, unless something covers it."""
         spot = self._ui.spot_at(self._ui.pointer)
         on_world = spot and spot.name == "world" and not self._sliding
-        return self._controls.camera.cell_at(self._ui.pointer) if on_world else None
+        camera, pointer = self._controls.camera, self._ui.pointer
+        is_shown = on_world and camera.shows(pointer)
+        return camera.wrapped(camera.cell_at(pointer)) if is_shown else None
 
     @property
     def _painting(self) -> bool:
@@ -59,13 +62,16 @@ class Gestures:
                 self._down.clear()
                 self._release()
             case pygame.DROPFILE:
-                middle = self.cell or controls.camera.cell_at(controls.camera.area.center)
+                camera = controls.camera
+                middle = self.cell or camera.wrapped(camera.cell_at(camera.area.center))
                 controls.runner.order(partial(controls.session.place, event.file, middle))
 
     def hold(self) -> None:
         """Called every frame."""
-        if self._painting:
-            self._controls.extend_stroke(self._controls.camera.cell_at(self._ui.pointer))
+        camera = self._controls.camera
+        if self._painting and camera.shows(self._ui.pointer):
+            x, y = camera.cell_at(self._ui.pointer)
+            self._controls.extend_stroke((x + self._shift, y))
 
     def _key(self, event: pygame.Event) -> None:
         controls, name = self._controls, key_name(event)
@@ -104,6 +110,7 @@ class Gestures:
             elif controls.tools.tool == "inspect":
                 controls.inspect(cell)
             else:
+                self._shift = cell[0] - controls.camera.cell_at(self._ui.pointer)[0]
                 controls.begin_stroke(cell, opposite=button == pygame.BUTTON_RIGHT)
         elif button == pygame.BUTTON_LEFT and (spot := self._ui.spot_at(self._ui.pointer)):
             if spot.slide:

@@ -9,6 +9,7 @@ from rulec import ir
 from rulec.formats.fields import named_quantities
 from rulec.ir.materials import Material, groups
 from rulec.render import brushes
+from rulec.render.hexagons import Hexagons
 from rulec.tools.window.playing.brush import Dab, Ink, under
 from rulec.tools.window.playing.runner import Frame, Runner
 from rulec.tools.window.screen.camera import Point
@@ -139,7 +140,8 @@ class Toolbox:
     def begin(self, cell: Point, opposite: bool, visible: Box) -> None:
         """The opposite of painting is erasing, and that of raising is lowering."""
         runner, session, program = self._runner, self._runner.session, self.frame.program
-        dab = Dab(cell, cell, self.brush, self._ink(opposite))
+        hexagons = Hexagons.of(program, program.size)
+        dab = Dab(cell, cell, self.brush, self._ink(opposite), hexagons=hexagons)
         is_single = self.tool == "paint" and self.brush == 1 and not (opposite or self.nudge)
         self._toggles = is_single and self.state_at(cell) == self.state
         if self.tool == "line" or self.tool == "rectangle":

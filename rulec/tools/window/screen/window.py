@@ -127,7 +127,7 @@ class Window(ExitStack):
         status = Rect(0, height - bars.STATUS, width, bars.STATUS)
         side = Rect(0, toolbar.h, sidebar.WIDTH, max(1, status.y - toolbar.h))
         area = Rect(side.w, side.y, max(1, width - side.w), side.h)
-        controls.camera.arrange(area, controls.world)
+        controls.camera.arrange(area, controls.frame.program)
         cell = self._gestures.cell
         ui.begin(graphics)
         ui.add(Hotspot("world", area))

@@ -1,8 +1,13 @@
 """Drawing the world, and the marks on it."""
 
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
 import pygame
 from pygame import Rect
 
+from rulec.render.hexagons import OUTSIDE, Hexagons, Indices
 from rulec.render.pixels import Packed
 from rulec.tools.window.display import surface_of
 from rulec.tools.window.playing.brush import Dab, under
@@ -22,13 +27,17 @@ def draw_world(graphics: Graphics, controls: Controls, cell: Point | None) -> No
     graphics.clip_to(camera.area)
     empty = w.rgb(controls.frame.program.states[0].colours[0])
     graphics.fill(w.BACKDROP if world else empty, camera.area)
-    visible = camera.visible()
+    visible, line = camera.visible(), pygame.Color(empty).lerp((128, 128, 128), 0.22)
+    is_gridded = camera.scale >= (_GRID_ON_SAND_FROM if controls.pours else _GRID_FROM)
     if world:
-        graphics.outline(w.LINE, camera.rect_of(visible).inflate(2, 2))
-        graphics.clip_to(camera.rect_of(visible).clip(camera.area))
-    _cells(graphics, controls, visible)
-    if camera.scale >= (_GRID_ON_SAND_FROM if controls.pours else _GRID_FROM):
-        _grid(graphics, camera, visible, pygame.Color(empty).lerp((128, 128, 128), 0.22))
+        graphics.outline(w.LINE, camera.shown().inflate(2, 2))
+        graphics.clip_to(camera.shown())
+    if camera.hexagons:
+        _hexagons(graphics, controls, camera.hexagons, line if is_gridded else None)
+    else:
+        _cells(graphics, controls, visible)
+        if is_gridded:
+            _grid(graphics, camera, visible, line)
     graphics.clip_to(camera.area)
     if controls.inspected and visible.overlap(marked := Box(*controls.inspected, 1, 1)):
         _outline(graphics, camera.rect_of(marked).inflate(6, 6), w.AMBER, round_=False)
@@ -37,7 +46,9 @@ def draw_world(graphics: Graphics, controls: Controls, cell: Point | None) -> No
         _draw_preview(graphics, camera, preview, visible)
     if cell and controls.holds(cell) and tools.tool != "pan":
         size = tools.brush if tools.tool in ("paint", "line", "spray", "erase") else 1
-        _outline(graphics, camera.rect_of(under(cell, size)).inflate(2, 2), w.TEXT, size > 3)
+        rect = camera.rect_of(Box(*cell, 1, 1) if camera.hexagons else under(cell, size))
+        more = round((size - 1) * camera.scale) + 2 if camera.hexagons else 2
+        _outline(graphics, rect.inflate(more, more), w.TEXT, size > 3 or bool(camera.hexagons))
     graphics.clip_to(None)
 
 
@@ -57,6 +68,38 @@ def _cells(graphics: Graphics, controls: Controls, visible: Box) -> None:
     surface.blit(picture, target)
 
 
+def _hexagons(
+    graphics: Graphics, controls: Controls, hexagons: Hexagons, line: pygame.Color | None
+) -> None:
+    camera, view = controls.camera, controls.frame.view
+    target = graphics.in_pixels(shown := camera.shown())
+    if target.w <= 0 or target.h <= 0:
+        return
+    corner, pixel = camera.point_at(shown.topleft), shown.w / camera.scale / target.w
+    indices = _indices(hexagons, corner, pixel, target.size, view, line is not None)
+    around = w.BACKDROP if controls.world else w.rgb(hexagons.backdrop)
+    extras = [int.from_bytes(bytes(each[:3]), "little") for each in (line or around, around)]
+    colours = np.append(_with_queued_dabs(controls), np.array(extras, np.uint32))
+    graphics.surface.blit(surface_of(colours.take(indices)), target)
+
+
+@lru_cache(maxsize=1)
+def _indices(
+    hexagons: Hexagons,
+    corner: tuple[Fraction, Fraction],
+    pixel: Fraction,
+    size: Point,
+    view: Viewport,
+    is_gridded: bool,
+) -> Indices:
+    """They last until the view moves. A line between cells has the index before `OUTSIDE`."""
+    indices = hexagons.indices(corner, pixel, size, view.squares, view.factor)
+    if is_gridded:
+        inner = indices[:-1, :-1]
+        inner[(inner != indices[1:, :-1]) | (inner != indices[:-1, 1:])] = OUTSIDE - 1
+    return indices
+
+
 def _with_queued_dabs(controls: Controls) -> Packed:
     """Strokes show at once, even while the world is in the middle of a slow generation."""
     frame, tools = controls.frame, controls.tools
@@ -74,13 +117,14 @@ def _with_queued_dabs(controls: Controls) -> Packed:
 
 
 def _draw_preview(graphics: Graphics, camera: Camera, dab: Dab, visible: Box) -> None:
-    if dab.shape == "rectangle":
+    if dab.shape == "rectangle" and not camera.hexagons:
         if box := dab.corners.overlap(visible):
             _outline(graphics, camera.rect_of(box).inflate(2, 2), w.TEXT, round_=False)
     elif dab.corners.overlap(visible.grown(*visible[2:])) == dab.corners:
-        ends = (camera.rect_of(Box(*end, 1, 1)) for end in (dab.start, dab.end))
-        points = [graphics.in_pixels(end).center for end in ends]
-        pygame.draw.aalines(graphics.surface, w.TEXT, False, points)
+        (x, y), (to_x, to_y), is_box = dab.start, dab.end, dab.shape == "rectangle"
+        cells = [(x, y), (to_x, y), (to_x, to_y), (x, to_y)] if is_box else [dab.start, dab.end]
+        points = [graphics.in_pixels(camera.rect_of(Box(*cell, 1, 1))).center for cell in cells]
+        pygame.draw.aalines(graphics.surface, w.TEXT, is_box, points)
 
 
 def _grid(graphics: Graphics, camera: Camera, visible: Box, colour: pygame.Color) -> None:
