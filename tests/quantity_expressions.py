@@ -57,6 +57,7 @@ class QuantityExpressions(Expressions):
     rule_lets: list = field(default_factory=list)
     truths: list = field(default_factory=list)  # the lets that are conditions
     functions: list = field(default_factory=list)  # the lets that take two numbers
+    totals: bool = False  # only rules may read the whole world
     sums: int = 0  # how many `own` may leave
     depth: int = 0
 
@@ -190,11 +191,32 @@ class QuantityExpressions(Expressions):
 
     def _region(self, part, *more):
         area = f"region({self.common(empty=not self.infinite).text})"
+        if self.totals and self.maybe(0.4):
+            return self._total(part)
+        if not self.infinite and self.maybe(0.3):
+            area = "region(at(0, 0))"
         if more and self.maybe(0.4):
             return Number(f"count({self.common().text}, {area})", self._some((0, 1, 1, 2, 5, 20)))
-        with self.where(sums=0, reach=1, depth=self.depth + 1, random=False, rule_lets=[]):
-            text, samples = part(0)
+        text, samples = self._anywhere(part)
         return Number(f"{self.rng.choice(('least', 'most', *more))}({text}, {area})", samples)
+
+    def _total(self, part):
+        if self.infinite or self.maybe(0.3):
+            counts = self._some((0, 3, 40, 200))
+            text = f"total({self.common(empty=not self.infinite).text})"
+            return (
+                Number(f"(1.0 * {text})", [*map(float, counts)])
+                if part == self.real
+                else Number(text, counts)
+            )
+        text, samples = self._anywhere(part)
+        form = self.rng.choice(("total(0 + {})", "least({}, world)", "most({}, world)"))
+        return Number(form.format(text), samples)
+
+    def _anywhere(self, part):
+        inside = {"sums": 0, "reach": 1, "random": False, "totals": False, "rule_lets": []}
+        with self.where(depth=self.depth + 1, **inside):
+            return part(0)
 
     def area(self):
         if self.maybe(0.15):

@@ -147,7 +147,8 @@ class _QuantityWriter(Writer):
 
     def _passes(self):
         write, nested = self.write, self.maybe(0.35) and not self.options.bitwise
-        lines = list(super()._passes())
+        with write.where(totals=True):
+            lines = list(super()._passes())
         if self.options.bitwise:
             return lines
         if not lines[0].startswith("pass"):
@@ -156,7 +157,7 @@ class _QuantityWriter(Writer):
         place = self.rng.choice([*starts, len(lines)])
         if self.maybe(0.65):
             repeat = " repeat 2" if self.maybe(0.2) else ""
-            with write.where(rule_lets=[]):
+            with write.where(rule_lets=[], totals=True):
                 sends = [self._send() for _ in range(self.rng.choice((1, 1, 2, 3)))]
             lines[place:place] = [f"pass flow{repeat} {{", *sends, "}"]
         if nested:
@@ -173,8 +174,8 @@ class _QuantityWriter(Writer):
         tests = [write.condition(0)] if self.maybe(0.4) else []
         if self.options.quiet or self.maybe(0.5):  # downhill, so it comes to rest
             amount = f"({one.name} - {one.name}{to}) / {self.rng.choice((8, 9, 16))}"
-            if self.options.quiet and one.is_real:
-                tests.append(f"{one.name} - {one.name}{to} > {decimal(one.high / 4)}")
+            if self.options.quiet:
+                tests.append(f"{one.name} - {one.name}{to} > {decimal(one.high / 4 - one.low / 4)}")
         else:
             amount = (write.any if one.is_real else write.number)(self.rng.choice((0, 1))).text
             if self.options.infinite:

@@ -23,12 +23,12 @@ def test_every_kind_of_node_and_change_appears():
     rules = [rule for each in programs for rule in each.rules]
     fills = (line for each in programs for line in each.scenes[0].lines)
     nodes = {*effects.nodes(rules), *ir.walk(*(v for line in fills for _, v in line.assignments))}
-    assert {type(node) for node in nodes} == set(ir.Node.__args__) - {ir.Total}
+    assert {type(node) for node in nodes} == set(ir.Node.__args__) - {ir.Emitted}
     operators = {node.operator for node in nodes if isinstance(node, ir.Apply)}
     only_inside_functions = {"down", "double", "whole", "bits", "from_bits"}
     assert operators | only_inside_functions == {*ir.OPERATORS, *ir.DERIVED}
-    joins = {(type(n), n.operator) for n in nodes if isinstance(n, ir.Over | ir.Region)}
-    assert len(joins) == 6
+    joins = {(type(n), n.operator) for n in nodes if isinstance(n, ir.Over | ir.Global)}
+    assert len(joins) == 9
     assert {node.name for node in nodes if isinstance(node, ir.Variable)} >= {"run", "dx", "dy"}
     images = [image for rule in rules for image in rule.images]
     aimed = (change for image in images for change in image.changes if isinstance(change, ir.Aimed))

@@ -16,6 +16,13 @@ def nodes(rules: Iterable[ir.Rule]) -> Iterator[ir.Node]:
     return (node for rule in rules for image in rule.images for node in image.nodes())
 
 
+def all_nodes(program: ir.Program) -> Iterator[ir.Node]:
+    """Those of its rules and its sends."""
+    sends = (send for each in program.passes for send in each.sends)
+    yield from nodes(program.rules)
+    yield from ir.walk(*(amount for send in sends for _, amount in send.images))
+
+
 def changes(rules: Iterable[ir.Rule]) -> Iterator[ir.Change]:
     return (change for rule in rules for image in rule.images for change in image.cases)
 

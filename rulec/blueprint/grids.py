@@ -9,6 +9,7 @@ from rulec.analysis.effects import lookbacks, marks_in_force
 from rulec.analysis.reach import Reach, extent
 from rulec.base.tuning import Tuning
 from rulec.blueprint.segment import Address, Kernel, Segment, Word
+from rulec.blueprint.surveys import Surveys
 from rulec.kernels import decision
 from rulec.kernels.tiles import extended_halo, finite_halo, infinite_halo, log, ragged_halo
 from rulec.kernels.tiles.layout import SIDES, Grid, Job, Room, Run, Share, Step, Strip, Tile
@@ -89,13 +90,14 @@ def add_grid(
     if extends := program.edges.extends[0] | program.edges.extends[1] << 1:
         halos = extended_halo.fill_halo
     held = {n for n in planes if planes[n].role in ("state", "quantity")}
+    surveys = Surveys(segment, plan, program.is_hex)
     segment.fill(grid, Grid, {
         **layout._asdict(),
-        **_schedule(segment, program, plan, layout, occasions, is_hot),
+        **_schedule(segment, program, plan, layout, occasions, is_hot, surveys),
         "width": program.size[0], "height": program.size[1], "infinite": program.edges.infinite,
         "wraps_across": program.edges.wraps[0], "wraps_down": program.edges.wraps[1],
         "reach_across": plan.reach[0], "reach_down": plan.reach[1],
-        "coarse": plan.coarse, "undivided": plan.undivided, "blinks": plan.blinks,
+        "coarse": plan.coarse, "has_regions": bool(surveys.labels), "blinks": plan.blinks,
         "plane_count": len(numbers), "slices": slices, "stamp_count": plan.stamp_count,
         "depths": segment.table(BITS[planes[n].type] if n in planes else 0 for n in numbers),
         "walls": sides, "end_walls": ends,
@@ -104,7 +106,7 @@ def add_grid(
         "borrowed": segment.table([*(plane.number for plane in borrowed), -1]),
         "marks_bit": sum({1 << n // 2 for n in planes if planes[n].role == "marks"}),
         "flipped": sum(1 << n // 2 for n in planes if n % 2),
-        "rooms": segment.records(Room, *rooms, {}),
+        "rooms": segment.records(Room, *rooms, *surveys.rooms, {}),
         "fill_halo": Kernel(halos, is_hot=True),
         "fill_ragged_halo": Kernel(ragged_halo.fill_halo, is_hot=True) if may_be_ragged else 0,
         "count_at": -1, "threads": 1, "jobs": jobs, "job_count": threads,
@@ -170,6 +172,7 @@ def _schedule(
     layout: Layout,
     occasions: Sequence[int],
     is_hot: bool,
+    surveys: Surveys,
 ) -> dict[str, Word]:
     steps: list[dict[str, Word]] = []
     for part in (part for planned in plan.passes for part in planned.parts):
@@ -186,6 +189,8 @@ def _schedule(
     numbers = [segment.table(planned.numbers) for planned in plan.passes]
     watches = [segment.table([*plan.watches(number), -1]) for number in range(len(plan.passes))]
     ends = [0, *accumulate(len(planned.stages) for planned in plan.passes)]
+    records = segment.records(Step, *steps)
+    surveyed = [surveys.of_pass(n, records, ends[n], each) for n, each in enumerate(numbers)]
     occasions = occasions or [draws.pass_occasion(run.number, run.repeat) for run in program.runs]
     runs: list[dict[str, Word]] = []
     for (number, repeat, _), marked, lookback, occasion in zip(
@@ -194,14 +199,15 @@ def _schedule(
         planned = plan.passes[number]
         runs.append({
             "number": number, "repeat": repeat, "occasion": occasion, "numbers": numbers[number],
-            "first_step": ends[number], "last_step": ends[number + 1] - 1,
+            "first_step": ends[number] + sum(len(each.stages) for each in planned.surveys),
+            "last_step": ends[number + 1] - 1, **surveyed[number],
             "proposal_step": ends[number] + planned.proposal,
             "marked": marked, "marks": program.passes[number].marks,
             "lookback": lookback, "changes": plan.changes(number), "watches": watches[number],
             "flipped": sum(1 << n // 2 for n in planned.flips), "upstream": _upstream(planned),
         })  # fmt: skip
     return {
-        "steps": segment.records(Step, *steps),
+        "steps": records,
         "runs": segment.records(Run, *runs),
         "run_count": len(runs),
     }

@@ -25,7 +25,12 @@ if TYPE_CHECKING:
 
 ENGINES = ("auto", "reference", "bytes", "bits", "hashlife")
 
-_BEYOND_BITS = {ir.Over: "sum`, `least` or `most", ir.Region: "region", ir.Inside: "span"}
+_BEYOND_BITS = {
+    ir.Over: "sum`, `least` or `most",
+    ir.Region: "region",
+    ir.Total: "total`, `least` or `most",
+    ir.Inside: "span",
+}
 _MOST_SLICED_STATES = 16
 _MOST_SLICED_REACH = 2
 # Past these, a circuit takes longer to build and compile than its speed is likely to repay.

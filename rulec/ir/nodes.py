@@ -193,6 +193,7 @@ class Region:
     operator: Literal["+", "min", "max"]
     body: Node  # without `dx`, `dy` and `Own`, except inside an `Over` of its own
     states: StateSet
+    alike: bool = False  # then cells join only if they hold the same state
 
 
 @dataclass(frozen=True, slots=True)
@@ -259,9 +260,10 @@ class Moved:
 
 @dataclass(frozen=True, slots=True)
 class Total:
-    """The body at every cell, added. Only in a measure or a test. A truth counts as 1."""
+    """The body at every cell, joined. A truth counts as 1. `min` and `max` are a `Region`'s."""
 
     body: Node
+    operator: Literal["+", "min", "max"] = "+"
 
     @property
     def counted(self) -> StateSet | None:
@@ -303,7 +305,8 @@ class Apply:
 Uniform: TypeAlias = Constant | Real | Datum  # the same at every cell and time
 Leaf: TypeAlias = Uniform | Variable | Read | Stored | Is | Inside | Count | Roll | Moved | Emitted
 # The bodies of these are worked out at other cells.
-Nested: TypeAlias = Over | Choice | Own | Region | Total
+Global: TypeAlias = Region | Total  # a cell at any distance may have a say in them
+Nested: TypeAlias = Over | Choice | Own | Global
 Node: TypeAlias = Leaf | Nested | CountLike | Lookup | Chance | Noise | Apply
 
 TIME = Variable("t")

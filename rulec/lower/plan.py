@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from textwrap import dedent
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulec import ir
 from rulec.analysis.reach import Reach, extent
@@ -76,12 +76,44 @@ class Part:
         return _source("", self.stages)
 
 
+class Membership(NamedTuple):
+    """The set of some regions, and the planes that `kernels.tiles.labels` keeps for it."""
+
+    states: ir.StateSet
+    alike: bool
+    outsider: int
+    keys: Plane
+    pieces: Plane
+
+
+class Surveyed(NamedTuple):
+    """Fields of a `kernels.tiles.surveys.Value`. The answer is a place among the pass's numbers."""
+
+    operator: int
+    is_real: bool
+    answer: int
+    place: int
+
+
+@dataclass(frozen=True)
+class Survey:
+    """As `kernels.tiles.layout.Survey`. One of totals has no `members`."""
+
+    stages: tuple[Stage, ...]
+    values: tuple[Surveyed, ...]
+    words: int
+    members: Membership | None
+    is_volatile: bool
+    is_nested: bool
+
+
 @dataclass(frozen=True)
 class PassPlan:
-    stages: tuple[Stage, ...]
+    stages: tuple[Stage, ...]  # those of its surveys come first
     chain_offsets: tuple[ir.Offset, ...] = ()  # the moves that can form chains
     proposal: int = 0  # the index of the stage that proposes
     numbers: Table = field(default_factory=Table)  # what may change without compiling
+    surveys: tuple[Survey, ...] = ()
 
     @cached_property
     def flips(self) -> frozenset[int]:
@@ -111,7 +143,6 @@ class Plan:
     sum_rows: int = 0  # a thread's room for running sums, in rows of a byte a cell
     table_room: int = 0  # and its bytes for walking a decision tree; 0 if no pass has one
     coarse: bool = False  # every tile that is awake takes part in every stage
-    undivided: bool = False  # no tile sleeps until all can
     blinks: bool = False  # a sleeping tile may differ between the two buffers
     logs: bool = False  # some stage writes to `Job.log`
     wires_params: bool = False  # its circuits have the values of real params built in
@@ -146,11 +177,12 @@ class Plan:
 
     def watches(self, number: int) -> list[int]:
         """The stamps of all that can make a pass propose something else."""
-        read = {
-            plane.number for stage in self.passes[number].parts[0].stages for plane in stage.planes
-        }
-        own = (stamp for flips, stamp in self._own_stamps.items() if flips & read)
-        return [CHANGED, RESTLESS + number, *own]
+        return [RESTLESS + number, *self.changes_to(self.passes[number].parts[0].stages)]
+
+    def changes_to(self, stages: Sequence[Stage]) -> list[int]:
+        """The stamps that are left where something changes that these stages read."""
+        read = {plane.number for stage in stages for plane in stage.planes}
+        return [CHANGED, *(stamp for flips, stamp in self._own_stamps.items() if flips & read)]
 
     @cached_property
     def planes(self) -> list[Plane]:

@@ -78,6 +78,8 @@ def _fault(rule: ir.Rule) -> str | None:
         return "two of its images may both match, and one is then chosen at random"
     if any(isinstance(node, ir.Region) for node in effects.nodes([rule])):
         return "a `region` may reach any distance"
+    if any(isinstance(node, ir.Total) for node in effects.nodes([rule])):
+        return "it reads a `total`, or another number of the whole world"
     names = [node.name for node in effects.nodes([rule]) if isinstance(node, ir.Variable)]
     if axis := next((name for name in names if name in ("x", "y")), None):
         return f"it reads `{axis}`, so equal squares in different places may differ"

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
 from rulec import ir
-from rulec.analysis import reach
+from rulec.analysis import effects, reach
 from rulec.base.memory import require_memory
 from rulec.engines.canvas import islands, occupied_boxes
 from rulec.engines.reference.moment import Moment, Patch, Store
@@ -42,6 +43,7 @@ class Stepper:
     def __init__(self, program: ir.Program, seed: int) -> None:
         self._program, self._seed = program, seed
         self._spread = max(1, *reach.spread(program))  # at least 1, so that no region is cut
+        self._has_totals = any(isinstance(node, ir.Total) for node in effects.all_nodes(program))
 
     def runs(self, block: Block, generation: int) -> Iterator[Run]:
         """The runs that take a whole finite world, or one island, to the next generation."""
@@ -64,6 +66,8 @@ class Stepper:
         if program.edges.infinite:
             boxes = occupied_boxes(world.blocks(), program.quantities)
             boxes = islands([*boxes, also] if also else boxes, self._spread)
+            if self._has_totals and boxes:
+                boxes = [reduce(Box.union, boxes)]
         for box in boxes:
             require_room(program, box)
             yield world.read_block(box)

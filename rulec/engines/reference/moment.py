@@ -48,6 +48,7 @@ class Moment:
     counts: Callable[[], Sequence[int]] | None = None  # a quick way to count the states
     emitted: Sequence[int] = ()  # how often each event happened in the last generation
     regions: dict[tuple[ir.Region, Box], Values] = field(default_factory=dict)  # by island
+    totals: dict[ir.Total, Values] = field(default_factory=dict)
     # For `t` and totals: their values at many generations, to work out a measure at them all.
     given: Mapping[ir.Node, Values] = field(default_factory=dict)
 

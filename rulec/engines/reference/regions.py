@@ -9,22 +9,20 @@ from rulec.world.grid import Values
 _JOINS = {"+": np.add, "min": np.minimum, "max": np.maximum}
 
 
-def over_regions(
-    operator: str, values: Values, members: NDArray[np.bool_], program: ir.Program
-) -> Values:
-    """For each cell, the values of its region, joined."""
-    labels, values = _labels(members, program), values.ravel()
+def over_regions(operator: str, values: Values, keys: Values, program: ir.Program) -> Values:
+    """For each cell, the values of its region, joined. Equal keys join, unless negative."""
+    labels, values = _labels(keys, program), values.ravel()
     joined = np.zeros(labels.max() + 1, values.dtype)
     if operator != "+":
         joined[labels] = values
     _JOINS[operator].at(joined, labels, values)
-    return joined[labels].reshape(members.shape)
+    return joined[labels].reshape(keys.shape)
 
 
-def _labels(members: NDArray[np.bool_], program: ir.Program) -> NDArray[np.int64]:
+def _labels(keys: Values, program: ir.Program) -> NDArray[np.int64]:
     """A number for each cell, by row and then column, that only its region has."""
-    wraps = program.edges.wraps
-    to_left, to_above = members & np.roll(members, 1, 1), members & np.roll(members, 1, 0)
+    wraps, members = program.edges.wraps, keys >= 0
+    to_left, to_above = (members & (keys == np.roll(keys, 1, axis)) for axis in (1, 0))
     to_left[:, 0] &= wraps[0]
     to_above[0] &= wraps[1]
     # Each stretch of a row starts with a number of its own.
@@ -35,7 +33,7 @@ def _labels(members: NDArray[np.bool_], program: ir.Program) -> NDArray[np.int64
     one = np.concatenate((stretch[to_above], stretch[seam, 0]))
     other = np.concatenate((np.roll(stretch, 1, 0)[to_above], stretch[seam, -1]))
     if program.is_hex:
-        to_corner = members & np.roll(members, (1, 1), (0, 1))
+        to_corner = members & (keys == np.roll(keys, (1, 1), (0, 1)))
         to_corner[:, 0] &= wraps[0]
         to_corner[0] &= wraps[1]
         one = np.concatenate((one, stretch[to_corner]))

@@ -222,7 +222,9 @@ class View:
             case ir.Moved(mark):
                 return np.not_equal(self.moment.read_marks(self.box) & 1 << mark, 0)
             case ir.Total():
-                return self._total(node)
+                if node not in self.moment.totals:
+                    self.moment.totals[node] = self._total(node)
+                return self.moment.totals[node]
         assert_never(node)
 
     def _remembered(self, node: _Node, work_out: Callable[[_Node], Values]) -> Values:
@@ -281,7 +283,7 @@ class View:
                 result[shared.within(box)] = self._over_regions(node, island)[shared.within(island)]
         return result
 
-    def _alone(self, node: ir.Region) -> Values:
+    def _alone(self, node: ir.Global) -> Values:
         values = self.everywhere(node.body)
         is_number = (values < 0) | (values > 0)  # neither NaN nor -0.0
         return np.where(is_number, values, values.dtype.type(0))
@@ -290,10 +292,8 @@ class View:
         known = self.moment.regions
         if (node, island) not in known:
             view = View(self.moment, island)
-            members = view.among(node.states)
-            known[node, island] = over_regions(
-                node.operator, view._alone(node), members, self.program
-            )
+            keys = np.where(view.among(node.states), view.states() * np.int16(node.alike), -1)
+            known[node, island] = over_regions(node.operator, view._alone(node), keys, self.program)
         return known[node, island]
 
     def _total(self, node: ir.Total) -> Values:
@@ -302,6 +302,10 @@ class View:
             counts = moment.counts()
             return uniform(sum(counts[state] for state in ir.members(node.counted)))
         boxes = moment.inhabited(reach.extent(reach.seen([body])))
+        if node.operator != "+":
+            extreme = np.min if node.operator == "min" else np.max
+            found = extreme([extreme(View(moment, box)._alone(node)) for box in boxes])
+            return uniform(found.item(), ir.kind_of(node))
         parts = (View(moment, box).everywhere(body) for box in boxes)
         if ir.kind_of(body) == "real":
             return uniform(ir.rounded(real_total(parts)), "real")

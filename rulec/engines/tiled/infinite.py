@@ -157,7 +157,7 @@ class InfiniteEngine(TiledEngine):
     def _make(self, x: int, y: int) -> None:
         self._numbers[x, y] = number = self._free.pop()
         tile = self.tiles[number]
-        tile["x"], tile["y"], tile["pushing"] = x, y, 0
+        tile["x"], tile["y"], tile["pushing"], tile["listening"] = x, y, 0, 0
         self._grid.tile_count = max(self._grid.tile_count, number + 1)
         for side, place in enumerate(self._neighbours(x, y)):
             self.links[number, side] = neighbour = self._numbers.get(place, MISSING)
@@ -188,19 +188,26 @@ class InfiniteEngine(TiledEngine):
         self.tiles["wants"][wanting] = self._grid.starved = 0
         self._wake(list(places))
 
+    def _are_empty(self, numbers: Values) -> Values:
+        inner, found = self._inner, np.ones(len(numbers), np.bool_)
+        left, right = (x // 8 if self._grid.slices else x for x in (inner.x, inner.x + inner.width))
+        for plane in self.plan.contents:
+            cells = self._slots(plane)[numbers[found], inner.y : inner.y + inner.height, left:right]
+            found[found] = ~(cells != self._empty(plane)).any(axis=(1, 2))
+        return found
+
     def _reclaim(self) -> None:
         """Free the tiles that are asleep and empty."""
-        until, inner = self.until, self._inner
+        until = self.until
         asleep = (until < self._grid.clock) & (self.flags & (AWAKE | DUE) == 0)
         numbers = np.flatnonzero(asleep & (until != _FREE) & (until != self._found_full))
         self._found_full[numbers] = until[numbers]
-        for plane in self.plan.planes:
-            if plane.role in ("state", "quantity"):
-                left, right = (
-                    x // 8 if self._grid.slices else x for x in (inner.x, inner.x + inner.width)
-                )
-                cells = self._slots(plane)[numbers, inner.y : inner.y + inner.height, left:right]
-                numbers = numbers[~(cells != self._empty(plane)).any(axis=(1, 2))]
+        numbers = numbers[self._are_empty(numbers)]
+        if any(each.surveys for each in self.plan.passes):
+            # A survey makes no tiles, so it needs all those from which a particle can be seen.
+            self._found_full[numbers], around = _FREE, self.links[numbers]
+            others = np.unique(around[around >= 0])
+            numbers = numbers[~np.isin(around, others[~self._are_empty(others)]).any(axis=1)]
         for number in numbers.tolist():
             del self._numbers[self.tiles[["x", "y"]][number].item()]
             for side, neighbour in enumerate(self.links[number].tolist()):

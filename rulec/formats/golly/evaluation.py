@@ -163,7 +163,9 @@ class Evaluator:
                 raise Inexpressible(f"reads `{name}`")
             case ir.Stored(quantity):
                 raise Inexpressible(f"reads the {quantity.kind} `{quantity.name}`")
-            case ir.Total() | ir.Region() | ir.Emitted():
+            case ir.Total() | ir.Emitted():
+                raise Inexpressible("reads a `total`, or another number of the whole world")
+            case ir.Region():
                 raise Inexpressible("reads a `region`, which can reach across the world")
             case ir.Inside():
                 if (self.program.edges.left_right, self.program.edges.top_bottom) != (None, None):

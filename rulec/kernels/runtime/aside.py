@@ -6,6 +6,7 @@ from rulec.kernels.runtime.records import World
 from rulec.kernels.runtime.states import read_states
 from rulec.kernels.tiles.buffers import flip
 from rulec.kernels.tiles.layout import SERIAL, Grid, Run
+from rulec.kernels.tiles.surveys import take_surveys
 from rulec.kernels.tiles.teamwork import map_strip
 from rulec.kir.language import call
 
@@ -24,12 +25,13 @@ def share_cells(world: World, grid: Grid) -> int:
 
 
 def perform(world: World, grid: Grid, run: Run, generation: int, top: int, height: int) -> None:
-    """On some whole rows, or on all of them where a region may reach further."""
+    """On some whole rows. Its regions and totals take in all of them."""
     job, strip = grid.jobs, grid.strips
-    strip.y, strip.height = 0 if grid.undivided else top, grid.height if grid.undivided else height
+    strip.y, strip.height = top, height
     strip.at, strip.width, strip.activity = index_of(grid, 0, strip.y), grid.width, grid.activity
     grid.strip_count, grid.generation, job.generation = 1, generation, generation
     job.key, job.numbers = fork(fork(fork(world.seed, 1), generation), run.occasion), run.numbers
+    take_surveys(job, run, 1)
     for number in range(run.first_step, run.last_step + 1):
         step = grid.steps[number]
         job.table = step.table

@@ -32,6 +32,10 @@ def set_params(world: World, first: int, count: int, values: Doubles) -> int:
     for number in range(world.quantity_count):
         if quantities >> number & 1:
             _hold_again(grid, world.quantities[number])
+    for number in range(grid.run_count):
+        run = grid.runs[number]
+        for place in range(run.survey_count * (passes >> run.number & 1)):
+            run.surveys[place].since = 0
     for tile in range(grid.tile_count):
         if quantities:
             wake_tile(grid, tile)

@@ -22,7 +22,7 @@ def reset(world: World, number: int) -> int:
     error = share_cells(world, grid)
     if error:
         return error
-    if world.grid.slices and not grid.reach_across | grid.reach_down | grid.undivided:
+    if world.grid.slices and not grid.reach_across | grid.reach_down:
         # Fills that read only their own cell can write in place, which halves the memory in use.
         grid.jobs.planes[1] = grid.jobs.planes[0]
     world.generation = scene.generation

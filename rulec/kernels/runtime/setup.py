@@ -6,6 +6,7 @@ from rulec.kernels.runtime.particles import give_starts
 from rulec.kernels.runtime.records import NO_MEMORY, ROOT, TOO_LARGE, TOO_SMALL, Header, World
 from rulec.kernels.runtime.waking import wake_tile
 from rulec.kernels.runtime.walls import build_walls
+from rulec.kernels.tiles.labels import SPARE_PIECES
 from rulec.kernels.tiles.layout import WALL, Grid, Room
 from rulec.kir.language import Words, address, call, copy_bytes, export, fill_bytes, outline, where
 
@@ -70,10 +71,11 @@ def make_rooms(world: World, grid: Grid) -> int:
     """For the grid's `stride`, `plane_rows` and numbers of tiles."""
     # A bit-sliced stage reads, and ignores, a few rows above the first as it warms up.
     room, first = grid.rooms, grid.stride + _SLACK & -64
-    end = first
+    end, tiles = first, grid.tile_rows * grid.tile_columns
     while address(room.place):
         end, room = end + _size_of(grid, room), room[1]
-    start = allocate(world.allocate, end)
+    fits = grid.plane_rows * grid.stride + SPARE_PIECES * tiles < 1 << 31 or not grid.has_regions
+    start = allocate(world.allocate, end) if fits else 0
     if not start:
         return NO_MEMORY
     grid.memory, grid.world, room, end = start, address(world), grid.rooms, start + first
@@ -82,7 +84,7 @@ def make_rooms(world: World, grid: Grid) -> int:
         end, room = end + _size_of(grid, room), room[1]
     for thread in range(grid.job_count):
         grid.jobs[thread].stride = grid.stride
-    for stamp in range(grid.tile_rows * grid.tile_columns * grid.stamp_count):
+    for stamp in range(tiles * grid.stamp_count):
         grid.stamps[stamp] = _NEVER
     return 0
 

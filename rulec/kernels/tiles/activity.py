@@ -15,6 +15,7 @@ from rulec.kernels.tiles.layout import (
     HOT,
     HOT_AT_BOTTOM,
     HOT_AT_TOP,
+    LISTENING,
     MISSING,
     PUSHING,
     RESTLESS,
@@ -44,12 +45,10 @@ def list_due(job: Job, run: Run) -> int:
     grid = job.grid
     flags, until, stack, stamps = grid.flags, grid.until, grid.stack, grid.stamps
     clock, since, slots = grid.clock, grid.tick - run.lookback, grid.stamp_count
-    anywhere, awake, due = False, 0, 0
-    for index in range(grid.tile_count * grid.undivided):
-        anywhere |= until[index] >= clock
+    awake, due = 0, 0
     for index in range(grid.tile_count):
         found = flags[index] & (DIRTY | UNEVEN)
-        if anywhere or until[index] >= clock:
+        if until[index] >= clock:
             found, awake = found | AWAKE, awake + 1
             watches = run.watches
             while watches[0] >= 0 and stamps[slots * index + watches[0]] < since:
@@ -173,10 +172,12 @@ def absorb_activity(grid: Grid, run: Run, strip: Strip, proposed: int, hot_means
         activity, width = grid.activity + tile.activity, -(-tile.width >> shift)
         report = _reports(activity, 0, width)
         if proposed:
-            tile.pushing = tile.pushing & ~(1 << run.number) | (report & PUSHING != 0) << run.number
+            bit = 1 << run.number
+            tile.pushing = tile.pushing & ~bit | where(report & PUSHING != 0, bit, 0)
+            tile.listening = tile.listening & ~bit | where(report & LISTENING != 0, bit, 0)
         if hot_means != ASKED:
             _note_buffers(grid, index, run, report & HOT)
-        if report:
+        if report & ~LISTENING:
             left = _reports(activity, 0, min(-(-reach >> shift), width))
             right = _reports(activity, max(tile.width - reach, 0) >> shift, width)
             for kind in range(2):

@@ -22,6 +22,7 @@ HOT = 1  # a cell changed here or, where later stages settle proposals, one was 
 HOT_AT_TOP, HOT_AT_BOTTOM = 2, 4  # and near enough to matter to the next tile
 RESTLESS_SHIFT = 3  # the next three bits say the same of cells at which a draw or `t` has a say
 PUSHING = 64  # a move was proposed
+LISTENING = 128  # a region or a total may have a say: see `surveys`
 
 # How a step is run.
 MAP = 0  # on every strip, in parallel
@@ -53,6 +54,7 @@ class Tile(Record):
     height: int
     activity: int  # the index of its first column in `Grid.activity`
     pushing: int  # a bit for each pass in which it last proposed a move
+    listening: int  # and for each in which it last reported LISTENING
     wants: int  # a bit for each missing neighbour that has to exist
     uneven: int  # bit n is set if the planes 2n and 2n + 1 may differ in it
     marks: int  # those that its cells may have
@@ -93,11 +95,29 @@ class Step(Record):
     nanoseconds: int
 
 
+class Survey(Record):
+    """Some totals, or some values over the regions of one set, that a pass reads."""
+
+    function: int
+    steps: Step
+    watches: Words  # the stamps that make it look at a tile again
+    since: int  # the tick at which it last ran
+    is_volatile: int  # it has to look at every tile in every run
+    is_nested: int  # or whenever an earlier survey has found a change
+    values: int  # the address of its `surveys.Value` records
+    value_count: int
+    tiles: Words  # what it keeps for each tile
+    words: int  # and how many words that is
+    labels: int  # the address of its `labels.Labels`, or 0
+
+
 class Run(Record):
     """One repeat of one pass."""
 
     number: int  # of the pass
-    first_step: int
+    surveys: Survey
+    survey_count: int
+    first_step: int  # after those of the surveys
     proposal_step: int
     last_step: int
     lookback: int  # in ticks: how old a change may be, and still matter to this run
@@ -160,8 +180,8 @@ class Grid(Record):
     wraps_down: int
     infinite: int
     coarse: int  # every tile that is awake takes part in every step
+    has_regions: int  # whose pieces are numbered in 31 bits
     marks_bit: int  # as in `Tile.uneven`, for the plane of marks
-    undivided: int  # no tile sleeps until all can
     stride: int
     depths: Words  # bits a cell in each plane
     walls: Words  # for each plane, what the left and right walls hold, repeated to fill a word

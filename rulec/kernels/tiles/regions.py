@@ -1,73 +1,175 @@
-"""Joins the values of each region's cells, by union and find. Every member is in an awake tile."""
+"""The survey of the regions of one set: its pieces are joined by union and find.
 
-from collections.abc import Callable
+A tile is cut again only if its members changed, and its pieces are added up again only if their
+values did. Then the regions that reach such a tile are joined, and no others. A rule finds a cell's
+value through the number of its piece, so a new value for a region writes to no cells.
+"""
 
-from rulec.kernels.tiles.layout import Job
-from rulec.kernels.tiles.walking import each_holding, locate
-from rulec.kir.language import Bytes, Longs, Record, export
+from rulec.kernels.tiles.labels import Labels, cut, sew
+from rulec.kernels.tiles.layout import Grid, Job, Run, Survey
+from rulec.kernels.tiles.surveys import (
+    LEAST,
+    NINE_TILES,
+    Value,
+    combined,
+    is_stale,
+    map_tile,
+    neutral,
+    raise_to,
+    wake_listeners,
+    words_of,
+)
+from rulec.kir.language import (
+    Bytes,
+    Ints32,
+    Longs,
+    Vector,
+    add_lanes,
+    any_lane,
+    export,
+    inline,
+    lane_bits,
+    load,
+    outline,
+    trailing_zeros,
+    where,
+)
 
-ADD, LEAST, MOST = range(3)
-
-
-class Regions(Record):
-    """What `job.table` holds: the numbers of three planes, and how values are joined."""
-
-    members: int  # 1 at each cell of the set
-    parents: int
-    values: int  # each member's own, and afterwards its region's
-    operator: int
-    is_hex: int
+# The survey's first step reports what changed in a tile: the keys in bit 0, and then a bit for each
+# value, the last of which stands for all that follow. The other steps add up one value each.
+KEYS_CHANGED, LAST_BIT = 1, 62
+# A tile's words: the version of its patch that was added up, and whether that was just now.
+_VERSION, _RECUT, TILE_WORDS = range(3)
 
 
 @export
-def join(job: Job) -> None:
-    _each_member(job, _plant)
-    _each_member(job, _unite)
-    _each_member(job, _spread)
+def survey_regions(job: Job, run: Run, survey: Survey) -> int:
+    """The result is whether any value may have changed."""
+    grid, labels, count = job.grid, Labels(survey.labels), 0
+    for index in range(grid.tile_count):
+        if is_stale(grid, survey, index) and _add_up(job, run, survey, index):
+            labels.queue[count] = index
+            count += 1
+    if not count:
+        return 0
+    count = _list_joined(grid, survey, count)
+    _unite(job, labels, count)
+    for number in range(survey.value_count):
+        _join(grid, run, labels, Value(survey.values)[number], count)
+    return 1
 
 
-def _each_member(job: Job, visit: Callable[[Job, int, int, int, int], None]) -> None:
-    for index in range(job.grid.strip_count):
-        each_holding(job, job.grid.strips[index], Regions(job.table).members, 1, visit)
+@outline
+def _add_up(job: Job, run: Run, survey: Survey, index: int) -> int:
+    """Bring a tile's pieces and their parts up to date. The result is whether any changed."""
+    labels, words = Labels(survey.labels), words_of(survey, index)
+    patch, changed = labels.patches[index], map_tile(job, survey.steps, index, words)
+    if changed & KEYS_CHANGED or not patch.version:
+        cut(job, labels, index)
+    if words[_VERSION] != patch.version:  # perhaps the survey of another pass has cut it
+        words[_VERSION], words[_RECUT], changed = patch.version, 1, -1
+        wake_listeners(job.grid, run, index, patch.sides)
+    for number in range(survey.value_count if patch.sides else 0):
+        if changed >> min(1 + number, LAST_BIT) & 1:
+            value = Value(survey.values)[number]
+            for piece in range(patch.first, patch.stop):
+                value.parts[piece] = neutral(value)
+            map_tile(job, survey.steps[1 + number], index, value.parts)
+    return changed
 
 
-def _root(job: Job, at: int) -> int:
-    parents = Longs(job.planes[Regions(job.table).parents])
-    while parents[at] != at:
-        parents[at] = parents[parents[at]]
-        at = parents[at]
-    return at
+def _list_joined(grid: Grid, survey: Survey, count: int) -> int:
+    """Add to the queue every tile that a region may lead to from those in it, or did lead to."""
+    labels, place = Labels(survey.labels), 0
+    labels.clock += 1
+    for first in range(count):
+        labels.patches[labels.queue[first]].listed = labels.clock
+    while place < count:
+        index, place = labels.queue[place], place + 1
+        words = words_of(survey, index)
+        sides, words[_RECUT] = NINE_TILES if words[_RECUT] else labels.patches[index].sides, 0
+        while sides:
+            side, sides = trailing_zeros(sides), sides & sides - 1
+            neighbour = grid.links[9 * index + side]
+            patch = labels.patches[max(neighbour, 0)]
+            if neighbour >= 0 and patch.listed != labels.clock and patch.sides >> 8 - side & 1:
+                patch.listed, labels.queue[count] = labels.clock, neighbour
+                count += 1
+    return count
 
 
-def _plant(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    Longs(job.planes[Regions(job.table).parents])[at] = at
+def _unite(job: Job, labels: Labels, count: int) -> None:
+    """Afterwards, each piece's parent is the one that stands for its region."""
+    parents = labels.parents
+    for place in range(count):
+        sew(job, labels, labels.queue[place])
+        patch = labels.patches[labels.queue[place]]
+        for piece in range(patch.first, patch.stop):
+            parents[piece] = piece
+    for place in range(count):
+        patch = labels.patches[labels.queue[place]]
+        for link in range(patch.first, patch.link_stop):
+            pair = labels.links[link]
+            one, other = _root(parents, pair >> 32), _root(parents, pair & 0xFFFFFFFF)
+            parents[max(one, other)] = min(one, other)
+    for place in range(count):
+        patch = labels.patches[labels.queue[place]]
+        for piece in range(patch.first, patch.stop):
+            parents[piece] = _root(parents, piece)
 
 
-def _unite(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    grid = job.grid
-    has_right = (x + 1 < grid.width) | (grid.wraps_across + grid.infinite > 0)
-    if has_right:
-        _unite_with(job, tile, x + 1, y, at)
-    if y + 1 < grid.height or grid.wraps_down or grid.infinite:
-        _unite_with(job, tile, x, y + 1, at)
-        if has_right and Regions(job.table).is_hex:
-            _unite_with(job, tile, x + 1, y + 1, at)
+@inline
+def _root(parents: Ints32, piece: int) -> int:
+    while parents[piece] != piece:
+        parents[piece] = parents[parents[piece]]
+        piece = parents[piece]
+    return piece
 
 
-def _unite_with(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    regions = Regions(job.table)
-    _, _, _, there = locate(job, tile, x, y)
-    if not Bytes(job.planes[regions.members])[there]:
-        return
-    one, other = _root(job, at), _root(job, there)
-    if one != other:
-        values, root = Longs(job.planes[regions.values]), min(one, other)
-        Longs(job.planes[regions.parents])[max(one, other)] = root
-        a, b = values[one], values[other]
-        least = regions.operator == LEAST
-        values[root] = a + b if regions.operator == ADD else min(a, b) if least else max(a, b)
+def _join(grid: Grid, run: Run, labels: Labels, value: Value, count: int) -> None:
+    sums, parents, answers = labels.sums, labels.parents, Longs(value.answer[0])
+    operator, parts = value.operator, value.parts
+    for place in range(count):
+        patch = labels.patches[labels.queue[place]]
+        for piece in range(patch.first, patch.stop):
+            sums[piece] = parts[piece]
+    for place in range(count):
+        patch = labels.patches[labels.queue[place]]
+        for piece in range(patch.first, patch.stop):
+            if parents[piece] != piece:
+                sums[parents[piece]] = combined(operator, sums[parents[piece]], parts[piece])
+    for place in range(count):
+        patch, changed = labels.patches[labels.queue[place]], 0
+        for piece in range(patch.first, patch.stop):
+            answer = sums[parents[piece]] ^ where(operator == LEAST, -1, 0)
+            changed, answers[piece] = changed | answers[piece] ^ answer, answer
+        if changed:
+            wake_listeners(grid, run, labels.queue[place], patch.sides)
 
 
-def _spread(job: Job, tile: int, x: int, y: int, at: int) -> None:
-    values = Longs(job.planes[Regions(job.table).values])
-    values[at] = values[_root(job, at)]
+def add_to_pieces(parts: Longs, place: Ints32, numbers: Vector, members: Vector) -> None:
+    left = members & (numbers != 0)
+    while any_lane(left):
+        piece = place[trailing_zeros(lane_bits(left))]
+        same = left & (load(place) == piece)
+        parts[piece] += add_lanes(where(same, numbers, 0))
+        left &= ~same
+
+
+def raise_pieces(
+    parts: Longs, spare: Bytes, place: Ints32, numbers: Vector, members: Vector
+) -> None:
+    while any_lane(members):
+        piece = place[trailing_zeros(lane_bits(members))]
+        same = members & (load(place) == piece)
+        raise_to(parts + piece, spare, numbers, same)
+        members &= ~same
+
+
+def of_pieces(answers: Longs, place: Ints32, pieces: Vector, found: Vector) -> Vector:
+    """The value of each cell's region. Outside the set, `found` stays as it is."""
+    left = pieces != 0
+    while any_lane(left):
+        piece = place[trailing_zeros(lane_bits(left))]
+        found, left = where(pieces == piece, answers[piece], found), left & (pieces != piece)
+    return found

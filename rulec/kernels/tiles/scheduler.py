@@ -9,6 +9,7 @@ from rulec.kernels.tiles.activity import absorb_activity, forget_activity, list_
 from rulec.kernels.tiles.buffers import even_out, flip
 from rulec.kernels.tiles.flooding import FLOODED
 from rulec.kernels.tiles.layout import ASKED, AT_REST, PAUSED, SERIAL, SWEEP, Grid, Job, Run, Step
+from rulec.kernels.tiles.surveys import take_surveys
 from rulec.kernels.tiles.teamwork import map_strip, meet
 from rulec.kir.language import Words, atomic_add, call, export, outline
 
@@ -55,6 +56,8 @@ def _plan(job: Job, run: Run, number: int, clock: int) -> None:
     if number == 0 and (clock == grid.stop or grid.budget < 0):
         grid.halted = PAUSED
         return
+    if run.survey_count:
+        take_surveys(job, run, grid.coarse)
     if list_due(job, run) == 0 and number == 0 and grid.count_at <= clock:
         grid.halted = AT_REST
     _share_out(grid)

@@ -1,16 +1,35 @@
-"""Adding a number over many cells, exactly, so that the order makes no difference.
+"""The survey of totals. They are exact, so the order of the cells makes no difference.
 
 A sum of reals is one long whole number, in units of 2^-150. Word n of it counts units of
 256^n, and takes the reals whose exponents are 8n to 8n + 7. A last word notes infinities.
 """
 
+from rulec.kernels.tiles.layout import Grid, Job, Run, Survey
+from rulec.kernels.tiles.surveys import (
+    ADD_REALS,
+    LEAST,
+    NINE_TILES,
+    OWN_TILE,
+    Value,
+    combined,
+    is_stale,
+    map_tile,
+    neutral,
+    wake_listeners,
+    words_of,
+)
 from rulec.kir.language import (
     Bytes,
+    Doubles,
+    Floats,
+    Longs,
     Vector,
     Words,
     add_lanes,
     any_lane,
     as_bits,
+    export,
+    fill_bytes,
     i32,
     lane_bits,
     store,
@@ -26,11 +45,11 @@ _DIGITS = 32
 REAL_WORDS = _DIGITS + 1
 
 
-def add_wholes(total: Words, numbers: Vector, inside: Vector) -> None:
+def add_wholes(total: Longs, numbers: Vector, inside: Vector) -> None:
     total[0] += add_lanes(where(inside, numbers, 0))
 
 
-def add_reals(total: Words, spare: Bytes, reals: Vector, inside: Vector) -> None:
+def add_reals(total: Longs, spare: Bytes, reals: Vector, inside: Vector) -> None:
     bits = where(inside, as_bits(reals), 0)
     exponents, fractions = bits >> 23 & 255, bits & 0x7FFFFF
     sizes = where(exponents != 0, fractions | 0x800000, fractions) << (max(exponents, 1) & 7)
@@ -69,3 +88,52 @@ def rounded_sum(total: Words) -> float:
             _ENDLESS if total[_DIGITS] & _FALLS else 0.0
         )
     return float(number) * unit
+
+
+@export
+def survey_totals(job: Job, run: Run, survey: Survey) -> int:
+    """Its one step adds a tile's cells to the tile's words. The result is whether any changed."""
+    grid, values, looked, changed = job.grid, Value(survey.values), False, 0
+    for index in range(grid.tile_count):
+        if is_stale(grid, survey, index):
+            words, looked = words_of(survey, index), True
+            fill_bytes(words, 0, 8 * survey.words)
+            words[0] = 1
+            for number in range(survey.value_count):
+                words[values[number].place] = neutral(values[number])
+            map_tile(job, survey.steps, index, words)
+    for number in range(survey.value_count if looked else 0):
+        value, before = values[number], values[number].answer[0]
+        if value.operator == ADD_REALS:
+            Doubles(value.answer)[0] = _sum_of_reals(job, survey, value)
+        else:
+            _join_wholes(job.grid, survey, value)
+        changed |= +(value.answer[0] != before)
+    sides = NINE_TILES if run.last_step > run.proposal_step else OWN_TILE
+    for index in range(grid.tile_count * changed):
+        if grid.tiles[index].listening >> run.number & 1:
+            wake_listeners(grid, run, index, sides)
+    return changed
+
+
+def _sum_of_reals(job: Job, survey: Survey, value: Value) -> float:
+    total = Words(job.spare)
+    fill_bytes(total, 0, 8 * REAL_WORDS)
+    for index in range(job.grid.tile_count):
+        words = words_of(survey, index) + value.place
+        for place in range(_DIGITS):
+            total[place] += words[place]
+        total[_DIGITS] |= words[_DIGITS]
+    return rounded_sum(total)
+
+
+def _join_wholes(grid: Grid, survey: Survey, value: Value) -> None:
+    total = neutral(value)
+    for index in range(grid.tile_count):
+        total = combined(value.operator, total, words_of(survey, index)[value.place])
+    total = ~total if value.operator == LEAST else total
+    value.answer[0] = total
+    if value.is_real:  # the bits of its size, with its sign
+        value.answer[0] = abs(total)
+        size = float(Floats(value.answer)[0])
+        Doubles(value.answer)[0] = -size if total < 0 else size

@@ -13,10 +13,10 @@ from rulec.analysis.reach import Reach, extent
 from rulec.analysis.uniform import is_uniform, uniform_reals
 from rulec.kernels import draws
 from rulec.kernels.noise import noise
-from rulec.kernels.tiles import lanes
+from rulec.kernels.tiles import lanes, regions
 from rulec.kir import language
 from rulec.kir.build import call, load, where
-from rulec.kir.expressions import Expression, Number, Plane, Variable, cast, operand
+from rulec.kir.expressions import Expression, Load, Number, Plane, Variable, cast, operand
 from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Body
 from rulec.lower.cells import sets
@@ -26,7 +26,7 @@ from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.simplify import simplified
 from rulec.lower.cells.weighing import weighed_sum
 from rulec.lower.data import entry
-from rulec.lower.loops import HEIGHT, INSIDE, JOB, KEY, MARKED, X, Y
+from rulec.lower.loops import HEIGHT, INSIDE, JOB, KEY, MARKED, NUMBERS, X, Y
 from rulec.world.draws import CHANCE
 
 POSSIBLE = Variable("possible", "mask")  # must cover every cell for which a chance matters
@@ -160,7 +160,9 @@ class Expressions(Arithmetic):
                 size = cast("f32", self.value(scale))
                 return call(noise, JOB, CHANCE + slot, X, Y, size)
             case ir.Total():
-                raise AssertionError(f"{node} belongs in no rule")
+                if ir.kind_of(node) == "real":
+                    return cast("f32", cast(language.Doubles, NUMBERS)[lowering.answer(node)])
+                return NUMBERS[lowering.answer(node)]
             case ir.Apply():
                 return self._shortcut(node) or self._apply(node)
         assert_never(node)
@@ -258,14 +260,18 @@ class Expressions(Arithmetic):
         return Expressions(self._lowering, self.body, {}, within)
 
     def _region(self, node: ir.Region) -> Expression:
-        """Only members have their value in the plane, as a whole number: see `regions`."""
-        type, joined = self.type_for(node), self._origin.load(self._lowering.regions[node])
+        """Only members have a piece, whose value is a whole number: see `surveys`."""
+        lowering, type = self._lowering, self.type_for(node)
+        pieces = self._origin.load(lowering.membership(node).pieces)
+        assert isinstance(pieces, Load)
+        answers = cast(language.Longs, NUMBERS[lowering.answer(node)])
+        zeros = cast("i32" if type == "f32" else type, 0)
+        joined = self.body.let(call(regions.of_pieces, answers, pieces.address, pieces, zeros))
         if type == "f32":
-            bits = self.body.let(cast("i32", joined))
-            size = self.body.let(call(language.as_real, call(abs, bits)))
-            joined = where(bits < 0, -size, size)
+            size = self.body.let(call(language.as_real, call(abs, joined)))
+            joined = where(joined < 0, -size, size)
         alone = cast(type, self.fitted(plain_value(node.body), type))
-        value = where(self.value(ir.Is(ir.HERE, node.states)), cast(type, joined), alone)
+        value = where(self.value(ir.Is(ir.HERE, node.states)), joined, alone)
         return where(self._inside(self._origin), value, 0)
 
 

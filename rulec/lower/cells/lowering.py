@@ -19,6 +19,7 @@ from rulec.lower.cells.shape import MOST_UNROLLED, Action, PassShape
 from rulec.lower.cells.storage import Storage
 from rulec.lower.data import Item, Table
 from rulec.lower.loops import KEY, NUMBERS, X, Y
+from rulec.lower.plan import Membership
 
 _T = TypeVar("_T")
 
@@ -51,14 +52,13 @@ class Lowering:
         places = {} if program.edges.infinite else dict.fromkeys("xy", (0, ir.MAX_CELLS))
         self.known = Knowledge(program.every_state, variables=places)
         self.table_room = 0
-        self.region_planes: list[Plane] = []
+        self._memberships: dict[tuple[ir.StateSet, bool], Membership] = {}
 
     def begin(self, number: int) -> None:
         """Start on a pass. Its code must not depend on what other passes needed."""
         self.number, self.sum_rows = number, 0
         self.counts_held = False
         self.numbers = Table()
-        self.regions: dict[ir.Region, Plane] = {}
         self.weighed: dict[ir.Node, int] = {}  # where among the sums each has its room
         self._shared: dict[Hashable, Any] = {}
         self.counters: dict[object, Function] = {}
@@ -69,6 +69,20 @@ class Lowering:
         if name not in self._shared:
             self._shared[name] = make()
         return self._shared[name]
+
+    def answer(self, node: ir.Global) -> int:
+        """The place among the numbers where a survey leaves it."""
+        return self.shared(("answer", node), lambda: self.reserve(0))
+
+    def membership(self, node: ir.Region) -> Membership:
+        """Every pass shares it. A member's key is 1 or, where states are kept apart, its state."""
+        if (name := (node.states, node.alike)) not in self._memberships:
+            others = ir.members(self.program.every_state & ~node.states)
+            outsider = min(others, default=-1) if node.alike else 0
+            keys = self.storage.add(f"keys_{len(self._memberships)}", "u8")
+            pieces = self.storage.add(f"pieces_{len(self._memberships)}", "i32")
+            self._memberships[name] = Membership(*name, outsider, keys, pieces)
+        return self._memberships[name]
 
     def draw(self, body: Body, purpose: int) -> tuple[Expression, ...]:
         """The top bytes, and what it takes to find the rest: as `kernels.draws` wants them."""

@@ -11,7 +11,7 @@ from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.matching import cost
 from rulec.lower.cells.moves import move_stages
 from rulec.lower.cells.propose import propose
-from rulec.lower.cells.regions import region_stages
+from rulec.lower.cells.surveys import plan_surveys
 from rulec.lower.cells.trades import trade_stages
 from rulec.lower.plan import PassPlan, Plan
 from rulec.lower.sends import sends_as_rules
@@ -58,13 +58,14 @@ def plan_bytes(program: ir.Program, most_inline: int, events: tuple[Event, ...] 
         # These come first, so that the places of their numbers do not depend on the rules.
         settling = move_stages(lowering, shape) if shape.applies else []
         settling += trade_stages(lowering, shape) if shape.trades else []
-        stages = region_stages(lowering, shape, effects.nodes(shape.one_pass.rules))
+        surveys = plan_surveys(lowering, shape, effects.nodes(shape.one_pass.rules))
+        stages = [stage for survey in surveys for stage in survey.stages]
         proposal = len(stages)
         stages.append(propose(lowering, shape, by_table=shape.number in tabled))
         stages += settling
         chains = tuple(move.offset for move in shape.moves) if shape.chains else ()
         sum_rows = max(sum_rows, lowering.sum_rows)
-        passes.append(PassPlan(tuple(stages), chains, proposal, lowering.numbers))
+        passes.append(PassPlan(tuple(stages), chains, proposal, lowering.numbers, surveys))
     influence = reach.extent(reach.influence(each.rules) for each in program.passes)
     return Plan(
         engine="bytes",
@@ -75,6 +76,5 @@ def plan_bytes(program: ir.Program, most_inline: int, events: tuple[Event, ...] 
         sum_rows=sum_rows,
         table_room=lowering.table_room,
         logs=lowering.logs,
-        coarse=lowering.busy_void or bool(lowering.region_planes),
-        undivided=bool(lowering.region_planes) and not program.edges.infinite,
+        coarse=lowering.busy_void,
     )

@@ -9,7 +9,7 @@ from rulec.analysis import effects, reach
 from rulec.analysis.matches import movers
 from rulec.analysis.watches import anything_at
 from rulec.kernels import decision
-from rulec.kernels.tiles.layout import RESTLESS_SHIFT
+from rulec.kernels.tiles.layout import LISTENING, RESTLESS_SHIFT
 from rulec.kir import language
 from rulec.kir.build import call, joined, load, where
 from rulec.kir.expressions import Expression, Number, Operand, cast, is_vector
@@ -22,6 +22,7 @@ from rulec.lower.cells.matching import RESTLESS, UNDECIDED, cost, match_function
 from rulec.lower.cells.moves import OPEN, PUSHING, STAYS, UNKNOWN, is_move, write_standing
 from rulec.lower.cells.presence import PRESENT, Nearby, gates
 from rulec.lower.cells.shape import PassShape
+from rulec.lower.cells.surveys import listening
 from rulec.lower.cells.transport import Cargo, cargoes
 from rulec.lower.data import Table
 from rulec.lower.loops import COLUMN, HOT, JOB, LANES, LENGTH, SPARE, CellWork, X, Y, report
@@ -142,9 +143,24 @@ def _unrest(lowering: Lowering, shape: PassShape, body: Body) -> list[Expression
     uncertain = [rule for rule in rules if lowering.counts_held or effects.is_uncertain(rule)]
     if program.edges.infinite and any(rule.images[0].own & 1 << ir.EMPTY for rule in uncertain):
         # No draw changes an empty region of the plane, so there is no need to keep one awake.
-        seen = reach.seen(e for rule in rules for image in rule.images for e in image.expressions)
-        return [*hot, RESTLESS & _anything_at(lowering, body, tuple(sorted(seen)))]
+        return [*hot, RESTLESS & _sees_anything(lowering, shape, body)]
     return [*hot, RESTLESS] if uncertain else hot
+
+
+def _sees_anything(lowering: Lowering, shape: PassShape, body: Body) -> Expression:
+    images = (image for rule in shape.one_pass.rules for image in rule.images)
+    seen = reach.seen(each for image in images for each in image.expressions)
+    return _anything_at(lowering, body, tuple(sorted(seen)))
+
+
+def _listening(lowering: Lowering, shape: PassShape, body: Body) -> list[Expression]:
+    """A mask of the cells that a region or a total may affect, if the pass reads any."""
+    if (node := listening(shape.one_pass.rules)) == ir.FALSE:
+        return []
+    cells = cast("mask", Expressions(lowering, body, {}).value(node))
+    if lowering.program.edges.infinite:
+        cells &= _sees_anything(lowering, shape, body)
+    return [body.let(cells)]
 
 
 def _anything_at(lowering: Lowering, body: Body, area: ir.Area) -> Expression:
@@ -170,6 +186,7 @@ def _write_proposals(
     storage = lowering.storage
     code, state = proposed(storage.code), proposed(storage.held[storage.cells])
     news: list[tuple[Expression, Operand]] = []
+    news += [(cells, LISTENING) for cells in _listening(lowering, shape, body)]
     hot = [
         proposed(cargo.held).ne(cargo.found()) for cargo in changed if cargo.held and shape.in_place
     ]

@@ -18,8 +18,6 @@ class Storage:
         self.status = self.add("status", codes, role="cleared")  # of its move, in a chain
         self.waiting = self.add("waiting", "u16")  # under `maxflow`: movers yet to be measured
         self.behind = self.add("behind", "i32")  # and the longest chain
-        self.members = self.add("members", "u8", role="cleared")  # of the set of a region
-        self.parents = self.add("parents", "i64")
         self.quantities = {
             quantity: self.add(
                 identifier(quantity.kind, quantity.number, quantity.name),

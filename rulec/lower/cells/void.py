@@ -1,12 +1,11 @@
 """Programs in which the empty plane is busy: its cells swap with each other, or set each other.
 
 That changes no cell, but it competes with the swaps and sets that do. So there every particle is
-hot and nothing else is, and the world is awake as far out as a rival can have a say. Regions on
-the plane are treated alike, since they need all their particles awake.
+hot and nothing else is, and the world is awake as far out as a rival can have a say.
 """
 
 from rulec import ir
-from rulec.analysis import effects, reach
+from rulec.analysis import reach
 from rulec.analysis.intervals import Knowledge
 
 
@@ -24,12 +23,8 @@ def _trades_in_the_void(program: ir.Program) -> list[tuple[ir.Pass, ir.Change]]:
     ]
 
 
-def has_regions(program: ir.Program) -> bool:
-    return any(isinstance(node, ir.Region) for node in effects.nodes(program.rules))
-
-
 def is_busy(program: ir.Program) -> bool:
-    return bool(_trades_in_the_void(program)) or (program.edges.infinite and has_regions(program))
+    return bool(_trades_in_the_void(program))
 
 
 def wakefulness(program: ir.Program) -> tuple[int, int]:

@@ -7,7 +7,6 @@ was too small.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -73,7 +72,7 @@ def closeups(simulation: Simulation, x: int, y: int, look: Callable[[Closeup], _
     program = simulation.program
     stepper = Stepper(program, simulation.seed)
     needed = np.maximum(2 * np.array(reach.aim(program.rules)), SHOWN)
-    if _has_regions(program):  # a region may reach any distance, so no patch is enough
+    if any(isinstance(node, ir.Global) for node in effects.all_nodes(program)):  # no patch will do
         regions = stepper.regions(simulation, Box(x, y, 1, 1).grown(*needed.tolist()))
         whole = next(region for region in regions if region.box.overlap(Box(x, y, 1, 1)))
         runs = stepper.runs(whole, simulation.generation)
@@ -95,12 +94,6 @@ def closeups(simulation: Simulation, x: int, y: int, look: Callable[[Closeup], _
             seen.append(look(Closeup(run, here)))
         else:
             return seen
-
-
-def _has_regions(program: ir.Program) -> bool:
-    amounts = (a for each in program.passes for send in each.sends for _, a in send.images)
-    nodes = chain(effects.nodes(program.rules), ir.walk(*amounts))
-    return any(isinstance(node, ir.Region) for node in nodes)
 
 
 def _patch(program: ir.Program, x: int, y: int, margins: list[int]) -> tuple[Box, Truths]:

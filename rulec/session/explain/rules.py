@@ -112,7 +112,7 @@ def _read(view: View, nodes: list[ir.Node]) -> Iterator[str]:
 
 def _is_hidden(node: ir.Node) -> bool:
     is_property = isinstance(node, ir.Lookup) and node.is_data
-    return is_property or isinstance(node, ir.Stored | ir.Over | ir.Region | ir.Roll)
+    return is_property or isinstance(node, ir.Stored | ir.Over | ir.Global | ir.Roll)
 
 
 def _mismatch(view: View, rule: ir.Rule, image: ir.Image) -> str:

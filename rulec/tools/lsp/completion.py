@@ -130,7 +130,7 @@ def _expected(
     if new_line and automaton.accepts(END):
         return statements, set()
     keywords = automaton.expected() & glossary.KEYWORDS.keys()
-    if tokens[0].kind not in ("test", "measure", "let"):
+    if tokens[0].kind in ("init", "shade"):
         keywords.discard("total")
     takes_name = line and automaton.accepts("NAME")
     return keywords, _kinds(automaton, tokens[len(heading) : count]) if takes_name else set()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rulec import ir
 from rulec.analysis.reach import extent
+from rulec.front.check.expressions import sets
 from rulec.front.check.expressions.cells import constant_offset, within_reach
 from rulec.front.check.expressions.checker import Checker
 from rulec.front.check.expressions.mismatches import report_arguments
@@ -15,6 +16,11 @@ from rulec.front.syntax import limits, tree
 
 class Region(NamedTuple):
     states: ir.StateSet
+    alike: bool = False
+
+
+class World:
+    """Every cell."""
 
 
 @cache
@@ -49,20 +55,24 @@ def neighbourhood(checker: Checker, node: tree.Neighbourhood) -> ir.Area | None:
 
 def area(
     checker: Checker, written: tree.Argument | None, call: tree.Argument
-) -> ir.Area | Region | None:
+) -> ir.Area | Region | World | None:
     """The area of the call, which is the cell's neighbours on its grid unless one is written."""
-    found: ir.Area | Region | None = default_area(checker.scope.is_hex)
+    found: ir.Area | Region | World | None = default_area(checker.scope.is_hex)
     if written:
         node, frame = checker.resolved(written)
         found = checker.within(frame, _area, checker, node) if node else None
-    if found is None or isinstance(found, Region) or min(checker.place.room) >= limits.REACH:
+    if (
+        found is None
+        or isinstance(found, Region | World)
+        or min(checker.place.room) >= limits.REACH
+    ):
         return found
     return (
         found if within_reach(checker, extent(found), (written or call).span, "this area") else None
     )
 
 
-def _area(checker: Checker, node: tree.Argument) -> ir.Area | Region | None:
+def _area(checker: Checker, node: tree.Argument) -> ir.Area | Region | World | None:
     written = node.function if isinstance(node, tree.Call) else node
     name, frame = checker.resolved(written)
     if name is None:
@@ -73,6 +83,8 @@ def _area(checker: Checker, node: tree.Argument) -> ir.Area | Region | None:
         checker.within(frame, checker.error, "type-mismatch", name.span, cause, fix)
         return None
     given = node.arguments if isinstance(node, tree.Call) else None
+    if name.text == "world" and given is None and not _is_neighbourhood(checker, name):
+        return World()
     if name.text in AREAS and not checker.scope.declared(name):
         form = FORMS.get(name.text)
         if (given is None and form) or (given is not None and len(given) != 1):
@@ -80,8 +92,7 @@ def _area(checker: Checker, node: tree.Argument) -> ir.Area | Region | None:
             report_arguments(checker, node, 1, form or f"{name.text}(r)")
             return None
         if given and name.text == "region":
-            states = checker.states(given[0])
-            return None if states is None else Region(states)
+            return _region(checker, given[0])
         radius = checker.constant(given[0], "a radius") if given else 1
         if radius is not None and not 0 <= radius <= limits.REACH:
             cause = f"this radius is {radius:,}, and the limit is 0 to {limits.REACH}"
@@ -99,3 +110,21 @@ def _area(checker: Checker, node: tree.Argument) -> ir.Area | Region | None:
         )
         return None
     return symbol.value if symbol and isinstance(symbol.value, tuple) else None
+
+
+def _is_neighbourhood(checker: Checker, name: tree.Name) -> bool:
+    symbol = checker.scope.peek(name.text)
+    return symbol is not None and symbol.kind == "neighbourhood"
+
+
+def _region(checker: Checker, written: tree.Argument) -> Region | None:
+    sought, known = sets.sought(checker, written), checker.place.known
+    if sought is None or isinstance(sought, int):
+        return None if sought is None else Region(sought)
+    if sought == ir.Read(ir.HERE):
+        # Only the regions of the states that the cell can hold need be found.
+        states = known.held(ir.HERE) if known else checker.scope.states.every
+        return Region(states, alike=states.bit_count() > 1)
+    cause = "a region is of a constant set, or of the cell's own state"
+    checker.error("not-constant", written.span, cause, "name a set, or write `region(at(0, 0))`")
+    return None

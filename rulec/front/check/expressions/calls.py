@@ -16,9 +16,9 @@ from rulec.front.syntax import tree
 
 # The built-in functions with checks of their own. All others are plain functions of numbers.
 _SPECIAL: dict[str, tuple[Need, Callable[[Checker, tree.Call, str], Value | None]]] = {
-    "sum": ("cell", sums.over),
-    "least": ("cell", sums.over),
-    "most": ("cell", sums.over),
+    "sum": (None, sums.over),
+    "least": (None, sums.over),
+    "most": (None, sums.over),
     "best": ("cell", choices.choice),
     "pick": ("cell", choices.choice),
     "own": ("asker", sums.own),

@@ -57,7 +57,8 @@ def _number_fix(checker: Checker, node: tree.Argument, found: Value) -> str:
     if isinstance(found, StateValue) and not isinstance(found.result, ir.Constant):
         return f"states are not compared, but a cell can be tested: {quoted(f'at(0, 1) is {text}')}"
     if _is_set(node, found) and offers & {"cell", "world"}:
-        counter = "total" if "world" in offers and checker.place.known else "count"
+        of_world = "world" in offers and "pass" not in offers and checker.place.known
+        counter = "total" if of_world else "count"
         fix = f"to count its cells, write {quoted(f'{counter}({text})')}"
         if checker.place.adds_cells:
             fix += f"; to add up only at them, {quoted(f'if at(0, 0) is {text} then ... else 0')}"

@@ -4,7 +4,7 @@ from typing import Literal
 
 from rulec import ir
 from rulec.front.check.expressions import carried, sets
-from rulec.front.check.expressions.areas import Region, area
+from rulec.front.check.expressions.areas import Region, World, area
 from rulec.front.check.expressions.checker import Checker
 from rulec.front.check.names import places
 from rulec.front.check.names.values import StateValue, Value
@@ -20,10 +20,14 @@ def count(checker: Checker, node: tree.Count) -> ir.Node | None:
     sought, cells = sets.sought(checker, node.states), area(checker, node.area, node)
     if sought is None or cells is None:
         return None
+    if isinstance(cells, World):
+        return _not_of_the_world(checker, node, node.states)
     if not isinstance(cells, Region):
         return ir.Count(sought, cells) if isinstance(sought, int) else ir.CountLike(sought, cells)
     if isinstance(sought, int):
-        return ir.Region("+", ir.apply("if", ir.Is(ir.HERE, sought), ir.ONE, ir.ZERO), cells.states)
+        return ir.Region("+", ir.apply("if", ir.Is(ir.HERE, sought), ir.ONE, ir.ZERO), *cells)
+    if sought == ir.Read(ir.HERE) and (cells.alike or cells.states.bit_count() == 1):
+        return ir.Region("+", ir.ONE, *cells)
     cause = "over a region, what is counted must be a constant set"
     checker.error("not-constant", node.states.span, cause, "name a state or a class")
     return None
@@ -33,6 +37,16 @@ def over(checker: Checker, node: tree.Call, name: str) -> ir.Node | None:
     written, *rest = node.arguments
     operator, place = _OPERATORS[name], checker.place
     cells = area(checker, rest[0] if rest else None, node)
+    if isinstance(cells, World):
+        if name == "sum":
+            return _not_of_the_world(checker, node, written)
+        if not checker.may_use("world", f"{name}(..., world)", node.span):
+            return None
+        inner = place.anywhere(f"a `{name}` of the world", checker.scope.states.every)
+        body = checker.within(inner, checker.number, written)
+        return body and ir.Total(body, operator)
+    if not checker.may_use("cell", name, node.span):
+        return None
     if isinstance(cells, Region):
         inner = place.anywhere("a sum over a region", checker.scope.states.every)
         if name == "sum":
@@ -40,7 +54,7 @@ def over(checker: Checker, node: tree.Call, name: str) -> ir.Node | None:
             body = checker.within(inner, checker.whole, written, why)
         else:
             body = checker.within(inner, checker.number, written)
-        return body and ir.Region(operator, body, cells.states)
+        return body and ir.Region(operator, body, *cells)
     checker.scope.budget.grow()
     inner = places.trial() if cells is None else place.over(cells or (ir.HERE,))
     body = checker.within(inner, checker.number, written)
@@ -53,6 +67,12 @@ def over(checker: Checker, node: tree.Call, name: str) -> ir.Node | None:
         checker.error("bad-call", rest[0].span, cause, "give it a radius of 1 or more")
         return None
     return ir.constant(0, ir.kind_of(body))
+
+
+def _not_of_the_world(checker: Checker, node: tree.Node, operand: tree.Node) -> ir.Node | None:
+    cause = "only `least` and `most` take `world`"
+    checker.error("bad-call", node.span, cause, f"write {quoted(f'total({operand.span.text})')}")
+    return None
 
 
 def own(checker: Checker, node: tree.Call, _: str) -> Value | None:

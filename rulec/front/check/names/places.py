@@ -21,7 +21,7 @@ _FIXES: dict[Need, str] = {
     "events": "events are counted only in measures and tests; a rule can leave a mark in a layer",
     "noise": "it is only for scenes; a rule has `random()`",
     "asker": "it is for the inside of `sum`, `least` and `most`, as in `sum(dx * heat)`",
-    "world": "it is for measures and tests",
+    "world": "it is for rules, measures and tests",
 }
 
 
@@ -70,8 +70,12 @@ class Place:
         inner = self._undrawn(name, more={"cell"})
         return replace(
             inner,
-            offers=inner.offers - {"asker"},
-            fixes={**inner.fixes, "asker": "the cells of a region or a world have no offset"},
+            offers=inner.offers - {"asker", "world"},
+            fixes={
+                **inner.fixes,
+                "asker": "the cells of a region or a world have no offset",
+                "world": "work it out apart, outside the brackets",
+            },
             known=self.known and anything(every),
             room=(min(self.room[0], limits.REACH), min(self.room[1], limits.REACH))
             if self.known
@@ -88,8 +92,8 @@ class Place:
             name=name,
             adds_cells=True,
             home=self.home or self,
-            offers=self.offers.union(more or ()) - {"draw", "noise", "world"},
-            fixes={"draw": fix, "noise": fix, "world": "work it out apart, outside the brackets"},
+            offers=self.offers.union(more or ()) - {"draw", "noise"},
+            fixes={**self.fixes, "draw": fix, "noise": fix},
         )
 
 
@@ -107,8 +111,7 @@ def trial() -> Place:
 
 
 def rule(known: Knowledge, name: str = "a rule") -> Place:
-    fix = f"{name} sees only nearby cells, with `count`"
-    return Place(name, _OF_A_CELL | {"draw", "pass"}, {"world": fix}, known=known)
+    return Place(name, _OF_A_CELL | {"draw", "pass", "world"}, known=known)
 
 
 def fill(every: ir.StateSet) -> Place:

@@ -44,11 +44,16 @@ def _endless(span: Span, expressions: Iterable[ir.Node], counts: bool = False) -
     With `counts`, as in a test, a total of a set is the simulation's count of those states.
     """
     for node in ir.walk(*expressions):
+        if isinstance(node, ir.Total) and node.operator != "+":
+            cause = f"the least or the most of the whole world has no end, {_FORBIDDEN}"
+            yield Problem("fills-the-plane", span, cause, "take it over an area or a region")
+            return
         if counts and isinstance(node, ir.Total) and isinstance(node.body, ir.Is):
             continue
         if isinstance(node, ir.Region) and node.states & ir.ONLY_EMPTY:
             cause = f"a region whose set holds the empty state has no end, {_FORBIDDEN}"
-            yield Problem("fills-the-plane", span, cause, "leave the empty state out of the set")
+            fix = "leave the empty state out of the " + ("rule's own cell" if node.alike else "set")
+            yield Problem("fills-the-plane", span, cause, fix)
             return
         if isinstance(node, ir.Total) and _empty_space().bounds(node.body) != (0, 0):
             cause = f"this adds up something that is not 0 in empty space, {_FORBIDDEN}"
