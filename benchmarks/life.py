@@ -74,6 +74,8 @@ def measure() -> Iterator[Result]:
             work = f"Life, {side}² {where}, `{mine.world.engine.name}`, {threads_text(threads)}"
             for name, target in targets.items():
                 yield speed(work, runs[mine], name, runs[peers[name]], target, rates)
+            if threads > 1:
+                yield speed(work, runs[mine], "1 thread", runs[ours[0]], 1.7, rates)
 
 
 def check_against_plane(world: Simulation, plane: Simulation) -> None:

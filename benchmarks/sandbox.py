@@ -26,7 +26,7 @@ def starting() -> Result:
     with tempfile.TemporaryDirectory() as name:
         run = partial(first_run, Path(name), "sandbox", "--size", f"{WIDTH}x{HEIGHT}")
         ours, numba = in_turns(run, partial(import_numba, Path(name)))
-    return cost("First run of `sandbox`, empty cache", ours, "`import numba`", numba, 15)
+    return cost("First run of `sandbox`, empty cache", ours, "`import numba`", numba, 10)
 
 
 def measure() -> Iterator[Result]:

@@ -15,7 +15,7 @@ GROWN = [("life", 2048, 200), ("pour", 1024, 50), ("crowd", 1024, 50)]
 WEIGHED = [
     ("Life", [HERE / "rules" / "life.rules"], (8192, 8192), 1.5),
     ("`sand`", [locate("sand")], (8192, 8192), 8),
-    ("`sand`", [locate("sand")], (4_000_000, 1), 12),
+    ("`physics`", [HERE / "rules" / "busy-physics.rules", "--init=mix"], (2048, 2048), 40),
     (
         "`crowd.rules` under `maxflow`",
         [HERE / "rules" / "crowd.rules", "--conflicts=maxflow"],

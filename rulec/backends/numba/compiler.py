@@ -34,8 +34,8 @@ def optimised(namespace: Mapping[str, Any], target: Target, machine: Any) -> Any
         module = llvm.parse_assembly(str(Compilation(exports, target).module))
     module.triple, module.data_layout = target.triple, str(machine.target_data)
     module.verify()
-    # Kernels spell out their vectors, so these passes would only cost time.
-    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    # Kernels spell out their vectors, so these passes, and a higher level, would only cost time.
+    tuning = llvm.create_pipeline_tuning_options(speed_level=1)
     tuning.loop_vectorization = tuning.slp_vectorization = False
     tuning.loop_unrolling = tuning.loop_interleaving = False
     builder = llvm.create_pass_builder(machine, tuning)
