@@ -83,12 +83,12 @@ def is_random(rule: ir.Rule) -> bool:
 
 def is_uncertain(rule: ir.Rule) -> bool:
     """Whether the rule may propose something else next time, though nothing round it changes."""
-    return is_random(rule) or ir.TIME in nodes([rule])
+    return is_random(rule) or any(node in ir.CLOCKS for node in nodes([rule]))
 
 
 def varies(*nodes: ir.Node) -> bool:
     """Whether any of the expressions depends on a random draw or on the time."""
-    return any(node == ir.TIME or is_drawn(node) for node in ir.walk(*nodes))
+    return any(node in ir.CLOCKS or is_drawn(node) for node in ir.walk(*nodes))
 
 
 def reaches(chance: ir.Chance, least: int) -> ir.Node:
@@ -155,6 +155,12 @@ def named_quantity(program: ir.Program) -> str | None:
     for each in program.quantities:
         return "a `grainy` state" if each.kind == "grain" else f"the {each.kind} `{each.name}`"
     return None
+
+
+def named_schedule(program: ir.Program) -> str | None:
+    """Names the first `order` or `until still`, for the refusal of an engine that has neither."""
+    orders = (f"`order {each.order}`" for each in program.passes if each.order)
+    return next(orders, "`until still`" if program.loops else None)
 
 
 def lookbacks(program: ir.Program) -> list[int]:

@@ -31,6 +31,7 @@ _VARIABLES = {
     "width": (1, ir.MAX_CELLS),
     "height": (1, ir.MAX_CELLS),
     "run": (0, 63),
+    "loop_run": (0, ir.HIGHEST),
 }
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulec import ir
+from rulec.base.errors import RulecError
 from rulec.kernels.runtime.records import DRAWING, FILL
 from rulec.world import draws
 from rulec.world.grid import Values
@@ -47,6 +48,8 @@ def _lines(program: ir.Program, scene: ir.Scene) -> Iterator[Line]:
         if isinstance(line, ir.Fill):
             yield Line(FILL, occasion, line)
             continue
+        if isinstance(line, ir.ScenePass):
+            raise RulecError("a build cannot hold a pass in a scene as yet")
         rows = [[0 if state is None else state + 1 for state in row] for row in line.rows]
         what = f"{file_name(span.source.path)}:{span.line}:{span.column}: this {{}} drawing"
         corner = map(formula, line.position or ())

@@ -83,6 +83,8 @@ def fresh_plan(
             or "`emit`" * effects.emits([rule])
         ):
             raise Unsupported(f"only the reference engine runs {word}, as in rule `{rule.name}`")
+    if schedule := effects.named_schedule(program):
+        raise Unsupported(f"only `--engine reference` can run {schedule} as yet")
     if name == "bytes":
         return plan_bytes(program, most_inline, events), "it was asked for"
     obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))
@@ -116,6 +118,8 @@ def _break_even(program: ir.Program) -> int:
 
 
 def _obstacle_to_bits(program: ir.Program) -> str | None:
+    if schedule := effects.named_schedule(program):
+        return f"it has a pass with {schedule}"
     if any(program.edges.extends):
         return "it has `edges extend`"
     if quantity := effects.named_quantity(program):

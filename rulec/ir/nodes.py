@@ -106,7 +106,7 @@ class Given(Datum):
 class Variable:
     """Inside `Over`, `dx` and `dy` are the offset in the world's frame, not in the rule's."""
 
-    name: Literal["x", "y", "t", "width", "height", "run", "dx", "dy"]
+    name: Literal["x", "y", "t", "width", "height", "run", "loop_run", "dx", "dy"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -310,6 +310,8 @@ Nested: TypeAlias = Over | Choice | Own | Global
 Node: TypeAlias = Leaf | Nested | CountLike | Lookup | Chance | Noise | Apply
 
 TIME = Variable("t")
+LOOP_RUN = Variable("loop_run")  # `run` inside a loop, where it has no small bound
+CLOCKS = TIME, LOOP_RUN  # these may have new values though nothing nearby has changed
 TRUE, FALSE = Apply("and", ()), Apply("or", ())
 # What a particle's grain is when a rule makes it in an empty cell. It is drawn at the rule's cell.
 GRAIN_SLOT = -5

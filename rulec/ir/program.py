@@ -7,7 +7,7 @@ compiles nothing.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations
 from math import inf
@@ -31,10 +31,13 @@ from rulec.ir.nodes import (
 from rulec.ir.operators import HIGHEST, LOWEST
 
 Policy: TypeAlias = Literal["overwrite", "exclusive", "flow", "maxflow"]
+Order: TypeAlias = Literal["shuffled", "sampled", "one"]
 ParamKind: TypeAlias = Literal["integer", "decimal", "percentage"]
 
 POLICIES: tuple[Policy, ...] = ("overwrite", "exclusive", "flow", "maxflow")
+ORDERS: tuple[Order, ...] = ("shuffled", "sampled", "one")
 MAX_CELLS = 2**32
+REPEATS_A_CELL = 16  # the most of an `until still` that has no `repeat`
 EXTEND = -1  # in place of a wall's state: the outside reads as the nearest cell inside
 
 
@@ -166,6 +169,7 @@ class Change:
     other_assignments: tuple[Assignment, ...] = ()  # those of a `set`'s target
     picture: tuple[Target, ...] = ()  # the other cells that a `picture` writes
     event: int | None = None  # its place in `Program.events`, if the change emits one
+    renewed: frozenset[Offset] = frozenset()  # the targets that get a `new` particle, with no turn
 
     @property
     def targets(self) -> tuple[Target, ...]:
@@ -287,6 +291,8 @@ class Pass:
     rules: tuple[Rule, ...]
     marks: int = 0  # the bits that its moves and swaps set: its own, and those of passes around it
     sends: tuple[Send, ...] = ()
+    order: Order | None = None  # in which cells take turns, or None if all go together
+    span: Span | None = field(default=None, compare=False)  # of its name
 
 
 class ScheduledRun(NamedTuple):
@@ -295,6 +301,20 @@ class ScheduledRun(NamedTuple):
     number: int  # of the pass
     repeat: int  # how often it has run before in this generation
     cleared: int = 0  # the marks that are cleared first, as a pass around theirs starts a repeat
+
+
+class Loop(NamedTuple):
+    """A pass with `until still`, or with `order one` and `repeat`, as places in `Program.runs`.
+
+    Its runs are listed twice, since only the later repeats can find its own marks.
+    """
+
+    start: int  # of the first repeat
+    again: int  # the start of every later one
+    stop: int
+    most: int | None  # repeats, or None for `REPEATS_A_CELL` times the cells
+    until_still: bool
+    span: Span
 
 
 # Scenes and tests.
@@ -328,9 +348,31 @@ class Draw:
 
 
 @dataclass(frozen=True, slots=True)
+class ScenePass:
+    """A pass that is a line of a scene. It runs as generation 0 of a program of its own."""
+
+    passes: tuple[Pass, ...]
+    runs: tuple[ScheduledRun, ...]
+    loops: tuple[Loop, ...]
+    span: Span
+
+    def within(self, program: Program) -> Program:
+        """That program, which has the states, quantities and settings of the scene's."""
+        own = replace(program, passes=self.passes, runs=self.runs, loops=self.loops)
+        return replace(own, scenes=(), conserved=(), tests=(), measures=(), shades=())
+
+
+SceneLine: TypeAlias = Fill | Draw | ScenePass
+
+
+@dataclass(frozen=True, slots=True)
 class Scene:
     name: str  # empty for the unnamed one
-    lines: tuple[Fill | Draw, ...]
+    lines: tuple[SceneLine, ...]
+
+    @property
+    def passes(self) -> list[ScenePass]:
+        return [line for line in self.lines if isinstance(line, ScenePass)]
 
     @property
     def fills(self) -> list[Fill]:
@@ -400,6 +442,7 @@ class Program:
     conserved: tuple[Conserved, ...]
     tests: tuple[Test, ...]
     runs: tuple[ScheduledRun, ...]  # of one generation, in order
+    loops: tuple[Loop, ...] = ()  # each comes before those inside it
     marks: tuple[str, ...] = ()  # the name of the pass that each mark stands for
     quantities: tuple[Quantity, ...] = ()  # a grain comes last
     measures: tuple[Measure, ...] = ()

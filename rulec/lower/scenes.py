@@ -18,6 +18,7 @@ def with_passes(program: ir.Program, passes: Sequence[Sequence[ir.Rule]]) -> ir.
         program,
         passes=tuple(ir.Pass("", tuple(rules)) for rules in passes),
         runs=tuple(ir.ScheduledRun(number, 0) for number in range(len(passes))),
+        loops=(),
         marks=(),
     )
 

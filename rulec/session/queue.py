@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from rulec.engines.reference.generation import Run
 from rulec.engines.reference.propose import KINDS, SET, STAY
+from rulec.engines.reference.runs import Run
 from rulec.session.measures import plain
 from rulec.session.simulation import Simulation
 from rulec.world.values import visible

@@ -12,10 +12,11 @@ from rulec.analysis.watches import watches
 from rulec.base.errors import RulecError, unknown
 from rulec.engines.canvas import blank_canvas
 from rulec.engines.reference.assign import assigned
+from rulec.engines.reference.engine import ReferenceEngine
 from rulec.engines.reference.moment import Moment, Store
 from rulec.engines.reference.view import Truths, View
 from rulec.lower.scenes import fills_as_passes
-from rulec.session.nans import FirstNan, of_fill
+from rulec.session.nans import FirstNan, of_fill, of_rules
 from rulec.world import draws
 from rulec.world.grid import Block, Box, Cells
 
@@ -27,10 +28,10 @@ def find_scene(program: ir.Program, name: str) -> ir.Scene:
     raise unknown("scene", name, named)
 
 
-def is_random(line: ir.Fill | ir.Draw) -> bool:
+def is_random(line: ir.SceneLine) -> bool:
     """Whether the seed affects anything that the line paints, apart from grains."""
-    if isinstance(line, ir.Draw):
-        return False
+    if not isinstance(line, ir.Fill):
+        return isinstance(line, ir.ScenePass)
     draws_within = any(map(is_drawn, ir.walk(*line.expressions)))
     return draws_within or line.probability < 1 or line.states.bit_count() > 1
 
@@ -41,6 +42,17 @@ def paint(
     """The blocks of a new world. If `nans` is an empty list, the first NaN is added to it."""
     canvas = blank_canvas(program)
     for number, line in enumerate(scene.lines):
+        if isinstance(line, ir.ScenePass):
+            engine = ReferenceEngine(own := line.within(program), draws.scene_seed(seed, number))
+            for block in canvas.blocks():
+                engine.write(block)
+            engine.step(1)
+            canvas = blank_canvas(program)
+            for block in engine.blocks():
+                canvas.write(block)
+            if engine.first_nan and nans == []:
+                nans.append(of_rules(own, engine.first_nan._replace(generation=0)))
+            continue
         moment = _moment(program, canvas, seed, number)
         if isinstance(line, ir.Fill) and nans == []:
             nans += _nan_of(moment, line)

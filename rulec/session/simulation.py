@@ -16,8 +16,9 @@ from rulec.engines import quadtrees
 from rulec.engines.choice import make_engine
 from rulec.engines.protocol import Engine
 from rulec.engines.quadtrees import require_room_to_expand
-from rulec.engines.reference.generation import Run, Stepper
+from rulec.engines.reference.generation import Stepper
 from rulec.engines.reference.moment import Moment
+from rulec.engines.reference.runs import Run
 from rulec.session.nans import FirstNan, of_fill, of_rules
 from rulec.session.scenes import paint
 from rulec.session.sharing import Shared
@@ -103,7 +104,7 @@ class Simulation(Shared):
     def _reset(self, scene: ir.Scene, effort: Effort) -> bool:
         """Have the runtime paint the scene, if that repays. Returns whether it did."""
         finite, (width, height) = self.engine.finite, self.outline.size
-        if not (finite and scene.fills and effort.repays(width * height)):
+        if not (finite and scene.fills and not scene.passes and effort.repays(width * height)):
             return False
         is_painted, nan = finite.reset(scene)
         if nan:

@@ -26,11 +26,17 @@ _WORD = 2**64 - 1
 
 
 def pass_occasion(pass_number: int, repeat: int) -> int:
-    return 64 * pass_number + repeat + 1
+    """Only a loop repeats more than 64 times."""
+    return 64 * pass_number + repeat % 64 + 1 + (repeat // 64 << 32)
 
 
 def scene_occasion(line: int) -> int:
     return 8192 + line
+
+
+def scene_seed(seed: int, line: int) -> int:
+    """A pass in a scene draws as generation 0 of a world with this seed."""
+    return fork(seed, scene_occasion(line))
 
 
 COLOUR_OCCASION = 0
@@ -48,8 +54,8 @@ def _fork_rows(key: int, box: Box) -> NDArray[np.uint64]:
     return _forks((key + box.y * GOLDEN) & _WORD, np.arange(box.height, dtype=np.uint64)[:, None])
 
 
-def _forks(key: int, branches: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    value = branches * np.uint64(GOLDEN) + np.uint64(key)
+def _forks(key: int | NDArray[np.uint64], branches: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    value = branches * np.uint64(GOLDEN) + np.asarray(key, np.uint64)
     value = (value ^ value >> np.uint64(30)) * np.uint64(MIX[0])
     value = (value ^ value >> np.uint64(27)) * np.uint64(MIX[1])
     return value ^ value >> np.uint64(31)
@@ -97,6 +103,23 @@ class Dice:
         return _hashes(
             _forks(fork(self.key, 4 * purpose), y.astype(np.uint64)), x.astype(np.uint32)
         )
+
+
+def turn_keys(key: int, count: int) -> NDArray[np.uint64]:
+    """Of the turns of a run, by number. No two are the same."""
+    return _forks(key, np.arange(1, count + 1, dtype=np.uint64))
+
+
+@dataclass(frozen=True)
+class TurnDice(Dice):
+    """The draws of turns. Each is the high half of a fork of the turn's key."""
+
+    keys: NDArray[np.uint64]  # of one turn, or of a turn at each cell of the world
+
+    def draws(self, purpose: int, box: Box) -> Draws:
+        keys = self.keys if self.keys.size == 1 else self.keys[box.within(Box(0, 0, 0, 0))]
+        drawn = (_forks(keys, np.full((1, 1), purpose % 2**64, np.uint64)) >> 32).astype(np.uint32)
+        return np.broadcast_to(drawn, (box.height, box.width))
 
 
 def choose(draws: Draws, count: int | NDArray[np.int64]) -> NDArray[np.int64]:

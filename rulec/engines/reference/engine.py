@@ -8,7 +8,8 @@ from rulec.base.tuning import TUNING, Tuning
 from rulec.engines.canvas import blank_canvas, count_states
 from rulec.engines.protocol import Engine, Events, Nan
 from rulec.engines.reference.events import EventLog, rows_of
-from rulec.engines.reference.generation import Run, Stepper, require_room
+from rulec.engines.reference.generation import Stepper, require_room
+from rulec.engines.reference.runs import Run
 from rulec.engines.reference.watch import watched
 from rulec.ir import Program, Quantity
 from rulec.world.grid import Block, Box, Cells
@@ -34,13 +35,13 @@ class ReferenceEngine(Engine):
             happened = []
             for region in self._stepper.regions(self._canvas):
                 block = region
-                for place, run in enumerate(self._stepper.runs(region, self.generation)):
-                    block = run.outcome.block
+                for run in self._stepper.runs(region, self.generation):
+                    block = run.world
                     found = watched(run.view, run.one_pass, run.proposals, self._events)
                     for rule, (event, quantity, _), count in found if self._events else ():
                         held[quantity.number, event] += count
                         if event == "nan":
-                            nans.append(Nan(self.generation + 1, place, rule, quantity.number))
+                            nans.append(Nan(self.generation + 1, run.place, rule, quantity.number))
                     if self._program.events:
                         happened.append(rows_of(run))
                     if self.observer:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rulec.engines.protocol import Events
-from rulec.engines.reference.generation import Run
+from rulec.engines.reference.runs import Run
 from rulec.engines.reference.settle import emitted
 from rulec.engines.reference.view import Numbers
 from rulec.kernels.tiles.events import MOST_LISTED

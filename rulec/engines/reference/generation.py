@@ -1,7 +1,8 @@
 """One generation, with everything that happened in it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -11,9 +12,11 @@ from rulec.analysis import effects, reach
 from rulec.base.memory import require_memory
 from rulec.engines.canvas import islands, occupied_boxes
 from rulec.engines.reference.moment import Moment, Patch, Store
-from rulec.engines.reference.propose import Proposals, propose
-from rulec.engines.reference.send import Transfer, delivered, transfers
-from rulec.engines.reference.settle import Outcome, settle
+from rulec.engines.reference.propose import propose
+from rulec.engines.reference.runs import Run, places
+from rulec.engines.reference.send import delivered, transfers
+from rulec.engines.reference.settle import settle
+from rulec.engines.reference.turns import turns
 from rulec.engines.reference.view import View
 from rulec.world import draws
 from rulec.world.grid import Block, Box
@@ -21,22 +24,21 @@ from rulec.world.grid import Block, Box
 _BYTES_A_CELL, _BYTES_A_VALUE = 160, 40
 
 
-@dataclass(frozen=True)
-class Run:
-    """One run of a pass."""
-
-    one_pass: ir.Pass
-    repeat: int
-    view: View
-    proposals: Proposals
-    sent: list[Transfer]
-    outcome: Outcome
-
-
 def require_room(program: ir.Program, box: Box) -> None:
     work = f"the reference engine, for {box.width}x{box.height} cells,"
     each = _BYTES_A_CELL + _BYTES_A_VALUE * len(program.quantities)
     require_memory(each * box.width * box.height, work)
+
+
+def _together(moment: Moment, one_pass: ir.Pass, place: int) -> Iterable[Run]:
+    """A run in which all cells go at once."""
+    assert moment.marks is not None
+    view = View(moment, moment.extent)
+    proposals, sent = propose(view, one_pass), transfers(view, one_pass)
+    outcome = settle(view, one_pass, proposals, moment.marks)
+    if sent:
+        outcome = replace(outcome, block=view.block()._replace(values=delivered(view, sent)))
+    return [Run(one_pass, place, view, proposals, sent, outcome, outcome.block, outcome.marks)]
 
 
 class Stepper:
@@ -49,16 +51,18 @@ class Stepper:
         """The runs that take a whole finite world, or one island, to the next generation."""
         program, marks = self._program, np.zeros_like(block.cells)
         require_room(program, block.box)
-        for number, repeat, cleared in program.runs:
+        repeats, changes = Counter[int](), 0
+        for place in places(program, lambda: changes):  # noqa: B023
+            number, _, cleared = program.runs[place]
+            repeat = repeats[number]
+            repeats[number] += 1
             one_pass, marks = program.passes[number], marks & ~np.uint8(cleared)
             dice = draws.Dice.of(self._seed, generation, draws.pass_occasion(number, repeat))
-            view = View(Moment(program, Patch(block), generation, dice, repeat, marks), block.box)
-            proposals, sent = propose(view, one_pass), transfers(view, one_pass)
-            outcome = settle(view, one_pass, proposals, marks)
-            if sent:
-                outcome = replace(outcome, block=block._replace(values=delivered(view, sent)))
-            yield Run(one_pass, repeat, view, proposals, sent, outcome)
-            block, marks = outcome.block, outcome.marks
+            moment = Moment(program, Patch(block), generation, dice, repeat, marks)
+            for run in (turns if one_pass.order else _together)(moment, one_pass, place):
+                yield run
+                block, marks = run.world, run.marks
+                changes += bool(program.loops) and run.has_changed
 
     def regions(self, world: Store, also: Box | None = None) -> Iterator[Block]:
         """Copies of the parts of the world that cannot affect each other in one generation."""

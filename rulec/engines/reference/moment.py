@@ -1,5 +1,7 @@
 """The whole world, as one run of a pass, one line of a scene or one measure finds it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -51,6 +53,7 @@ class Moment:
     totals: dict[ir.Total, Values] = field(default_factory=dict)
     # For `t` and totals: their values at many generations, to work out a measure at them all.
     given: Mapping[ir.Node, Values] = field(default_factory=dict)
+    found: Moment | None = None  # in a turn: the start of the run, for regions and totals
 
     @cached_property
     def extent(self) -> Box:

@@ -91,7 +91,8 @@ def cases(view: View, change: ir.Change | ir.Aimed) -> Iterator[tuple[ir.Change,
         yield change.cases[number], which == number
 
 
-def propose(view: View, one_pass: ir.Pass) -> Proposals:
+def propose(view: View, one_pass: ir.Pass, among: Truths | None = None) -> Proposals:
+    """For every cell of the view, or only for those `among`."""
     shape, values = view.shape, view.block().values
     proposals = Proposals(
         rule=np.full(shape, -1),
@@ -110,7 +111,7 @@ def propose(view: View, one_pass: ir.Pass) -> Proposals:
         writings=[],
         event=np.full(shape, -1),
     )
-    undecided = np.full(shape, True)
+    undecided = np.full(shape, True) if among is None else among.copy()
     for number, rule in enumerate(one_pass.rules):
         if not view.among(rule.images[0].own).any():
             continue

@@ -177,6 +177,8 @@ class View:
                 return uniform(node.value, ir.kind_of(node))
             case ir.Variable() | ir.Total() if node in self.moment.given:
                 return self.moment.given[node]
+            case ir.Region() | ir.Total() if self.moment.found:
+                return View(self.moment.found, self.box).value(node)
             case ir.Variable(name):
                 return self._variable(name)
             case ir.Read(offset):
@@ -266,7 +268,7 @@ class View:
         if name in ("dx", "dy"):
             along: Numbers = self._step[int(name == "dy")]
             return along
-        times = {"t": self.moment.generation, "run": self.moment.run}
+        times = {"t": self.moment.generation, "run": self.moment.run, "loop_run": self.moment.run}
         return uniform((times | {"width": width, "height": height})[name])
 
     def _region(self, node: ir.Region) -> Values:

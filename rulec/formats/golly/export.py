@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from rulec import ir
+from rulec.analysis import effects
 from rulec.base.errors import RulecError
 from rulec.formats.golly.diagrams import LEAF, ORDER, Diagrams
 from rulec.formats.golly.evaluation import Evaluator, Inexpressible, transition
@@ -20,6 +21,9 @@ def rule_name(stem: str) -> str:
 def exported(program: ir.Program, name: str) -> str:
     if len(program.states) < 2:
         raise RulecError(f"{program.path}: a Golly rule needs at least two states")
+    if schedule := effects.named_schedule(program):
+        reason = f"has a pass with {schedule}, and Golly changes all cells once, together"
+        raise _refusal(program, None, reason)
     diagrams = Diagrams(len(program.states))
     try:
         root = transition(program, diagrams)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from rulec import ir
+from rulec.analysis import effects
 from rulec.base.errors import RulecError
 from rulec.formats.golly import larger, lifelike, rulestrings
 from rulec.formats.golly.diagrams import LEAF, Diagrams, TooComplex
@@ -65,7 +66,7 @@ def grid_of(program: ir.Program) -> Grid | None:
 def _from_heading(program: ir.Program, grid: Grid | None) -> Naming | None:
     """Names an import by its heading, where its rules cannot: rule files, tubes, inverted B0."""
     heading = HEADING.match(program.text)
-    if not heading or int(heading[2]) != len(program.states):
+    if not heading or effects.named_schedule(program) or int(heading[2]) != len(program.states):
         return None
     try:
         name, written = split_rule(heading[1])
@@ -93,7 +94,7 @@ def _from_heading(program: ir.Program, grid: Grid | None) -> Naming | None:
 
 def recognised(program: ir.Program) -> LifeLike | Larger | None:
     """The Life-like or Larger than Life rule that equals the program, however it is written."""
-    if len(program.states) >= 2:
+    if len(program.states) >= 2 and not effects.named_schedule(program):
         with suppress(Inexpressible, TooComplex):
             diagrams = Diagrams(len(program.states), _BUDGET)
             return _larger(program, diagrams) or lifelike.recognised(

@@ -60,7 +60,7 @@ def _without_tests(
     settings = Settings()
     for file in files.parsed:
         settings = check_settings(scope, file.statements, settings)
-    passes, runs = check_passes(scope, files)
+    passes, runs, loops = check_passes(scope, files)
     scenes = Scenes(scope, files.entry)
     shades = check_shades(scope, files)
     conserved = _promises(scope, files.statements)
@@ -79,6 +79,7 @@ def _without_tests(
         conserved=conserved,
         tests=(),
         runs=runs,
+        loops=loops,
         marks=tuple(scope.marks),
         events=tuple(scope.events),
         quantities=tuple(scope.quantities),

@@ -196,8 +196,13 @@ def _send(span: Span, name: tree.Name, offset: tree.Offset, *rest: Any) -> tree.
 
 
 def _pass(span: Span, name: tree.Name, *rest: Any) -> tree.Pass:
-    parts = list(rest)
-    return tree.Pass(span, name, _take(parts, tree.Expression), tuple(parts))
+    parts, clauses = list(rest), dict[str, Any]()
+    while clause := _take_tagged(parts):
+        word, value = clause
+        if clauses.setdefault(word.text, value) is not value:
+            raise Refused("duplicate", word.span, f"this pass already has `{word.text}`")
+    order, repeat, until = map(clauses.get, ("order", "repeat", "until"))
+    return tree.Pass(span, name, order, repeat, until, tuple(parts))
 
 
 def _scene(span: Span, *rest: Any) -> tree.Scene:
@@ -265,6 +270,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "complement": tree.Complement,
     "set_group": tree.SetGroup,
     "pass_": _pass,
+    "clause": lambda span, *parts: _Tagged(span, parts),
     "rule": _rule,
     "send": _send,
     "picture": lambda span, *parts: tree.Picture(span, _rows(parts)),

@@ -23,7 +23,7 @@ from rulec.front.syntax.tokens import (
 # For each kind of block: the grammar's name for its lines, and the words that start them.
 _BLOCKS = {
     "pass": ("<pass_line>", frozenset({"rule", "send", "pass"})),
-    "init": ("<scene_line>", frozenset({"fill", "draw"})),
+    "init": ("<scene_line>", frozenset({"fill", "draw", "pass"})),
     "test": ("<test_line>", SETTINGS | {"param", "given", "fill", "after", "within"}),
 }
 

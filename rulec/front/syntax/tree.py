@@ -414,7 +414,9 @@ class Send(Node):
 class Pass(Node):
     span: Span
     name: Name
+    order: Name | None
     repeat: Expression | None
+    until: Name | None
     lines: tuple[Rule | Send | Pass | Broken, ...]
 
 
@@ -444,7 +446,7 @@ class Draw(Node):
 class Scene(Node):
     span: Span
     name: Name | None
-    lines: tuple[Fill | Draw | Broken, ...]
+    lines: tuple[Fill | Draw | Pass | Broken, ...]
 
 
 class Given(Node):

@@ -13,8 +13,9 @@ import numpy as np
 
 from rulec import ir
 from rulec.analysis import effects, reach
-from rulec.engines.reference.generation import Run, Stepper
+from rulec.engines.reference.generation import Stepper
 from rulec.engines.reference.propose import MOVE
+from rulec.engines.reference.runs import Run
 from rulec.engines.reference.view import Numbers, Truths, View
 from rulec.session.readings import wrapped
 from rulec.session.simulation import Simulation

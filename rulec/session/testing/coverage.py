@@ -6,8 +6,8 @@ import numpy as np
 
 from rulec import ir
 from rulec.base.span import Span
-from rulec.engines.reference.generation import Run
 from rulec.engines.reference.propose import STAY
+from rulec.engines.reference.runs import Run
 
 
 class Coverage:

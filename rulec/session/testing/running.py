@@ -11,7 +11,7 @@ from rulec import ir
 from rulec.analysis import effects
 from rulec.base.tuning import TUNING, Effort, Tuning
 from rulec.engines.reference.engine import ReferenceEngine
-from rulec.engines.reference.generation import Run
+from rulec.engines.reference.runs import Run
 from rulec.engines.reference.view import Truths, View
 from rulec.lower.sends import sends_as_rules
 from rulec.session.measures import ORIGIN

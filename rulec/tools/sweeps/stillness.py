@@ -15,8 +15,8 @@ from rulec import ir
 from rulec.analysis import effects
 from rulec.analysis.matches import within_walls
 from rulec.engines.reference.assign import assigned
-from rulec.engines.reference.generation import Run
 from rulec.engines.reference.propose import cases
+from rulec.engines.reference.runs import Run
 from rulec.engines.reference.view import Truths, View
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Values

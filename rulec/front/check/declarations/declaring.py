@@ -95,7 +95,7 @@ class _Names:
             case tree.Param(_, name):
                 symbol = self._declared_again(name, "param") or self._add(node, name, "param")
                 self.params.setdefault(symbol, []).append(node)
-            case tree.Pass(_, name, _, lines):
+            case tree.Pass(name=name, lines=lines):
                 if not self._declared_again(name, "pass"):
                     self._add(node, name, "pass")
                 for line in lines:
@@ -108,8 +108,12 @@ class _Names:
                 self._add(node, name, _KINDS[type(node)]).value = Let(node, Frame({}))
             case tree.Class() | tree.Neighbourhood() | tree.Property() | tree.Rule():
                 self._add(node, node.name, _KINDS[type(node)])
-            case tree.Scene(_, tree.Name() as name):
-                self._add(node, name, "scene")
+            case tree.Scene(_, title, steps):
+                if title:
+                    self._add(node, title, "scene")
+                for step in steps:
+                    if isinstance(step, tree.Pass):
+                        self.declare(step)
             case tree.Broken():
                 scope.unknown.suppressed.update(_possible_names(node))
                 named = any(token.kind.endswith("NAME") for token in node.tokens[1:2])

@@ -13,7 +13,7 @@ from rulec.front.check.names.values import StateValue, Value
 from rulec.front.diagnostics.report import quoted
 from rulec.front.syntax import tree
 
-_PLACELESS = {ir.Variable(name) for name in ("t", "width", "height", "run")}
+_PLACELESS = {ir.Variable(name) for name in ("t", "width", "height", "run", "loop_run")}
 
 
 def owned(value: Value | None) -> Value | None:

@@ -23,6 +23,8 @@ _CLAMP = "hold it within bounds, as in `clamp(n, -3, 3)`"
 def variable(checker: Checker, name: str, span: Span) -> ir.Node | None:
     if not checker.may_use(_NEEDS[name], name, span):
         return None
+    if name in checker.meanings:
+        return checker.meanings[name]
     settled = checker.place.settled
     return ir.Constant(settled[name]) if name in settled else ir.Variable(name)  # type: ignore[arg-type]
 

@@ -34,6 +34,7 @@ class Checker(ABC):
         self.place = place or places.constant()
         self.frame = Frame({})
         self.slots = 0
+        self.meanings: dict[str, ir.Node] = {}  # of the variables that have their own in this pass
         self.needs = 0  # counts the uses of anything that is not a constant
         self.divisions: list[Span] = []  # whole divisions in the current expression
         self.measures: list[ir.Measure] = []  # the measures used, as expanded here

@@ -41,7 +41,7 @@ def blocked_moves(
         return
     anything, free = Knowledge(program.every_state), ir.ONLY_EMPTY
     members = sum(family.states() for family in program.families)
-    for rule in one_pass.rules:
+    for rule in () if one_pass.order else one_pass.rules:  # a turn waits for nobody
         image, unsure = rule.images[0], members if rule.name in dependent else 0
         for case in image.cases:
             empties = (anything.outcomes(case.result) | unsure) >> ir.EMPTY & 1
@@ -57,6 +57,8 @@ def blocked_moves(
                 blocker = "the particle there" if others else quoted(program.states[first].name)
                 where = " in this pass" if len(program.passes) > 1 else ""
                 cause = f"this move never happens: no rule{where} clears {blocker} away"
+                if one_pass.order:
+                    cause = "this move never happens: in a turn, a move needs an empty cell"
                 fix = f"to trade places with it, write `swap {change.offset}`"
                 yield Problem("blocked-move", span, cause, fix)
 
@@ -85,7 +87,7 @@ def lost_in_change(
 
 
 def lost_in_fill(
-    scope: Scope, so_far: Sequence[ir.Fill | ir.Draw], node: tree.Fill
+    scope: Scope, so_far: Sequence[ir.SceneLine], node: tree.Fill
 ) -> Iterator[Problem]:
     """`so_far` are the lines of the fill's scene, up to and including the fill."""
     places = (

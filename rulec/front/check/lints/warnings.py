@@ -31,7 +31,9 @@ def lint(files: Files, scope: Scope, program: ir.Program, *, to_run: bool) -> li
         _check_drawings(program, scope)
     # An imported table may be huge, and its dead rules are dead in Golly too.
     if not (to_run and limits.is_imported(program.text)):
-        linter.check_rules()
+        linter.check_rules(program)
+    for line in (line for scene in program.scenes for line in scene.passes):
+        linter.check_rules(line.within(program))
     linter.check_fills()
     linter.check_unused()
     for warning in (*pitfalls.lost_in_declarations(scope), *scope.warnings):
@@ -81,9 +83,9 @@ class _Linter:
             self._levels_depend and any(map(_is_level, nodes))
         )
 
-    def check_rules(self) -> None:
+    def check_rules(self, program: ir.Program) -> None:
         skipped, dependent = set(), set()
-        for one_pass in self._program.passes:
+        for one_pass in program.passes:
             for rule in one_pass.rules:
                 if self._depends_on_params(rule.span, rule.images[0].nodes()):
                     dependent.add(rule.name)
@@ -95,9 +97,9 @@ class _Linter:
                     skipped.add(rule.name)
                 else:
                     self._check_changes(rule, marked=bool(one_pass.marks))
-            for pitfall in pitfalls.blocked_moves(self._program, one_pass, dependent, skipped):
+            for pitfall in pitfalls.blocked_moves(program, one_pass, dependent, skipped):
                 self.warn(*pitfall)
-        for rule, takers in shadowed(self._program, skipped):
+        for rule, takers in shadowed(program, skipped):
             names = [f"{quoted(taker.name)} (line {taker.span.line})" for taker in takers[:4]]
             others = listed(names + ["others"] * (len(takers) > 4), "and")
             verb = "comes first and takes" if len(takers) == 1 else "come first and take"
@@ -233,7 +235,7 @@ class _Linter:
         for line in (line for scene in scenes for line in scene.lines):
             if isinstance(line, ir.Draw):
                 pictures.append(line.rows)
-            elif self._has_scenes:
+            elif isinstance(line, ir.Fill) and self._has_scenes:
                 states |= line.states
         for state in {state for rows in pictures for row in rows for state in row}:
             states |= 0 if state is None else 1 << state

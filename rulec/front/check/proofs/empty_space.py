@@ -19,11 +19,11 @@ def leaks(program: ir.Program) -> list[Problem]:
         found += _endless(measure.span, [measure.value])
     for shade in program.shades:
         found += _endless(shade.span, filter(None, (shade.value, shade.condition)))
-    return found + [leak for scene in program.scenes for leak in _of_scene(scene)]
+    return found + [leak for scene in program.scenes for leak in _of_scene(program, scene)]
 
 
 def leaks_in_test(program: ir.Program, test: ir.Test) -> list[Problem]:
-    found = [*_of_passes(test.program or program), *_of_scene(test.given)]
+    found = [*_of_passes(test.program or program), *_of_scene(test.program or program, test.given)]
     for line in test.expectations:
         found += _endless(line.span, filter(None, [line.condition]), counts=True)
     return found
@@ -33,7 +33,9 @@ def _empty_space(marks: int = 0) -> Knowledge:
     return Knowledge(ir.ONLY_EMPTY, ir.members(marks), sees_data=True, pristine=True)
 
 
-def _of_scene(scene: ir.Scene) -> Iterator[Problem]:
+def _of_scene(program: ir.Program, scene: ir.Scene) -> Iterator[Problem]:
+    for line in scene.passes:
+        yield from _of_passes(line.within(program))
     for fill in scene.fills:
         yield from _endless(fill.span, fill.expressions)
 
@@ -69,6 +71,11 @@ def _endless(span: Span, expressions: Iterable[ir.Node], counts: bool = False) -
 def _of_passes(program: ir.Program) -> Iterable[Problem]:
     """The rules and sends that can change empty space, each with its first such change."""
     found: dict[object, Problem] = {}
+    words = {loop.span: "until still" for loop in program.loops}
+    words |= {e.span: f"order {e.order}" for e in program.passes if e.order and e.span}
+    for span, word in words.items():
+        cause = f"`{word}` needs a world with a number of cells, {_FORBIDDEN}"
+        found[span] = Problem("fills-the-plane", span, cause, "use `edges wrap` or `edges wall`")
     for one_pass in program.passes:
         # All images hold the same regions.
         written = [(rule.span, rule.images[0].expressions) for rule in one_pass.rules]

@@ -45,7 +45,11 @@ def check_change(
     away = replace(
         in_place, kind=action.kind, other=other.state, other_assignments=other.assignments
     )
-    cases = tuple(at_home if at == ir.HERE else replace(away, offset=at) for at in aim.offsets)
+    is_new = isinstance(action.other, tree.New)
+    cases = tuple(
+        at_home if at == ir.HERE else replace(away, offset=at, renewed=frozenset([at] * is_new))
+        for at in aim.offsets
+    )
     return ir.Aimed(cases, aim.which) if aim.which and len(cases) > 1 else cases[0]
 
 
@@ -59,10 +63,11 @@ def _rewrite(checker: Expressions, node: tree.Rewrite, picture: tree.Picture) ->
     written = dict(zip(entries, cells, strict=True))
     own = written.pop(ir.HERE)
     others = tuple(ir.Target(at, *cell) for at, cell in written.items() if any(cell))
+    new = frozenset(at for at in written if isinstance(entries[at].result, tree.New))
     if len(others) == 1:  # which is just what a `set` does
         offset, state, assignments = others[0]
-        return ir.Change("set", own.state, offset, state, own.assignments, assignments)
-    return ir.Change("picture", own.state, assignments=own.assignments, picture=others)
+        return ir.Change("set", own.state, offset, state, own.assignments, assignments, renewed=new)
+    return ir.Change("picture", own.state, assignments=own.assignments, picture=others, renewed=new)
 
 
 def occupant(

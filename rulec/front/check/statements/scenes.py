@@ -10,6 +10,7 @@ from rulec.front.check.expressions.dispatch import Expressions
 from rulec.front.check.names import places
 from rulec.front.check.names.scope import Scope
 from rulec.front.check.statements.fills import check_fill
+from rulec.front.check.statements.passes import check_scene_pass
 from rulec.front.check.statements.pictures import rectangular
 from rulec.front.diagnostics.report import Report, listed
 from rulec.front.syntax import tree
@@ -55,7 +56,9 @@ class Scenes:
         anything = ir.Fill(self._scope.states.every, Fraction(1), None, self._start)
         return tuple(self.by_name.values()) or (ir.Scene("", (anything,)),)
 
-    def _line(self, node: tree.Fill | tree.Draw | tree.Broken) -> ir.Fill | ir.Draw | None:
+    def _line(self, node: tree.Fill | tree.Draw | tree.Pass | tree.Broken) -> ir.SceneLine | None:
+        if isinstance(node, tree.Pass):
+            return check_scene_pass(self._scope, node)
         if isinstance(node, tree.Fill):
             return check_fill(self._scope, node)
         if isinstance(node, tree.Broken):

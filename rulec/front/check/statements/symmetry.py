@@ -117,6 +117,7 @@ class _Turning:
             self._assignments(change.other_assignments, change.offset, change.other),
             tuple(sorted(map(self._target, change.picture), key=lambda cell: cell.offset[::-1])),
             change.event,
+            frozenset(_turned_offset(at, self._turn) for at in change.renewed),
         )
 
     def _target(self, target: ir.Target) -> ir.Target:
