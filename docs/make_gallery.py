@@ -38,6 +38,7 @@ SECTIONS = {
         "lenia.gif": "--size 80x48 --from 0 --every 6 -m 22 --fps 10 --scale 4",
         "wildfire.gif": "--size 192x128 --from 0 --every 6 -m 24 --fps 8 --scale 2",
         "lattice-gas.gif": "--size 192x144 --from 45 -m 1 --scale 2",
+        "vortex.png": "--from 6000 -m 1 --scale 1",
         "schelling.png": "--from 300 -m 1 --scale 3",
         "clusters.png": "-D p=0.58 -m 1 --scale 3",
         "forest-fire.png": "--from 25 -m 1 --scale 2",
