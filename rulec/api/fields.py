@@ -1,13 +1,15 @@
-"""`world.fields`."""
+"""`world.fields`, and the argument `fields=`."""
 
+import os
 from collections.abc import Iterator, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from rulec.api.arguments import NoSuchKey, array_of, shown
+from rulec.api.arguments import NoSuchKey, array_of, path_of, shown
 from rulec.base.errors import RulecError
-from rulec.formats.fields import checked, named_quantities, quantity_named
+from rulec.formats.fields import FieldFile, checked, named_quantities, quantity_named, read_fields
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Values
 
@@ -55,3 +57,23 @@ class Fields(Mapping[str, Values]):
 
     def __repr__(self) -> str:
         return f"<Fields: {', '.join(self) or 'none'}>"
+
+
+def field_files(fields: Any, nodata: Any) -> tuple[FieldFile, ...]:
+    """Check and read the arguments `fields=` and `nodata=`."""
+    if not isinstance(fields, Mapping | None):
+        raise RulecError(f"fields must be a dict such as {{'h': 'h.tif'}}, not {shown(fields)}")
+    nodata = {} if nodata is None else nodata
+    if not isinstance(nodata, Mapping) or not all(isinstance(n, Real) for n in nodata.values()):
+        raise RulecError(f"nodata must be a dict such as {{'h': 0}}, not {shown(nodata)}")
+    sources = {str(name): _source(name, value) for name, value in (fields or {}).items()}
+    return read_fields(sources, nodata)
+
+
+def _source(name: str, value: Any) -> Values | str:
+    if isinstance(value, str | os.PathLike):
+        return path_of(value, f"`{name}`")
+    numbers = array_of(value, f"an array for `{name}`")
+    if numbers.dtype.kind not in "biuf" or numbers.ndim != 2:
+        raise RulecError(f"`{name}` takes a file or rows of numbers, not {shown(value)}")
+    return numbers

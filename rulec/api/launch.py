@@ -7,15 +7,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 from unicodedata import normalize
 
 from rulec import ir
+from rulec.base.errors import RulecError
 from rulec.base.files import locate
 from rulec.formats.fields import FieldFile
 from rulec.formats.file_warnings import shown
+from rulec.formats.maps.place import Place
 from rulec.formats.text import read_file
 from rulec.front.diagnostics.record import Diagnostic
 from rulec.front.pipeline import compile_source, override
@@ -26,12 +28,13 @@ from rulec.session.start import Start
 from rulec.world.grid import Values
 
 if TYPE_CHECKING:
+    from rulec.formats.maps.codes import Codes
     from rulec.formats.record import Pattern
 
 Define: TypeAlias = str | int | Fraction
 
 _UNCOMMENTED = re.compile(rb"(?:\A|[\r\n])[^#\r\n]")
-_PATTERN_SUFFIX = re.compile(r"\.(rle|cells|life?|mcl?|gz|png|npy|npz)", re.IGNORECASE)
+_PATTERN_SUFFIX = re.compile(r"\.(rle|cells|life?|mcl?|gz|png|npy|npz|tiff?|asc)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Launch:
     cells: Start | None = None
     pattern: Pattern | None = None
     fields: tuple[FieldFile, ...] = ()  # laid over the start
+    place: Place | None = None  # on the earth, from the maps among the start and the fields
     seed: int | None = None
     engine: str = "auto"
     threads: int | None = None
@@ -63,7 +67,14 @@ class Launch:
 
     @classmethod
     def open(
-        cls, file: str, *, init: str | None = None, rule_dirs: Sequence[str] = (), **options: Any
+        cls,
+        file: str,
+        *,
+        init: str | None = None,
+        codes: Codes | None = None,
+        fields: Sequence[FieldFile] = (),
+        rule_dirs: Sequence[str] = (),
+        **options: Any,
     ) -> Launch:
         """`file` is a path, a bundled ruleset or a pattern. `options` are fields of this class."""
         path = locate(file)
@@ -82,9 +93,10 @@ class Launch:
             )
         else:
             launch = cls(data, str(path), path, **options)
-        return launch if init is None else launch.starting_from(init)
+        launch = launch if init is None else launch.starting_from(init, codes)
+        return launch.with_maps(fields, has_codes=codes is not None)
 
-    def starting_from(self, init: str | os.PathLike[str]) -> Launch:
+    def starting_from(self, init: str | os.PathLike[str], codes: Codes | None = None) -> Launch:
         """`init` is a scene of the rules or, failing that, a pattern file."""
         program, name = self._compiled(), os.fspath(init)
         if isinstance(init, str):
@@ -93,7 +105,25 @@ class Launch:
                 return replace(self, scene=find_scene(program, name).name, cells=None, pattern=None)
         from rulec.formats.patterns import read_pattern
 
-        return replace(self, scene=None, cells=None, pattern=read_pattern(name, program))
+        return replace(self, scene=None, cells=None, pattern=read_pattern(name, program, codes))
+
+    def with_maps(self, fields: Sequence[FieldFile], *, has_codes: bool = False) -> Launch:
+        """With these fields over its start, and with the size and the place that maps give."""
+        if has_codes and not (self.pattern and self.pattern.whole_world):
+            raise RulecError("codes say how to start from a map, so give one as --init (`init=`)")
+        size, maps = self.size, [file for file in fields if file.is_map]
+        if maps and not (size or self.cells or self.pattern):
+            size = maps[0].numbers.shape[::-1]
+        places = [each.place for each in (self.pattern, *fields) if each and each.place]
+        place = reduce(Place.joined, places) if places else None
+        launch = replace(self, fields=tuple(fields), size=size, place=place)
+        if place and place.size != launch.world_size:
+            raise RulecError(
+                "{}: this map is {}x{}, and the world is {}x{}; leave the size out".format(
+                    place.path, *place.size, *launch.world_size
+                )
+            )
+        return launch
 
     def resumed(self, start: Start) -> Launch:
         """The same launch, going on from a snapshot of a world in place of its own start."""

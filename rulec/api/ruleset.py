@@ -12,10 +12,12 @@ from numpy.typing import ArrayLike
 
 from rulec import ir
 from rulec.api.arguments import defines_of, path_of, shown, states_of, whole
+from rulec.api.fields import field_files
 from rulec.api.launch import Launch
 from rulec.api.rule import Rule
 from rulec.api.world import World
 from rulec.base.errors import RulecError
+from rulec.formats.maps.codes import Codes
 from rulec.front.pipeline import run_warnings
 from rulec.session.start import Start
 from rulec.world.grid import Block
@@ -79,11 +81,15 @@ class Ruleset:
         edges: str | None = None,
         engine: str = "auto",
         threads: int | None = None,
+        fields: Mapping[str, Any] | None = None,
+        codes: Codes | None = None,
+        nodata: Mapping[str, float] | None = None,
     ) -> World:
         """A new world. What is left out comes from the file.
 
         `size` is (width, height). `init` is a scene's name, a pattern file, or an array of states
-        indexed [y, x], which sets the size.
+        indexed [y, x], which sets the size. `fields` has a file or an array for each field or
+        layer to load. For maps, `codes` gives the states of `init`, and `nodata` a value by field.
         """
         launch = replace(
             self._launch,
@@ -94,20 +100,29 @@ class Ruleset:
             engine=str(engine),
             threads=None if threads is None else whole(threads, "threads", 1),
         )
-        return World(started(launch, init))
+        return World(started(launch, init, fields, codes, nodata))
 
     def __repr__(self) -> str:
         program = self._program
         return f"<Ruleset {program.path}: {len(program.states)} states, {len(program.rules)} rules>"
 
 
-def started(launch: Launch, init: str | os.PathLike[str] | ArrayLike | None) -> Launch:
-    """Give the launch the `init` of a public function, and warn that function's caller."""
+def started(
+    launch: Launch,
+    init: str | os.PathLike[str] | ArrayLike | None,
+    fields: Any,
+    codes: Any,
+    nodata: Any,
+) -> Launch:
+    """Give the launch the start that a public function took, and warn that function's caller."""
+    if not isinstance(codes, Mapping | None):
+        codes = path_of(codes, "codes, unless it is a dict,")
     if isinstance(init, str | os.PathLike):
         path_of(init, "init")
-        launch = launch.starting_from(init)
+        launch = launch.starting_from(init, codes)
     elif init is not None:
         launch = _from_array(launch, init)
+    launch = launch.with_maps(field_files(fields, nodata), has_codes=codes is not None)
     for warning in (*launch.pattern_warnings, *launch.warnings):
         warnings.warn(str(warning), stacklevel=3)
     return launch

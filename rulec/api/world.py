@@ -210,13 +210,13 @@ class World:
         return queue(self._simulation)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a `.npz`, `.rle`, `.mc`, `.cells` or `.npy` file, which `init=` reads."""
+        """Write a `.npz`, `.rle`, `.mc`, `.cells`, `.npy` or `.tif` file, which `init=` reads."""
         from rulec.formats.saving import check_savable, save_world
 
-        path = path_of(path, "save")
-        for loss in check_savable(path, self._simulation.outline):
+        path, place = path_of(path, "save"), self._params._launch.place
+        for loss in check_savable(path, self._simulation.outline, place):
             warnings.warn(loss, stacklevel=2)
-        save_world(path, self._simulation)
+        save_world(path, self._simulation, place=place)
 
     def animate(
         self, frames: int, *, every: int = 1, fps: float = 20, scale: int | None = None

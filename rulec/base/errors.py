@@ -29,12 +29,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> RulecError:
     return RulecError(f"no {kind} is named `{name}`; {hint}")
 
 
-def require_extra(extra: str, *modules: str) -> None:
+def require_extra(extra: str, *modules: str, feature: str = "") -> None:
     from importlib.util import find_spec
 
     for module in modules:
         if find_spec(module) is None:
             raise RulecError(
-                f"{extra}s need `{module}`, which comes with the extra `{extra}`; "
+                f"{feature or extra + 's'} need `{module}`, which comes with the extra `{extra}`; "
                 f'in a checkout of rulec, run: pip install ".[{extra}]"'
             )

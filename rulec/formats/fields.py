@@ -1,8 +1,9 @@
-"""Fields and layers from outside: arrays, `.npy` files and grey pictures."""
+"""Fields and layers from outside: arrays, `.npy` files, grey pictures and maps."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from rulec import ir
 from rulec.base.errors import RulecError, unknown
 from rulec.formats.file_warnings import errors_at
+from rulec.formats.maps.place import Place
 from rulec.formats.text import read_file, unpacked
 from rulec.world.grid import DTYPES, Values
 from rulec.world.values import held
@@ -22,18 +24,34 @@ class FieldFile(NamedTuple):
     path: str  # as shown in messages
     numbers: NDArray[Any]  # indexed [y, x]
     white: int | None  # for a picture, the grey that stands for the top of the range
+    is_map: bool = False
+    place: Place | None = None
 
     @classmethod
-    def read(cls, quantity: str, path: str | os.PathLike[str]) -> FieldFile:
+    def read(
+        cls, quantity: str, path: str | os.PathLike[str], nodata: float | None = None
+    ) -> FieldFile:
+        """`nodata` is the value for the cells of a map that have none."""
+        from rulec.formats.maps.reading import is_map, read_map
         from rulec.formats.readers import arrays, pictures, png
 
         name = os.fspath(path)
         data = unpacked(read_file(path), name)
+        if is_map(data):
+            found = read_map(data, name, normalize("NFC", quantity))
+            if nodata is None:
+                found.refuse_missing(name, f"as in --nodata {quantity}=0 (in Python, `nodata=`)")
+                return cls(quantity, name, found.numbers, None, True, found.place)
+            numbers = np.where(found.missing, np.float64(nodata), found.numbers)
+            return cls(quantity, name, numbers, None, True, found.place)
         if data.startswith(png.PNG):
             return cls(quantity, name, *pictures.read_greys(data, name))
         if data.startswith(arrays.NPY):
             return cls(quantity, name, arrays.read_rows(data, name, "a field", "numbers"), None)
-        raise RulecError(f"{name}: a field is read from a .npy file or a grey PNG; this is neither")
+        raise RulecError(
+            f"{name}: a field is read from an array (.npy or a grey PNG) or a map (GeoTIFF "
+            "or .asc); this is neither"
+        )
 
     def values(self, program: ir.Program, size: tuple[int, int]) -> tuple[ir.Quantity, Values]:
         quantity, numbers = quantity_named(self.quantity, program), self.numbers
@@ -50,6 +68,23 @@ class FieldFile(NamedTuple):
             return quantity, nearest(quantity, spread)
         with errors_at(self.path):
             return quantity, checked(quantity, numbers)
+
+
+def read_fields(sources: Mapping[str, Any], nodata: Mapping[str, float]) -> tuple[FieldFile, ...]:
+    """`sources` has a file's name or an array for each quantity."""
+    files = tuple(
+        FieldFile(name, f"the array for `{name}`", source, None)
+        if isinstance(source, np.ndarray)
+        else FieldFile.read(name, source, nodata.get(name))
+        for name, source in sources.items()
+    )
+    for name in nodata:
+        if not any(file.is_map and file.quantity == name for file in files):
+            raise RulecError(
+                f"a value for no data is given for `{name}`, which is not read from a map; "
+                "for a map of states, put `nodata=STATE` among its codes"
+            )
+    return files
 
 
 def named_quantities(program: ir.Program) -> dict[str, ir.Quantity]:

@@ -3,10 +3,13 @@
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from rulec import ir
 from rulec.base.errors import RulecError
 from rulec.formats import npz
+from rulec.formats.maps.codes import STATE_BAND, Codes, states_of
+from rulec.formats.maps.reading import is_map, read_map
 from rulec.formats.readers import arrays, macrocell, pictures, plaintext, png, rle
 from rulec.formats.record import Pattern
 from rulec.formats.text import GZIP, excerpt, normalised, numbered_lines, read_file, unpacked
@@ -25,13 +28,27 @@ _RLE_ROWS = re.compile(rb"[0-9bo.A-Xp-y \t]*[$!]|(?:[0-9bo.A-X]|[p-y][A-X])++$")
 _PATTERN_COMMENT = re.compile(rb"#[CcNODr](?:\s|$)")
 
 
-def read_pattern(path: str | os.PathLike[str], program: ir.Program | None = None) -> Pattern:
-    """A picture's colours are matched to the palettes of `program`."""
-    return parse_pattern(read_file(path), os.fspath(path), program)
+def read_pattern(
+    path: str | os.PathLike[str], program: ir.Program | None = None, codes: Codes | None = None
+) -> Pattern:
+    """A picture's colours and a map's `codes` are matched to the states of `program`."""
+    return parse_pattern(read_file(path), os.fspath(path), program, codes)
 
 
-def parse_pattern(data: bytes, name: str, program: ir.Program | None = None) -> Pattern:
+def parse_pattern(
+    data: bytes, name: str, program: ir.Program | None = None, codes: Codes | None = None
+) -> Pattern:
     data = unpacked(data, name)
+    if is_map(data):
+        if program is None:
+            raise RulecError(
+                f"{name}: a map has no rules; name a rule file, and give the map as --init"
+            )
+        found = read_map(data, name, STATE_BAND)
+        cells = states_of(found, name, codes, program)
+        return replace(arrays.dense_pattern(cells, name, whole_world=True), place=found.place)
+    if codes is not None:
+        raise RulecError(f"{name}: codes are for a GeoTIFF or an ESRI .asc grid; this is neither")
     if data.startswith(png.PNG):
         return pictures.read_png(data, name, program)
     if data.startswith(arrays.NPY):
@@ -46,7 +63,7 @@ def parse_pattern(data: bytes, name: str, program: ir.Program | None = None) -> 
 
 def looks_like_pattern(data: bytes) -> bool:
     """Whether to read this as a pattern, damaged or not, rather than as a `.rules` file."""
-    if data.startswith((GZIP, png.PNG, arrays.NPY, npz.ZIP)):
+    if data.startswith((GZIP, png.PNG, arrays.NPY, npz.ZIP)) or is_map(data):
         return True
     return _reader_for(normalised(data)) is not None
 
@@ -108,6 +125,6 @@ def _refuse(data: bytes, name: str) -> Pattern:
         if not line.startswith(b"#"):
             raise RulecError(
                 f"{name}:{number}: {excerpt(line)} starts no pattern that rulec reads: RLE, "
-                "plaintext, Life 1.05 or 1.06, macrocell, MCell, PNG, .npy or .npz"
+                "plaintext, Life 1.05 or 1.06, macrocell, MCell, PNG, .npy, .npz, GeoTIFF or .asc"
             )
     raise RulecError(f"{name}:1: there is no pattern in this file")

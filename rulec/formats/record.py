@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from rulec.formats.maps.place import Place
 from rulec.formats.saved import Saved
 from rulec.world.grid import Block, Box, Quadtree
 
@@ -27,4 +28,5 @@ class Pattern:
     # `frame` states, or in the middle as MCell does.
     placing: Literal["origin", "header", "mcell"] = "origin"
     quantities: tuple[str, ...] = ()  # the label of each of the blocks' values
+    place: Place | None = None  # on the earth, if the file is a map
     warnings: tuple[str, ...] = ()  # warnings about the file, each with its place

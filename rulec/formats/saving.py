@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from rulec import ir
-from rulec.base.errors import RulecError
+from rulec.base.errors import RulecError, require_extra
 from rulec.base.files import bundled_rulesets, replacing
 from rulec.engines.canvas import bounding_box
 from rulec.formats import npz, saved
@@ -24,6 +24,8 @@ from rulec.formats.golly.grids import Grid
 from rulec.formats.golly.lifelike import LifeLike
 from rulec.formats.golly.naming import Naming, grid_of, naming
 from rulec.formats.golly.source import TUBE_STATE, fileless_name
+from rulec.formats.maps.place import Place
+from rulec.formats.maps.writing import geotiff
 from rulec.formats.readers.canvas import MOST_BLOCKS
 from rulec.formats.writers import macrocell, rle
 from rulec.front.check.names.defines import spelt
@@ -31,13 +33,15 @@ from rulec.front.pipeline import compile_source
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box
 
-_Writer: TypeAlias = Callable[[Simulation], Iterator[bytes]]
+_Writer: TypeAlias = Callable[..., Iterator[bytes]]
 
 _MOST_DRAWN = 1 << 28
 _STAND_IN = "#C Golly has no name for these rules: the header's is a stand-in."
 
 
-def check_savable(path: str | os.PathLike[str], program: ir.Program) -> list[str]:
+def check_savable(
+    path: str | os.PathLike[str], program: ir.Program, place: Place | None = None
+) -> list[str]:
     """Raise what can be known before a run about saving it, so that the run is not lost.
 
     Returns warnings of what the file would leave out.
@@ -57,6 +61,10 @@ def check_savable(path: str | os.PathLike[str], program: ir.Program) -> list[str
         raise RulecError(f"cannot write {os.fspath(path)}: it is a folder")
     if not os.path.isdir(Path(path).parent):
         raise RulecError(f"cannot write {os.fspath(path)}: no such folder, {Path(path).parent}")
+    if writer is _map:
+        require_extra("gis", "rasterio", feature="maps")
+        unplaced = f"{os.fspath(path)} will have no place on the earth, since no map gave one"
+        return [] if place else [unplaced]
     if not names or writer is _archive:
         return []
     lost = ", ".join(f"`{name}`" for name in names)
@@ -64,12 +72,16 @@ def check_savable(path: str | os.PathLike[str], program: ir.Program) -> list[str
 
 
 def save_world(
-    path: str | os.PathLike[str], simulation: Simulation, window: Box | None = None
+    path: str | os.PathLike[str],
+    simulation: Simulation,
+    window: Box | None = None,
+    place: Place | None = None,
 ) -> None:
     """Replaces the file whole, or not at all. On the infinite plane, `.npy` holds `window`."""
     check_savable(path, simulation.program)
     writer = _writer(path)
-    pieces = _array(simulation, window) if writer is _array else writer(simulation)
+    extra = [window] if writer is _array else [place] if writer is _map else []
+    pieces = writer(simulation, *extra)
     with simulation.lock, replacing(path) as draft, draft.open("wb") as file:
         try:
             if os.fspath(path).lower().endswith(".gz"):
@@ -88,13 +100,15 @@ def _writer(path: str | os.PathLike[str]) -> _Writer:
         ".mc": _macrocell,
         ".cells": _plaintext,
         ".npy": _array,
+        ".tif": _map,
+        ".tiff": _map,
     }
     name = os.fspath(path).lower().removesuffix(".gz")
     for suffix, writer in writers.items():
         if name.endswith(suffix):
             return writer
     raise RulecError(
-        f"cannot save {os.fspath(path)}: its name must end in .npz, .rle, .mc, .cells or .npy"
+        f"cannot save {os.fspath(path)}: its name must end in .npz, .rle, .mc, .cells, .npy or .tif"
     )
 
 
@@ -172,6 +186,10 @@ def _array(simulation: Simulation, window: Box | None = None) -> Iterator[bytes]
     np.lib.format.write_array_header_1_0(header, layout)
     yield header.getvalue()
     yield from (simulation.read(band).tobytes() for band in window.bands(1 << 22))
+
+
+def _map(simulation: Simulation, place: Place | None) -> Iterator[bytes]:
+    yield geotiff(simulation, named_quantities(simulation.program), place)
 
 
 def _lines(*lines: str) -> bytes:

@@ -69,7 +69,7 @@ class Spec:
 
     def _with_settings(self, test: tree.Test, number: int) -> tree.Test:
         span, size = test.span, self.program.tests[number].size
-        settings = {
+        settings: dict[Any, object] = {
             tree.Size: tree.Size(span, *(tree.Number(span, "integer", side) for side in size)),
             tree.Edges: tree.Edges(span, (tree.Edge(span, tree.Name(span, "wrap")),)),
             **self._settings,

@@ -52,14 +52,25 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
         "-D", "defines", type=values.DEFINE, multiple=True, help="Give a param another value."
     ),
     "init": click.option(
-        "--init", metavar="SCENE|FILE", help="Start from this scene, pattern or saved world."
+        "--init", metavar="SCENE|FILE", help="Start from this scene, pattern, map or saved world."
     ),
     "fields": click.option(
         "--field",
         "fields",
         type=values.FIELD,
         multiple=True,
-        help="Load a field or a layer from a .npy file or a grey PNG.",
+        help="Load a field or a layer from a .npy file, a grey PNG, a GeoTIFF or an .asc grid.",
+    ),
+    "codes": click.option(
+        "--codes",
+        metavar="TABLE",
+        help="The states of the --init map's codes: a CSV file, or 11=water,41..43=forest.",
+    ),
+    "nodata": click.option(
+        "--nodata",
+        type=values.NODATA,
+        multiple=True,
+        help="The value of a --field where its map has no data.",
     ),
     "rule_dirs": click.option(
         "--rule-dir",
@@ -100,20 +111,21 @@ def world_options(without: Collection[str] = ()) -> Callable[[Command], Command]
 
 def files_read(flags: Mapping[str, Any]) -> list[str]:
     """The names among the shared flags that may be those of files."""
-    return [*filter(None, (flags["file"], flags["init"])), *(path for _, path in flags["fields"])]
+    named = filter(None, (flags["file"], flags["init"], flags["codes"]))
+    return [*named, *(path for _, path in flags["fields"])]
 
 
 def launch_from(file: str, fields: Sequence[tuple[str, str]] = (), **flags: Any) -> Launch:
     """Read and check what the shared flags name. Warnings go to stderr."""
     from rulec.api.launch import Launch
-    from rulec.formats.fields import FieldFile
+    from rulec.formats.fields import read_fields
     from rulec.front.pipeline import run_warnings
     from rulec.tools.cli.rule_files import note_namesake
 
     note_namesake(file)
     # A shell leaves a `~` after `=` alone.
-    loaded = (FieldFile.read(name, os.path.expanduser(path)) for name, path in dict(fields).items())
-    flags["fields"] = tuple(loaded)
+    paths = {name: os.path.expanduser(path) for name, path in fields}
+    flags["fields"] = read_fields(paths, dict(flags.pop("nodata", ())))
     flags["defines"] = dict(flags.get("defines", ()))
     launch = Launch.open(file, **flags)
     say_file_warnings(launch.pattern_warnings)

@@ -80,7 +80,7 @@ def run(launch: Launch, plan: RunOptions) -> None:
 def _check_savable(path: str, launch: Launch) -> None:
     from rulec.formats.saving import check_savable
 
-    say_file_warnings(check_savable(path, launch.program))
+    say_file_warnings(check_savable(path, launch.program, launch.place))
     target = os.path.realpath(path)
     if not os.access(os.path.dirname(target), os.W_OK) and not os.access(target, os.W_OK):
         raise RulecError(f"cannot write {path}: Permission denied")
@@ -90,6 +90,7 @@ class _Job:
     def __init__(
         self, launch: Launch, plan: RunOptions, interrupts: Interrupts, progress: Progress
     ) -> None:
+        self._place = launch.place
         self._plan, self._interrupts, self._progress = plan, interrupts, progress
         self._simulation = simulation = launch.simulation()
         simulation.count_held(plan.verbose)
@@ -199,7 +200,7 @@ class _Job:
             with self._interrupts.postponed():
                 if self._plan.follow and ".npy" in path.lower():  # the others hold every cell
                     self._window = following(self._window, self._simulation)
-                save_world(path, self._simulation, self._window)
+                save_world(path, self._simulation, self._window, self._place)
                 if self._simulation.generation != self._last and self._plan.frames != 0:
                     self._say(f"saved generation {self._simulation.generation} as {path}")
 

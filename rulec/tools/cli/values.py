@@ -64,6 +64,12 @@ def _define(text: str) -> tuple[str, str] | None:
     return (name, value) if name and value else None
 
 
+def _named_number(text: str) -> tuple[str, float] | None:
+    name, value = _define(text) or ("", "")
+    number = _between(-math.inf, math.inf, value)
+    return None if number is None else (name, number)
+
+
 def _bytes(text: str) -> int | None:
     found = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]{1,15})?)\s*(?:([KMGT])(?:I?B)?)?", text.upper())
     if not found:
@@ -83,6 +89,7 @@ SIZE = _Value("WxH", "a width and a height of at least 1, such as 160x120", _siz
 POINT = _Value("X,Y", "two whole numbers, such as -20,10", _point)
 DEFINE = _Value("NAME=VALUE", "NAME=VALUE, such as density=20%", _define)
 FIELD = _Value("NAME=FILE", "NAME=FILE, such as elevation=hills.png", _define)
+NODATA = _Value("NAME=VALUE", "a field and a number, such as elevation=0", _named_number)
 BYTES = _Value("SIZE", "an amount of memory, such as 500M or 4G", _bytes)
 RATE = _Value("N", "a number from 0.01 to 1000", partial(_between, 0.01, 1000))
 SECONDS = _Value("SECONDS", "a number of seconds, such as 2.5", partial(_between, 0, math.inf))

@@ -13,6 +13,7 @@ from rulec.api.arguments import path_of, shown, whole
 from rulec.api.ruleset import Ruleset, load, started
 from rulec.base.errors import RulecError, require_extra, unknown
 from rulec.engines.choice import ENGINES
+from rulec.formats.maps.codes import Codes
 from rulec.tools.sweeps.journal import Journal
 from rulec.tools.sweeps.running import Workers, running_sweep
 from rulec.tools.sweeps.study import Study, design
@@ -29,6 +30,9 @@ def sweep(
     average_from: int | None = None,
     size: tuple[int, int] | None = None,
     init: str | os.PathLike[str] | ArrayLike | None = None,
+    fields: Mapping[str, Any] | None = None,
+    codes: Codes | None = None,
+    nodata: Mapping[str, float] | None = None,
     conflicts: str | None = None,
     edges: str | None = None,
     engine: str = "auto",
@@ -42,7 +46,8 @@ def sweep(
     A param takes a value, a list or array of values, or text such as "0.5..0.7:0.01". `until` is
     "still" or "extinct:STATE". With `average_from`, a run's one row holds its means from that
     generation on. `client` is a Dask client or a scheduler's address; without one, `workers`
-    local processes are started. `output` names a CSV file, and `plot` a picture.
+    local processes are started. `output` names a CSV file, and `plot` a picture. `init`,
+    `fields`, `codes` and `nodata` are as for `Ruleset.world`.
 
     Returns the table as an array for each column, which `pandas.DataFrame` takes as it is.
     """
@@ -52,8 +57,8 @@ def sweep(
         raise unknown("engine", str(engine), ENGINES)
     ruleset = rules if isinstance(rules, Ruleset) else load(path_of(rules, "sweep"))
     launch = replace(ruleset._launch, size=size, conflicts=conflicts, edges=edges, engine=engine)
-    inputs = [rules, launch.rules_file, init]
-    launch = started(launch, init)
+    launch = started(launch, init, fields, codes, nodata)
+    inputs = [rules, launch.rules_file, init, codes, *(file.path for file in launch.fields)]
     study = design(
         launch,
         [(str(name), values) for name, values in (params or {}).items()],

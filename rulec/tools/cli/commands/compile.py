@@ -8,7 +8,7 @@ from rulec.tools.cli.options import launch_from, world_options
 
 
 @click.command("compile")
-@world_options(without=["seed", "init", "fields", "engine", "threads", "memory"])
+@world_options(without=["seed", "init", "fields", "codes", "nodata", "engine", "threads", "memory"])
 @click.option(
     "--engine",
     type=click.Choice(["auto", "bytes", "bits"]),

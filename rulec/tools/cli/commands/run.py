@@ -15,7 +15,7 @@ from rulec.tools.cli.options import files_read, launch_from, show_option, world_
 
 _PICTURES = (".gif", ".png", ".webp", ".mp4")
 _OTHER_PICTURES = (".jpg", ".jpeg", ".bmp", ".svg", ".apng", ".tiff", ".webm", ".mov", ".avi")
-_WORLDS = (".npz", ".rle", ".mc", ".cells", ".npy")
+_WORLDS = (".npz", ".rle", ".mc", ".cells", ".npy", ".tif", ".tiff")
 _CONTENTS = {"stream": "the frame stream", "term": "terminal codes", "text": "text", "csv": "CSV"}
 _POWER = ", such as 100 or 2^40"
 _FRAMES, _TIMELINE = 10, 200
@@ -66,7 +66,7 @@ _FRAMES, _TIMELINE = 10, 200
     help="Stack the generations of a world that is one cell high, in the .png that -o names.",
 )
 @click.option(
-    "--save", metavar="FILE", help="Save the last world as .npz, .rle, .mc, .cells or .npy."
+    "--save", metavar="FILE", help="Save the last world as .npz, .rle, .mc, .cells, .npy or .tif."
 )
 @click.option(
     "--fps",
