@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from rulec import ir
+from rulec.front.check.names import built_ins
 from rulec.front.check.names.scope import Scope
 from rulec.front.check.program import check
 from rulec.front.diagnostics.report import Report, TooManyErrors
@@ -20,6 +21,7 @@ from rulec.front.syntax import tree
 from rulec.front.syntax.loading import Files
 
 _BROUGHT = (tree.Param, tree.Let, tree.Measure, tree.Class, tree.Neighbourhood)
+_FOUND = ("state", "family", "property", "field", "layer")
 
 
 class Spec:
@@ -40,6 +42,7 @@ class Spec:
             for node in file.statements
             if isinstance(node, tree.Edges | tree.Conflicts)
         }
+        self._hiding = {s.name for s in found.symbols if s.kind in _FOUND} & built_ins.NAMES
         self._legend = tuple((s.glyph, s.name) for s in self.program.states if s.glyph)
 
     def put_to(self, files: Files, number: int) -> ir.Program:
@@ -61,6 +64,9 @@ class Spec:
                     return node
                 case tree.Name(span, text) if text in private:
                     return tree.Name(span, f"spec.{text}")
+                case tree.Name(_, text) if text in self._hiding:
+                    # A state called `log` hides the function only where its file can see it.
+                    return tree.Name(files.entry.source.start, text)
                 case tree.Rows(span, rows):
                     return tree.Rows(span, rows, self._legend)
             return _rebuilt(node, moved)
