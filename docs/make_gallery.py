@@ -46,6 +46,7 @@ SECTIONS = {
         "wator.png": "--from 240 -m 1 --scale 3",
         "potts.png": "--from 300 -m 1 --scale 2",
         "aggregation.png": "--from 1100 -m 1 --scale 2",
+        "snowflake.gif": "--from 320 -m 1 --scale 2",
         "highway.png": "--size 240x1 --spacetime --from 100 -m 150 --scale 2",
         "crowd.png": "--from 600 -m 1 --scale 3",
     },

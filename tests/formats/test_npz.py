@@ -29,7 +29,7 @@ def saved(text=EMBERS, name="w.npz", **options):
     return world
 
 
-@pytest.mark.parametrize("edges", ["wall", "wrap", "infinite"])
+@pytest.mark.parametrize("edges", ["wall", "wrap", "extend, wall", "infinite"])
 @pytest.mark.parametrize("name", ["w.npz", "w.npz.gz"])
 def test_a_resumed_run_equals_an_unbroken_one(edges, name):
     unbroken = saved(name=name, edges=edges)
