@@ -24,7 +24,8 @@ ROW = Fraction(181, 209)  # from one row to the next: half the root of 3, to fiv
 OUTSIDE = -1  # in place of the index of a cell
 _HALF = Fraction(1, 2)
 _SAMPLES = ((-3, -1), (1, -3), (3, 1), (-1, 3))  # eighths of a pixel from its middle
-_FAR = 1 << 40
+_BAND = 1 << 13  # pixels at a time, which stay in the cache
+_FAR = 1 << 40  # cells; anything further off is outside, and might not fit in an index
 
 
 class Hexagons(NamedTuple):
@@ -73,7 +74,7 @@ class Hexagons(NamedTuple):
         column, row = (min(max(n, -_FAR), _FAR) for n in (column - cells.x, row - cells.y))
         across, down = ((np.arange(side) + 0.5) * float(pixel / factor) for side in size)
         found = np.empty(size[::-1], np.intp)
-        for band in Box(0, 0, *size).bands():
+        for band in Box(0, 0, *size).bands(_BAND):
             rows = slice(band.y, band.y + band.height)
             x, y = _nearest(left + across, top + down[rows, None])
             x, y = x + column, y + row

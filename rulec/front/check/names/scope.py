@@ -141,7 +141,7 @@ class Scope:
             cause = f"{quoted(name.text)} is already the {first.kind} on {place}"
             fix = "give one of them another name"
             if kind == first.kind == "state" and self.uses_file(name.span, first.span):
-                fix = f"to amend it, write only a block: {quoted(f'state {name.text} {{ ... }}')}"
+                fix = "to amend it, give new colours or a block, and no glyph"
             self.report.error("duplicate", name.span, cause, fix)
         return first is None
 
