@@ -58,6 +58,8 @@ class Writer:
         # A turn of hexagons can double an offset.
         self.is_hex = not options.bitwise and reach < 64 and shapes.random() < 0.25
         self.wall = "wall" if options.bitwise else shapes.choice(("wall", "extend"))
+        self.extras = Random(shapes.random())  # for events, pictures as results and choices
+        self.emits = not (options.bitwise or options.movers) and self.extras.random() < 0.4
         if options.bitwise:
             self.kinds = ["become"]
         elif options.movers:
@@ -188,7 +190,37 @@ class Writer:
             else:
                 conditions.append(f"if count({write.particles().text}) > 0")
         changes = [self._change(*each, symmetry) for each in zip(kinds, aims, strict=True)]
-        return [*_rows(picture), *conditions, *self._weighted(changes)]
+        extras, is_free = self.extras, not (self.options.bitwise or self.options.movers)
+        if is_free and extras.random() < 0.25:
+            changes[extras.randrange(len(changes))] = self._rewrite(picture, symmetry)
+        if not self.options.bitwise and kinds[0] in ("move", "swap") and extras.random() < 0.25:
+            conditions.append(f"let (i, j) = {self._choice()}")
+            changes[0] = f"{kinds[0]} {extras.choice(('(i, j)', '(i, j)', '(sign(j), -i)'))}"
+        return [*_rows(picture), *conditions, *self._weighted(self._emitting(changes))]
+
+    def _rewrite(self, picture, symmetry):
+        """A picture as a result. It may make the rule's picture larger."""
+        picture.setdefault(self._near(), "*")
+        entries = {at: f"[{self._entry(symmetry)}]" for at in picture if self.maybe(0.85)}
+        return "{ " + "; ".join(_rows(dict.fromkeys(picture, "*") | entries)) + " }"
+
+    def _entry(self, symmetry):
+        return self._result(symmetry)
+
+    def _choice(self):
+        write = self.write
+        area = self.rng.choice(("moore", "vonneumann", "vonneumann(2)", "disc(2)"))
+        numbers = [f"count({write.common().text}, vonneumann)", "level + dx", "0.5 * dy - dx", "1"]
+        condition = f", at(0, 0) is {write.common().text}" if self.maybe(0.6) else ""
+        number = self.rng.choice([*numbers, *self._scores()])
+        return f"{self.rng.choice(('best', 'pick'))}({number}, {area}{condition})"
+
+    def _scores(self):
+        return []
+
+    def _emitting(self, changes):
+        events = ("", " emit boom", " emit fizz") if self.emits else ("",)
+        return [change + self.extras.choice(events) for change in changes]
 
     def _quiet_rule(self, symmetry):
         """A rule that needs a spark near, or else lowers a state or drops a particle."""
@@ -205,11 +237,12 @@ class Writer:
             aim = (self.rng.choice((-1, 0, 0, 1)), self.rng.choice((1, 1, 3)))
             if self.maybe(0.5):
                 conditions.append(f"if at{aim} is air")
-            lines = [f"[{write.particles().text}]", *conditions, *self._weighted([f"move {aim}"])]
+            changes = self._weighted(self._emitting([f"move {aim}"]))
+            lines = [f"[{write.particles().text}]", *conditions, *changes]
             return ("mirror" if symmetry else ""), lines
         kinds = [self.rng.choice(self.kinds) for _ in range(self._change_count())]
         own = write.particles() if "move" in kinds else write.states()
-        changes = [self._change(kind, write.offset(), symmetry) for kind in kinds]
+        changes = self._emitting([self._change(kind, write.offset(), symmetry) for kind in kinds])
         conditions.append(f"if count(spark{write.area()[0]}) > 0")
         return symmetry, [f"[{own.text} & !spark]", *conditions, *self._weighted(changes)]
 

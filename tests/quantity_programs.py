@@ -227,6 +227,15 @@ class _QuantityWriter(Writer):
         fresh = not self.options.bitwise and not result.startswith("at") and self.maybe(0.25)
         return f"new {result}" if fresh else result
 
+    def _entry(self, symmetry):
+        result = self._result(symmetry) if self.maybe(0.8) else ""
+        return f"{result} with {self._assignments()}" if not result or self.maybe(0.4) else result
+
+    def _scores(self):
+        names = [one.name for one in self.quantities]
+        shifted = [f"{let.text}(1, 0)" for let in self.write.lets]
+        return [*names, *(f"{name} - own({name})" for name in names), *shifted]
+
     def _assignments(self):
         count = min(len(self.quantities), self.rng.choice((1, 1, 1, 2, 3)))
         chosen = self.rng.sample(self.quantities, count)

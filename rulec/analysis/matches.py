@@ -29,6 +29,9 @@ def within_walls(image: ir.Image) -> ir.Node:
 
 
 def _aims_inside(change: ir.Change | ir.Aimed) -> ir.Node:
+    offsets = tuple(case.offset for case in change.cases)
+    if isinstance(change.which, ir.Choice) and offsets == (ir.HERE, *change.which.area):
+        return ir.TRUE  # a cell beyond a wall is never chosen
     tests = [ir.joined("and", map(ir.Inside, case.aims)) for case in change.cases]
     return ir.call("pick", change.which, *tests) if isinstance(change, ir.Aimed) else tests[0]
 

@@ -27,21 +27,16 @@ def in_empty_space(quantity: ir.Quantity) -> ir.Node:
 
 def own_writes(program: ir.Program, known: Knowledge, change: ir.Change) -> Writes:
     """What the change writes to the rule's own cell. `known` is what the match proves."""
-    return _writes(program, known, ir.HERE, change.result, change.assignments)
+    return target_writes(program, known, change.written[0])
 
 
 def other_writes(program: ir.Program, known: Knowledge, change: ir.Change) -> Writes:
     """What a `set` writes to its target."""
-    return _writes(program, known, change.offset, change.other, change.other_assignments)
+    return target_writes(program, known, *change.targets) if change.kind == "set" else {}
 
 
-def _writes(
-    program: ir.Program,
-    known: Knowledge,
-    offset: ir.Offset,
-    result: ir.Node | None,
-    assignments: tuple[ir.Assignment, ...],
-) -> Writes:
+def target_writes(program: ir.Program, known: Knowledge, target: ir.Target) -> Writes:
+    offset, result, assignments = target.offset, target.result, target.assignments
     writes: Writes = {None: result} if result else {}
     if not program.quantities:
         return writes

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,13 @@ if TYPE_CHECKING:
     from rulec.api.notebook import Animation
 
 _WHOLE = int, np.integer
+
+
+class Event(NamedTuple):
+    name: str
+    generation: int  # that the world had reached once it had happened
+    x: int
+    y: int
 
 
 class World:
@@ -97,14 +104,32 @@ class World:
         return self._simulation.first_nan
 
     def step(self, generations: int = 1) -> None:
-        self._simulation.step(whole(generations, "the number of generations", 0))
+        generations = whole(generations, "the number of generations", 0)
+        self._simulation.forget_events()
+        self._simulation.step(generations)
         self._warn_of_nan()
+
+    def events(self) -> list[Event]:
+        """What the rules emitted in the last `step`, by generation, then by row and by column.
+
+        Only the first 65,536 are listed.
+        """
+        with (simulation := self._simulation).lock:
+            names, now = simulation.outline.events, simulation.generation
+            rows = simulation.events().rows.tolist()
+        return [Event(names[number], now - ago, x, y) for ago, y, x, number in rows]
+
+    def event_counts(self) -> dict[str, int]:
+        """How often each event happened in the last `step`, whether or not it is listed."""
+        with (simulation := self._simulation).lock:
+            return dict(zip(simulation.outline.events, simulation.events().counts, strict=True))
 
     def count_held(self, generations: int) -> dict[str, tuple[int, int]]:
         """Step, and give how often each quantity was held at its low end and at its high end."""
         generations = whole(generations, "the number of generations", 0)
         with (simulation := self._simulation).lock:
             simulation.count_held(True)
+            simulation.forget_events()
             try:
                 simulation.step(generations)
                 counts = simulation.held_counts()
@@ -133,7 +158,9 @@ class World:
         """
         generations = whole(generations, "the number of generations", 0)
         with self._simulation.lock:
-            series = record(self._simulation, generations, whole(every, "every", 1))
+            every = whole(every, "every", 1)
+            self._simulation.forget_events()
+            series = record(self._simulation, generations, every)
             self._warn_of_nan()
             return table(self._simulation.outline, series)
 
@@ -224,6 +251,7 @@ class World:
         """Step `frames` times, by `every` generations, and return a GIF that notebooks play."""
         from rulec.api.notebook import animate
 
+        self._simulation.forget_events()
         animation = animate(self._simulation, frames, every, fps, scale)
         self._warn_of_nan()
         return animation

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from rulec import ir
 from rulec.analysis import reach
 from rulec.analysis.watches import Event
+from rulec.base.errors import RulecError
 from rulec.base.tuning import Tuning
 from rulec.blueprint.colours import gradient_table, palette_fields
 from rulec.blueprint.grids import Layout, add_grid, layout_of
@@ -66,6 +67,8 @@ class Blueprint:
             for each in program.demands
         ]
         values = [ir.real(float(each.value), "double") for each in program.params]
+        counts = 2 * len(program.events)
+        logs: list[Fields] = [{"counts": segment.room(counts)} for _ in range(threads) if counts]
         return {
             "grid": add_grid(segment, program, self.plan, self.layout, threads=threads),
             "lattice": lattice_of(program),
@@ -82,6 +85,8 @@ class Blueprint:
             "demands": segment.records(records.Demand, *demands),
             "demand_count": len(demands),
             "census": segment.records(records.Census, {}),
+            "event_logs": segment.records(records.EventLog, *logs),
+            "event_count": len(program.events),
             "allocate": ALLOCATE,
             "release": RELEASE,
             "work_out": WORK_OUT,
@@ -188,6 +193,8 @@ class Blueprint:
 
     def totals(self, segment: Segment, **more: Word) -> Fields:
         """With `more` fields of the Census."""
+        if more and self.program.events:
+            raise RulecError("rules that `emit` cannot be built")
         (wholes, reals), found = summed(self.program), {}
         census: Fields = {"wholes": len(wholes), "reals": len(reals), **more}
         if wholes or reals:

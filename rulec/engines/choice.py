@@ -74,15 +74,6 @@ def make_plan(name: str, program: ir.Program, tuning: Tuning = TUNING) -> tuple[
 def fresh_plan(
     name: str, program: ir.Program, most_inline: int, events: tuple[Event, ...] = ()
 ) -> tuple[Plan, str]:
-    for rule in program.rules:
-        pictures = any(change.kind == "picture" for change in effects.changes([rule]))
-        chooses = any(isinstance(node, ir.Choice) for node in effects.nodes([rule]))
-        if (
-            word := "a picture" * pictures
-            or "`best` or `pick`" * chooses
-            or "`emit`" * effects.emits([rule])
-        ):
-            raise Unsupported(f"only the reference engine runs {word}, as in rule `{rule.name}`")
     if schedule := effects.named_schedule(program):
         raise Unsupported(f"only `--engine reference` can run {schedule} as yet")
     if name == "bytes":

@@ -11,6 +11,7 @@ from rulec.base.errors import RulecError
 from rulec.engines import quadtrees
 from rulec.engines.canvas import bounding_box
 from rulec.engines.quadtrees import require_room_to_expand
+from rulec.world.events import Events
 from rulec.world.grid import Block, Box, Cells, Quadtree, Values
 
 if TYPE_CHECKING:
@@ -27,14 +28,7 @@ class Tallies(NamedTuple):
     counts: Values  # with a column for each state
     sums: list[Values]  # of the totals that `lower.bytes.totals.summed` lists
 
-
-class Events(NamedTuple):
-    """Those since they were last forgotten."""
-
-    # The first of them, in ascending order. The columns are how many generations had then been
-    # made, y, x and the event's number.
-    rows: Values
-    counts: list[int]  # of each event, listed or not
+    emitted: Values  # with a column for each event
 
 
 class Nan(NamedTuple):
@@ -104,6 +98,7 @@ class Engine(ABC):
         return []
 
     def events(self) -> Events:
+        """Those since they were last forgotten."""
         return Events(np.zeros((0, 4), np.int64), [])
 
     def forget_events(self) -> None:  # noqa: B027

@@ -41,7 +41,10 @@ def step_and_tally(simulation: Simulation, rows: int, every: int) -> tuple[Talli
     for node in ir.walk(*(each.value for each in program.measures)):
         if isinstance(node, ir.Total) and node.counted is not None:
             given[node] = tallies.counts[:, ir.members(node.counted)].sum(axis=1)
-    return tallies, View(Moment(program, simulation, given=given), ORIGIN)
+    for event, column in enumerate(tallies.emitted.T if rows else ()):
+        given[ir.Emitted(event)] = column
+    moment = Moment(program, simulation, given=given, emitted=simulation.emitted())
+    return tallies, View(moment, ORIGIN)
 
 
 def plain(value: Values | np.generic) -> int | float:

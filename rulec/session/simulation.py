@@ -24,6 +24,7 @@ from rulec.session.scenes import paint
 from rulec.session.sharing import Shared
 from rulec.session.start import Start
 from rulec.world import draws
+from rulec.world.events import Events
 from rulec.world.grid import Block, Box, Cells, Quadtree, Values
 from rulec.world.values import repainted, stored, visible
 
@@ -59,6 +60,7 @@ class Simulation(Shared):
         self.measuring = Effort(tuning)
         self._nans: list[FirstNan] = []  # those of the scene, or of an earlier engine
         self._told_nan = False
+        self._inherited: tuple[int, list[int], Events] | None = None  # from an earlier engine
         self._switch = None
         self._fixed: tuple[Engine, str]
         if engine == "hashlife":
@@ -127,6 +129,8 @@ class Simulation(Shared):
     def become(self, other: Self) -> None:
         """Take over the other's program and cells, but keep the lock, which threads may await."""
         with self.lock:
+            if other.outline.events and other.outline.events == self.outline.events:
+                other._inherited = self.generation, self.emitted(), self.events()
             vars(self).update({k: v for k, v in vars(other).items() if k not in ("lock", "_mutex")})
 
     def _painted(self, start: ir.Scene | Start) -> Start:
@@ -162,6 +166,27 @@ class Simulation(Shared):
             other._nans, other._told_nan = [*filter(None, [self.first_nan])], self._told_nan
             with interrupts_deferred():
                 self.become(other)
+
+    def emitted(self) -> list[int]:
+        """How often each event happened in the last generation."""
+        with self.lock:
+            if self._inherited and self._inherited[0] == self.generation:
+                return self._inherited[1]
+            return self.engine.emitted()
+
+    def events(self) -> Events:
+        """Those since `forget_events`."""
+        with self.lock:
+            if self._inherited and self._inherited[0] == self.generation:
+                return self._inherited[2]
+            return self.engine.events()
+
+    def forget_events(self) -> None:
+        if self.outline.events:
+            with self.lock:
+                self.engine.forget_events()
+                if self._inherited:
+                    self._inherited = *self._inherited[:2], self.engine.events()
 
     def held_counts(self) -> dict[str, tuple[int, int]]:
         """How often each quantity was held at its low bound, and at its high bound."""
@@ -295,7 +320,7 @@ class Simulation(Shared):
 
     def moment(self) -> Moment:
         """The world as expressions read it. It is valid until the world changes."""
-        counts, emitted = cache(self.counts), self.engine.emitted()
+        counts, emitted = cache(self.counts), self.emitted()
         return Moment(self.program, self, self.generation, counts=counts, emitted=emitted)
 
     def preview(self, around: Box | None = None) -> Iterator[Run]:

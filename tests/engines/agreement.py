@@ -39,6 +39,9 @@ def assert_same_world(compiled, reference):
             place = f"generation {reference.generation}, at ({box.x + x}, {box.y + y})"
             raise AssertionError(f"{place}: {name} is {found[y, x]}, not {expected[y, x]}")
     assert compiled.counts() == reference.counts()
+    assert compiled.emitted() == reference.emitted()
+    assert compiled.events().counts == reference.events().counts
+    assert compiled.events().rows.tolist() == reference.events().rows.tolist()
     assert compiled.first_nan == reference.first_nan
     assert compiled.held_counts() == reference.held_counts()
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from rulec.analysis.watches import Event, events_for
 from rulec.base.tuning import TUNING, Tuning
 from rulec.engines.canvas import blank_canvas, count_states
-from rulec.engines.protocol import Engine, Events, Nan
+from rulec.engines.protocol import Engine, Nan
 from rulec.engines.reference.events import EventLog, rows_of
 from rulec.engines.reference.generation import Stepper, require_room
 from rulec.engines.reference.runs import Run
 from rulec.engines.reference.watch import watched
 from rulec.ir import Program, Quantity
+from rulec.world.events import Events
 from rulec.world.grid import Block, Box, Cells
 
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from rulec.engines.protocol import Events
 from rulec.engines.reference.runs import Run
 from rulec.engines.reference.settle import emitted
 from rulec.engines.reference.view import Numbers
-from rulec.kernels.tiles.events import MOST_LISTED
+from rulec.world.events import MOST_LISTED, Events
 
 
 def rows_of(run: Run) -> Numbers:
@@ -38,4 +37,6 @@ class EventLog:
             self._room -= len(self._rows[-1])
 
     def events(self) -> Events:
-        return Events(np.concatenate(self._rows), self._counts)
+        rows = np.concatenate(self._rows)
+        rows[:, 0] = self._age - rows[:, 0]
+        return Events(rows, self._counts)

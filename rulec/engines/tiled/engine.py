@@ -19,7 +19,7 @@ from rulec.engines.protocol import Engine, Nan, Tallies
 from rulec.engines.tiled.binding import Binding, callback_address
 from rulec.engines.tiled.threads import ThreadPool, give_way_address, usable_cores
 from rulec.ir import HIGHEST, Program, Quantity, wrapped
-from rulec.kernels.runtime import counting, states, stepping
+from rulec.kernels.runtime import counting, events, states, stepping
 from rulec.kernels.runtime.records import Census
 from rulec.kernels.tiles import log, scheduler
 from rulec.kernels.tiles.layout import Grid, Job, Run, Step
@@ -27,6 +27,7 @@ from rulec.kir.expressions import Plane
 from rulec.kir.language import layout, record_at
 from rulec.lower.cells.totals import summed
 from rulec.lower.plan import Plan
+from rulec.world.events import MOST_LISTED, Events
 from rulec.world.grid import DTYPES, Cells, Values
 
 _BATCH_SECONDS = 0.05  # between chances for Ctrl-C
@@ -91,6 +92,8 @@ class TiledEngine(Engine):
         self._table: Values | None = None  # of a record, to which that generation may yet write
         self._failure: BaseException | None = None
         self._torn = False  # whether it failed between two runs of a generation
+        if program.events:  # the first time, this finds the memory
+            runtime.require(events.forget_events, runtime.address)
 
     @classmethod
     def needs(cls, blueprint: Blueprint) -> Sequence[Any]:
@@ -233,6 +236,29 @@ class TiledEngine(Engine):
         ].tolist()
         return low, high
 
+    def _event_counts(self, export: Any) -> list[int]:
+        counts = np.zeros(len(self._program.events), np.int64)
+        if counts.size:
+            self._catch_up()
+            self._runtime.call(export, self._runtime.address, counts)
+        return counts.tolist()
+
+    def emitted(self) -> list[int]:
+        return self._event_counts(events.count_emitted)
+
+    def events(self) -> Events:
+        if not any(counts := self._event_counts(events.count_events)):
+            return super().events()._replace(counts=counts)
+        runtime = self._runtime
+        rows = np.empty((min(sum(counts), MOST_LISTED), 4), np.int64)
+        runtime.call(events.read_events, runtime.address, rows, len(rows))
+        rows[:, 0] = wrapped(self.generation) - rows[:, 0]
+        return Events(rows, counts)
+
+    def forget_events(self) -> None:
+        self._catch_up()
+        self._runtime[events.forget_events](self._runtime.address)
+
     def _threads_for(self, generations: int) -> int:
         """As many as have enough to do."""
         if self._area < 2 * (tuning := self._tuning).share_of_a_run:
@@ -275,7 +301,8 @@ class TiledEngine(Engine):
             self._census,
             len(self._program.states),
         )
-        table = np.zeros((max(rows, 1), states + census.wholes + census.reals), np.int64)
+        end = states + census.wholes + census.reals
+        table = np.zeros((max(rows, 1), end + len(self._program.events)), np.int64)
         self._world.generation = wrapped(self.generation)
         if runtime.attempt(counting.count, runtime.address, table, 1):  # which also finds memory
             return None
@@ -290,5 +317,6 @@ class TiledEngine(Engine):
             grid.count_at, census.rows_left = -1, 0
             self._table = table if self._aside else None
         with np.errstate(over="ignore"):
-            reals = table[:, states + census.wholes :].view(np.float64).astype(np.float32)
-        return Tallies(table[:, :states], [*table.T[states : states + census.wholes], *reals.T])
+            reals = table[:, states + census.wholes : end].view(np.float64).astype(np.float32)
+        sums = [*table.T[states : states + census.wholes], *reals.T]
+        return Tallies(table[:, :states], sums, table[:, end:])

@@ -3,6 +3,7 @@
 The scheduler calls `take_row` between generations, so a record of many needs no trip to the host.
 """
 
+from rulec.kernels.runtime.events import count_emitted
 from rulec.kernels.runtime.records import World
 from rulec.kernels.tiles.lanes import count_lanes, first_lanes
 from rulec.kernels.tiles.layout import Job, Tile
@@ -33,7 +34,7 @@ def count(world: World, row: Words, with_totals: int) -> int:
 def take_row(world: World) -> None:
     grid, census = world.grid, world.census
     _fill_row(world, census.row, 1)
-    census.row += world.state_count + census.wholes + census.reals
+    census.row += world.state_count + census.wholes + census.reals + world.event_count
     census.rows_left -= 1
     grid.count_at = grid.clock + census.every if census.rows_left > 0 else -1
     grid.budget -= grid.plane_rows * grid.stride >> where(grid.slices > 0, 3, 0)
@@ -51,7 +52,9 @@ def _fill_row(world: World, row: Words, with_totals: int) -> int:
     row[0] = 0 if grid.infinite else grid.width * grid.height
     for state in range(1, 0 if grid.infinite else states):
         row[0] -= row[state]
-    adder = world.census.add_totals
+    census, adder = world.census, world.census.add_totals
+    if with_totals:
+        count_emitted(world, row + (states + census.wholes + census.reals))
     return call(adder, world, row + states) if with_totals and adder else 0
 
 

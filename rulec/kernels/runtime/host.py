@@ -2,8 +2,9 @@
 
 from rulec.ir import HIGHEST
 from rulec.kernels.runtime.counting import count
+from rulec.kernels.runtime.events import clear_events, forget_events
 from rulec.kernels.runtime.memory import index_of, is_outside, release
-from rulec.kernels.runtime.records import BACKWARDS, BAD_BOX, BAD_GENERATION, ROOT, World
+from rulec.kernels.runtime.records import BACKWARDS, BAD_BOX, BAD_GENERATION, NO_MEMORY, ROOT, World
 from rulec.kernels.runtime.states import read_states
 from rulec.kernels.runtime.stepping import begin_steps, end_steps
 from rulec.kernels.runtime.waking import wake_box
@@ -15,6 +16,7 @@ def free(world: World) -> None:
     host = world.release
     release(host, world.totals.memory if address(world.totals) else 0)
     release(host, world.shades.memory if address(world.shades) else 0)
+    release(host, address(world.event_logs.rows) if world.event_count else 0)
     release(host, world.grid.memory)
     release(host, address(world) - 8 * ROOT)
 
@@ -25,6 +27,8 @@ def step(world: World, generations: int) -> int:
         return BACKWARDS
     if generations > HIGHEST - world.generation:
         return BAD_GENERATION
+    if world.event_count and forget_events(world):
+        return NO_MEMORY
     if not world.grid.run_count:
         world.generation += generations
     while generations and world.grid.run_count:
@@ -59,6 +63,7 @@ def set_clock(world: World, generation: int, seed: int) -> int:
     if generation < 0:
         return BAD_GENERATION
     world.generation, world.seed = generation, seed
+    clear_events(world)
     wake_box(world.grid, 0, 0, world.grid.width, world.grid.height)
     return 0
 

@@ -81,7 +81,7 @@ class Scene(Record):
 
 
 class Census(Record):
-    """A row has a count for each state, then each whole total, then each real one as a double."""
+    """A row has a count for each state, each whole total, each real one as a double, each event."""
 
     row: Words  # the next to write
     rows_left: int
@@ -93,6 +93,19 @@ class Census(Record):
     own_row: Words
     results: Doubles
     measure_count: int
+
+
+class EventLog(Record):
+    """One thread's. It fills a cache line."""
+
+    rows: Words  # with room for one more than can be listed, or none before the first step
+    listed: int
+    counts: Words  # of each event since the list was started, and then of each at `clock`
+    clock: int  # what the grid's read after the last generation in which this log got an event
+    padding_a: int
+    padding_b: int
+    padding_c: int
+    padding_d: int
 
 
 class World(Record):
@@ -117,6 +130,8 @@ class World(Record):
     scene_count: int
     picture: Picture
     census: Census
+    event_logs: EventLog
+    event_count: int
     allocate: int  # the host's: (bytes) gives so many zeros, or 0
     release: int  # and takes them back
     work_out: int  # (world): writes every number that follows from the params and the size

@@ -1,6 +1,7 @@
 """Starting a world again from a scene."""
 
 from rulec.kernels.runtime.aside import perform, share_cells
+from rulec.kernels.runtime.events import clear_events
 from rulec.kernels.runtime.memory import index_of, is_outside, place_of, release
 from rulec.kernels.runtime.particles import give_starts, put_particle, put_value, value_at
 from rulec.kernels.runtime.records import BAD_SCENE, FILL, VALUES, Line, World
@@ -26,6 +27,7 @@ def reset(world: World, number: int) -> int:
         # Fills that read only their own cell can write in place, which halves the memory in use.
         grid.jobs.planes[1] = grid.jobs.planes[0]
     world.generation = scene.generation
+    clear_events(world)
     for y in range(grid.height):
         fill_bytes(place_of(grid, 0, index_of(grid, 0, y)), 0, grid.width)
     give_starts(world, grid, False)

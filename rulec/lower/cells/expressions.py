@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import inf
 from typing import NamedTuple, assert_never
@@ -32,6 +32,15 @@ from rulec.world.draws import CHANCE
 POSSIBLE = Variable("possible", "mask")  # must cover every cell for which a chance matters
 
 _MOST_UNROLLED = 200  # nodes of a body, times the cells of its area
+
+
+def _is_unrolled(node: ir.Over | ir.Choice) -> bool:
+    return len(node.area) == 1 or len(node.area) * _size(node.body) <= _MOST_UNROLLED
+
+
+def _size(body: ir.Node) -> int:
+    """What the asking cell gives is worked out once, and so counts as one node."""
+    return 1 + (0 if isinstance(body, ir.Own) else sum(map(_size, ir.children(body))))
 
 
 def _plus(a: Expression, b: Expression) -> Expression:
@@ -140,6 +149,10 @@ class Expressions(Arithmetic):
                 return weighed_sum(lowering, self.body, node)
             case ir.Over():
                 return self._over(node)
+            case ir.Choice():
+                return self._choose(node)
+            case ir.Emitted():
+                raise AssertionError(f"{node} belongs in no rule")
             case ir.Own(body):
                 assert self._asker
                 return self._asker.value(body)
@@ -226,13 +239,38 @@ class Expressions(Arithmetic):
             sorted(node.area, key=lambda at: at[::-1]),
         )
         join = {"min": min, "max": max}.get(node.operator)
-        if len(area) == 1 or len(area) * sum(1 for _ in ir.walk(node.body)) <= _MOST_UNROLLED:
+        if _is_unrolled(node):
             total, *terms = (
                 cast(type, self._at(offset).fitted(node.body, type)) for offset in area
             )
             for term in terms:
                 total = body.let(call(join, total, term) if join else total + term)
             return total
+        low, high = next((ends for t, ends in ir.RANGES.items() if t == type), (-inf, inf))
+        neutral = {"+": -0.0, "min": high, "max": low}[node.operator]
+        start = real_constant(ir.real(neutral)) if type == "f32" else int(neutral)
+        total = body.new(body.fresh_name("total"), cast(type, start))
+        for term in self._looped(node, area, type):
+            body.set(total, call(join, total, term) if join else total + term)
+        return total
+
+    def _choose(self, node: ir.Choice) -> Expression:
+        body, type = self.body, self.type_for(ir.Over("+", node.body, node.area))
+        mark = body.let(cast(type, self.value(ir.choice_mark(node))))
+        before = body.new(body.fresh_name("before"), cast(type, 0))
+        chosen, place = (body.new(body.fresh_name(n), cast("u8", 0)) for n in ("chosen", "place"))
+        unrolled = (self._at(offset).fitted(node.body, type) for offset in node.area)
+        for term in unrolled if _is_unrolled(node) else self._looped(node, node.area, type):
+            weight = body.let(cast(type, term))
+            body.set(place, place + 1)
+            body.set(chosen, where(weight.ne(0) & (before <= mark), place, chosen))
+            body.set(before, before + weight)
+        return chosen
+
+    def _looped(
+        self, node: ir.Over | ir.Choice, area: Sequence[ir.Offset], type: Type
+    ) -> Iterator[Expression]:
+        """The node's body, once, inside a loop over the area."""
         # What depends only on the offset is worked out beforehand, as is what the asker gives.
         columns = list(dict.fromkeys(uniform_reals(node.body)))
         table = [
@@ -240,10 +278,7 @@ class Expressions(Arithmetic):
         ]
         for part in _asked(node.body):
             self.value(part)
-        low, high = next((ends for t, ends in ir.RANGES.items() if t == type), (-inf, inf))
-        neutral = {"+": -0.0, "min": high, "max": low}[node.operator]
-        start = real_constant(ir.real(neutral)) if type == "f32" else int(neutral)
-        total = body.new(name := body.fresh_name("total"), cast(type, start))
+        body, name = self.body, self.body.fresh_name("step")
         names = [f"{name}_{each}" for each in ("dx", "dy", *range(len(columns)))]
         for dx, dy, *row in self._lowering.rows(body, table, *names, unrolled=0):
             given = {
@@ -251,9 +286,7 @@ class Expressions(Arithmetic):
             }
             within = self, self._origin.by(dx, dy, extent(area)), self.known.over(node.area)
             inner = Expressions(self._lowering, body, {ir.DX: dx, ir.DY: dy, **given}, within)
-            term = inner.fitted(node.body, type)
-            body.set(total, call(join, total, term) if join else total + term)
-        return total
+            yield inner.fitted(node.body, type)
 
     def _at(self, offset: ir.Offset) -> Expressions:
         within = self, self._origin.to(offset), self.known.over((offset,))

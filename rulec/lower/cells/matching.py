@@ -16,6 +16,7 @@ from rulec.kir.expressions import BITS, Expression, Number, Plane, Variable, cas
 from rulec.kir.operations import Op
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function, Jump
+from rulec.lower.cells import pictures
 from rulec.lower.cells.expressions import POSSIBLE, Expressions
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.presence import Nearby
@@ -175,7 +176,10 @@ class _Match:
 
     def _does_nothing(self, change: ir.Change | ir.Aimed, known: Knowledge) -> bool:
         program = self._lowering.program
-        return all(c.kind == "become" and not own_writes(program, known, c) for c in change.cases)
+        return all(
+            case.kind == "become" and case.event is None and not own_writes(program, known, case)
+            for case in change.cases
+        )
 
     def _leave_unless(self, mask: Expression) -> None:
         with self.body.when(~any_lane(mask)):
@@ -239,11 +243,9 @@ class _Match:
             tests = [ir.apply("==", change.which, ir.Constant(number))]
             written = self._updates(case, known)
             if case.kind != "become":
-                code, leaves = (
-                    self._shape.codes[case.kind, case.offset],
-                    leaves_its_cell(program, case.offset),
-                )
-                tests += [ir.Inside(case.offset)] if several else []
+                code = self._shape.code_of(case)
+                leaves = ir.joined("and", (leaves_its_cell(program, gap) for gap in case.gaps))
+                tests += map(ir.Inside, case.aims if several else ())
                 if written or leaves == ir.TRUE:
                     tests.append(leaves)
                     written[self._lowering.storage.code] = Number(code)
@@ -274,6 +276,13 @@ class _Match:
         program, storage, shape = self._lowering.program, self._lowering.storage, self._shape
         updates: dict[Plane, Expression] = {}
         others: Writes = {}
+        if change.event is not None:
+            updates[storage.event] = Number(change.event + 1)
+        if change.kind == "picture":
+            for _, plane, value, carrier in pictures.writes(
+                storage, shape.pictures[change.picture]
+            ):
+                updates |= {carrier: self._values.stored(value, plane)} if carrier else {}
         if change.kind == "set":
             others = other_writes(program, known, change)
             layers = [plane for plane in map(storage.of, others) if plane in storage.layers]

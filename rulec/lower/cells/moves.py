@@ -10,6 +10,7 @@ from rulec.kir.build import any_lane, call, joined, load, where
 from rulec.kir.expressions import BITS, Expression, Number, Variable, cast
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body
+from rulec.lower.cells.emitting import emit
 from rulec.lower.cells.lowering import Aim, Lowering
 from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.transport import Cargo, cargo_of, cargoes
@@ -179,6 +180,8 @@ def _apply(lowering: Lowering, shape: PassShape) -> Stage:
     if shape.moves:
         leaves = body.new("leaves", _leaves(lowering, shape, body, mine))
         body.set(touched, touched | leaves)
+        if "move" in shape.emitting:
+            emit(body, load(storage.event), leaves)
         load_of_moves = len(shape.moves) * sum(BITS[cargo.plane.type] // 8 for cargo in travelling)
         skips = load_of_moves >= _WORTH_SKIPPING and not shape.overwrites
         for aim in lowering.each(body, shape.moves) if skips else ():

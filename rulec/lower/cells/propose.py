@@ -15,7 +15,8 @@ from rulec.kir.build import call, joined, load, where
 from rulec.kir.expressions import Expression, Number, Operand, cast, is_vector
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body
-from rulec.lower.cells import sets, weighing
+from rulec.lower.cells import pictures, sets, weighing
+from rulec.lower.cells.emitting import emit
 from rulec.lower.cells.expressions import Expressions
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.matching import RESTLESS, UNDECIDED, cost, match_function, proposed
@@ -43,7 +44,10 @@ def propose(lowering: Lowering, shape: PassShape, by_table: bool) -> Stage:
         reads = {storage.cells: reach.sight(rules)}
     else:
         _match_rules(lowering, shape, body, changed)
-    _write_proposals(lowering, shape, body, changed, _unrest(lowering, shape, body))
+    restless = _unrest(lowering, shape, body)
+    if "become" in shape.emitting:  # the event will happen again, though nothing need change
+        restless.append(emit(body, proposed(storage.event), proposed(storage.code).eq(0)))
+    _write_proposals(lowering, shape, body, changed, restless)
     return Stage(CellWork(shape.named("propose"), summary, body), table=table, also_uses=reads)
 
 
@@ -86,6 +90,8 @@ def _match_rules(lowering: Lowering, shape: PassShape, body: Body, changed: list
     body.set(UNDECIDED, cast("mask", True))
     body.set(RESTLESS, cast("mask", False))
     body.set(proposed(storage.code), cast(storage.code.type, 0))
+    for plane in (*([storage.event] if shape.emitting else ()), *pictures.carriers(storage, shape)):
+        body.set(proposed(plane), cast(plane.type, 0))
     for cargo in changed:
         for plane in filter(None, (cargo.held, cargo.other, cargo.assigns)):
             body.set(proposed(plane), cast("u8", 0) if plane == cargo.assigns else cargo.found())
@@ -202,7 +208,8 @@ def _write_proposals(
             for plane in (cargo.held, cargo.other, cargo.assigns)
             if plane
         ]
-        for plane in (storage.code, *carriers):
+        carriers += [storage.event] if shape.emitting - {"become"} else []
+        for plane in (storage.code, *carriers, *pictures.carriers(storage, shape)):
             body.store(plane, proposed(plane))
     if shape.trades and not shape.applies:
         write_standing(lowering, shape, body, code, cast("mask", False))

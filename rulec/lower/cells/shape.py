@@ -7,7 +7,7 @@ from rulec import ir
 from rulec.analysis import effects
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.matches import may_chain, proved
-from rulec.analysis.writes import other_writes, own_writes
+from rulec.analysis.writes import Writes, other_writes, own_writes, target_writes
 from rulec.kir.expressions import Plane
 from rulec.kir.printer import identifier
 from rulec.lower.cells.storage import Storage
@@ -19,40 +19,64 @@ MOST_UNROLLED = 12  # actions; more are looped over
 
 @dataclass(frozen=True)
 class Action:
-    """A move, swap or set, and the code by which a cell proposes it."""
+    """A move, a swap, a set or one cell of a picture, and the code by which a cell proposes it."""
 
     code: int
     kind: str
     offset: ir.Offset
 
 
+@dataclass(frozen=True)
+class Picture:
+    code: int
+    writes: dict[ir.Offset, Writes]  # to each cell but its own
+
+
 class PassShape:
     def __init__(self, program: ir.Program, number: int) -> None:
         self.program, self.number = program, number
         self.one_pass = one_pass = program.passes[number]
-        changes = set(effects.changes(one_pass.rules))
+        changes = dict.fromkeys(effects.changes(one_pass.rules))
+        pictures = dict.fromkeys(each.picture for each in changes if each.kind == "picture")
 
         def offsets(*kinds: str) -> list[ir.Offset]:
-            used = {change.offset for change in changes if change.kind in kinds}
-            return sorted(used, key=lambda offset: offset[::-1])
+            used = {at for change in changes if change.kind in kinds for at in change.aims}
+            return sorted(used - {ir.HERE}, key=lambda offset: offset[::-1])
 
         # Codes follow the order of offsets, which settles choices and ties. A swap's is even,
-        # and a set's is the next one.
+        # and a set's is the next one. The one after that is a vote for a picture.
         self.moves = [Action(code, "move", at) for code, at in enumerate(offsets("move"), 1)]
-        first, traded = len(self.moves) + 2 & -2, offsets("swap", "set")
-        codes = {at: first + 2 * index for index, at in enumerate(traded)}
+        self.per_offset = step = 4 if pictures else 2
+        first, traded = len(self.moves) + step & -step, offsets(*effects.TRADES)
+        codes = {at: first + step * index for index, at in enumerate(traded)}
         self.swaps = [Action(codes[at], "swap", at) for at in offsets("swap")]
         self.sets = [Action(codes[at] + 1, "set", at) for at in offsets("set")]
-        self.trades = sorted(self.swaps + self.sets, key=lambda action: action.code)
-        self.own_code = first + 2 * len(traded)  # in PICK: the cell elects its own proposal
+        self.pairs = sorted(self.swaps + self.sets, key=lambda action: action.code)
+        self.first_picture, anything = first + step * len(traded), Knowledge(program.every_state)
+        self.pictures = {
+            cells: Picture(code, {c.offset: target_writes(program, anything, c) for c in cells})
+            for code, cells in enumerate(pictures, self.first_picture)
+        }
+        # Each way to ask for another cell, with the vote by which that cell elects it.
+        self.claims = [(action, action.code) for action in self.pairs]
+        for picture in self.pictures.values():
+            self.claims += [
+                (Action(picture.code, "picture", at), codes[at] + 2) for at in picture.writes
+            ]
+        self.claims.sort(key=lambda claim: claim[1])
+        self.trades = bool(self.pairs or pictures)
+        self.own_code = self.first_picture + len(pictures)  # the vote for a cell's own proposal
+        self.emitting = {each.kind for each in changes if each.event is not None}
         self.wide = self.own_code > _LARGEST_BYTE
-        self.codes = {(a.kind, a.offset): a.code for a in self.moves + self.trades}
+        self.codes = {(a.kind, a.offset): a.code for a in self.moves + self.pairs}
 
         # The quantities that proposals rewrite, with None for the state.
         self.in_place: set[ir.Quantity | None] = set()
         self.holds: set[ir.Quantity | None] = set()
         self.others: set[ir.Quantity | None] = set()
-        anything = Knowledge(program.every_state)
+        self.pictured = {
+            each for one in self.pictures.values() for cell in one.writes.values() for each in cell
+        }
         for image in (image for rule in one_pass.rules for image in rule.images):
             known = proved(image) if program.quantities else anything
             for change in image.cases:
@@ -72,6 +96,11 @@ class PassShape:
         # With one offset there is one contender, and a chain needs no word of admission.
         self.admits = bool(self.moves) and not self.overwrites
         self.admits &= not self.chains or len(self.moves) > 1
+
+    def code_of(self, change: ir.Change) -> int:
+        if change.kind == "picture":
+            return self.pictures[change.picture].code
+        return self.codes[change.kind, change.offset]
 
     def named(self, verb: str) -> str:
         """The name of one of its stages."""

@@ -1,5 +1,6 @@
 """The planes that a program's stages may use. Only those that they do use are given memory."""
 
+from functools import cached_property
 from typing import Any
 
 from rulec import ir
@@ -11,6 +12,7 @@ from rulec.kir.printer import identifier
 class Storage:
     def __init__(self, program: ir.Program, codes: Type) -> None:
         self._count = 0
+        self._carriers: dict[str, Plane] = {}
         self.cells = self.add("cells", "u8", role="state")
         self.marks = self.add("marks", "u8", role="marks")
         self.code = self.add("code", codes, role="cleared")  # of the action that a cell proposes
@@ -33,6 +35,17 @@ class Storage:
         self.other = {p: self.add(f"other_{p.name}", p.type) for p in self.contents}
         # Whether it writes that layer at all, since the target may have changed it meanwhile.
         self.assigns = {p: self.add(f"assigns_{p.name}", "u8") for p in self.layers}
+
+    @cached_property
+    def event(self) -> Plane:
+        """That of a cell's proposal, counted from 1."""
+        return self.add("event", "u8")
+
+    def carrier(self, plane: Plane, number: int) -> Plane:
+        """For one of the values that a cell's picture writes to that plane."""
+        if (name := f"picture_{number}_{plane.name}") not in self._carriers:
+            self._carriers[name] = self.add(name, plane.type)
+        return self._carriers[name]
 
     def add(self, name: str, type: Type, **details: Any) -> Plane:
         self._count += 2

@@ -1,10 +1,13 @@
-"""Stage 3: each cell elects the best swap or set that involves it. One that both elect happens."""
+"""Stage 3: each cell elects a swap, a set or a picture. One that all its cells elect happens."""
 
+from rulec.analysis.effects import TRADES
 from rulec.kernels.tiles import lanes
 from rulec.kir.build import any_lane, call, joined, load, where
 from rulec.kir.expressions import Expression, Operand, cast
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body
+from rulec.lower.cells import pictures
+from rulec.lower.cells.emitting import emit
 from rulec.lower.cells.lowering import Aim, Lowering
 from rulec.lower.cells.moves import TOUCHED
 from rulec.lower.cells.shape import PassShape
@@ -14,7 +17,10 @@ from rulec.lower.plan import Stage
 
 
 def trade_stages(lowering: Lowering, shape: PassShape) -> list[Stage]:
-    return [_elect(lowering, shape), _trade(lowering, shape)]
+    stages = [pictures.withdraw(lowering, shape)] if shape.pictures and shape.applies else []
+    stages.append(_elect(lowering, shape))
+    stages += [pictures.confirm(lowering, shape)] if shape.pictures else []
+    return [*stages, _trade(lowering, shape)]
 
 
 def _elect(lowering: Lowering, shape: PassShape) -> Stage:
@@ -32,56 +38,64 @@ def _elect(lowering: Lowering, shape: PassShape) -> Stage:
     asks = body.new("asks", mine > len(shape.moves))
     if shape.applies:
         body.set(asks, asks & (free := body.new("free", load(standing).ne(TOUCHED))))
-        for aim in lowering.each(body, shape.trades):
+        for aim in lowering.each(body, shape.pairs):
             body.set(asks, asks & (mine.ne(aim.code) | aim.ahead(standing).ne(TOUCHED)))
     # The top bytes of the ranks nearly always settle it. They count from 1 here, and 0 is nobody.
     elected = body.new("elected", where(asks, shape.own_code, cast(code.type, 0)))
     highest = body.new("highest", where(asks, load(standing) + 1, 0))
     runner_up = body.new("runner_up", cast(code.type, 0))
-    for aim in lowering.each(body, shape.trades):
+    for aim, ballot in pictures.tagged(lowering, body, shape.claims):
         rival = body.new("rival", where(calls(aim), aim.behind(standing) + 1, 0))
-        body.set(elected, where(rival <= highest, elected, aim.code))
+        body.set(elected, where(rival <= highest, elected, ballot))
         body.set(runner_up, call(max, runner_up, call(min, rival, highest)))
         body.set(highest, call(max, highest, rival))
     with body.when(any_lane(runner_up.eq(highest) & highest.ne(0))):
         body.set(elected, cast(code.type, 0))
         best = body.new("best", cast("u32", 0))
-        for aim in lowering.each(body, shape.trades, unrolled=1):
+        for aim, ballot in pictures.tagged(lowering, body, shape.claims, unrolled=1):
             rank = rank_at(-aim.dx, -aim.dy)
             leads = body.new("leads", calls(aim) & (rank >= best))
-            body.set(elected, where(leads, aim.code, elected))
+            body.set(elected, where(leads, ballot, elected))
             body.set(best, where(leads, rank, best))
         rank = rank_at(0, 0)
-        wins = (rank > best) | rank.eq(best) & (mine | 1 >= elected)
+        wins = (rank > best) | rank.eq(best) & (mine | shape.per_offset - 1 >= elected)
         body.set(elected, where(asks & wins, shape.own_code, elected))
     body.store(vote, elected)
-    summary = "Each cell elects the highest-ranked swap or set that needs it."
+    summary = "Each cell elects the highest-ranked swap, set or picture that needs it."
     return Stage(CellWork(shape.named("elect"), summary, body))
 
 
 def _trade(lowering: Lowering, shape: PassShape) -> Stage:
     body, own, (_, vote) = Body(), shape.own_code, shape.verdict_planes(lowering.storage)
     marked = shape.one_pass.marks if shape.moves else 0
-    carried = cargoes(
-        lowering, shape, shape.holds | shape.others, carries=bool(shape.swaps), marked=marked
-    )
+    rewritten, emits = shape.holds | shape.others | shape.pictured, shape.emitting & {*TRADES}
+    carried = cargoes(lowering, shape, rewritten, carries=bool(shape.swaps), marked=marked)
     values = {cargo: body.new(f"new_{cargo.plane.name}", cargo.found()) for cargo in carried}
     elected = body.new("elected", load(vote))
     with body.when(any_lane(elected.ne(0))):
         mine = body.new("mine", where(elected.eq(own), load(lowering.storage.code), 0))
+        granted = body.new("granted", mine >= shape.first_picture)
+        if shape.pictures:
+            for cargo, value in values.items():
+                body.set(value, where(granted, cargo.offered(), value))
+            pictures.receive(lowering, shape, body, {c.plane: v for c, v in values.items()})
         for new_values, actions in ((_swapped, shape.swaps), (_set, shape.sets)):
             for aim in lowering.each(body, actions):
                 gives = body.new("gives", mine.eq(aim.code) & aim.ahead(vote).eq(aim.code))
                 takes = body.new("takes", elected.eq(aim.code) & aim.behind(vote).eq(own))
+                if emits:
+                    body.set(granted, granted | gives)
                 for cargo, value in values.items():
                     here, there = new_values(cargo, aim)
                     body.set(value, where(gives, here, where(takes, there, value)))
+        if emits:
+            emit(body, load(lowering.storage.event), granted)
         filled = [value.ne(cargo.empty) for cargo, value in values.items() if cargo.valid is None]
         if not lowering.busy_void or filled:
             report(body, (joined(Op.OR, filled) if lowering.busy_void else elected.ne(0), HOT))
     for cargo, value in values.items():
         body.store(cargo.plane.next, value)
-    summary = "A swap or set that both its cells elected goes ahead."
+    summary = "A swap, set or picture that all its cells elected goes ahead."
     return Stage(CellWork(shape.named("trade"), summary, body))
 
 

@@ -5,7 +5,7 @@ hot and nothing else is, and the world is awake as far out as a rival can have a
 """
 
 from rulec import ir
-from rulec.analysis import reach
+from rulec.analysis import effects, reach
 from rulec.analysis.intervals import Knowledge
 
 
@@ -19,7 +19,7 @@ def _trades_in_the_void(program: ir.Program) -> list[tuple[ir.Pass, ir.Change]]:
         for rule in one_pass.rules
         for image in rule.images
         for change in image.cases
-        if change.kind in ("swap", "set") and void.matches(image) is not False
+        if change.kind in effects.TRADES and void.matches(image) is not False
     ]
 
 

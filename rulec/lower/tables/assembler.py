@@ -30,10 +30,14 @@ _PLAIN = (ir.Constant, ir.Read, ir.Is, ir.Inside, ir.Count, ir.CountLike, ir.Mov
 
 
 def can_take(rule: ir.Rule) -> bool:
-    """Bytecode has whole numbers, constant divisors, constant offsets and fixed weights."""
+    """Bytecode has whole numbers, constant divisors, constant offsets and fixed weights.
+
+    It has no events, and no pictures as results.
+    """
     return all(
         not image.odds
         and image.changes == tuple(image.cases)
+        and all(case.kind != "picture" and case.event is None for case in image.cases)
         and all(map(_has_code, image.nodes()))
         for image in rule.images
     )
