@@ -25,7 +25,7 @@ class Surveys:
                 record, layout.Survey, self._fields(survey, numbers) | {"steps": own_steps}
             )
             room = record.of(layout.Survey, "tiles")
-            self.rooms.append({"place": room, "bytes_a_tile": 8 * survey.words})
+            self.rooms.append({"place": room, "bytes_a_tile": 8 * survey.words, "bytes": 8})
             first += len(survey.stages)
         return {"surveys": records, "survey_count": len(surveys)}
 

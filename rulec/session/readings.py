@@ -166,11 +166,14 @@ def _spelt(program: ir.Program, node: ir.Node) -> str | None:
         case ir.Over(operator, body, area):
             inside = _body(program, body)
             return f"{_JOINS[operator]}({inside}{'' if inside == '...' else _area(program, area)})"
-        case ir.Region(operator, body, states):
+        case ir.Region(operator, body, states, alike):
             function = "count" if operator == "+" and _counted(body) else _JOINS[operator]
-            return f"{function}({_body(program, body)}, region({name_states(program, states)}))"
-        case ir.Total(body):
+            cells = "at(0, 0)" if alike else name_states(program, states)
+            return f"{function}({_body(program, body)}, region({cells}))"
+        case ir.Total(body, "+"):
             return f"total({_body(program, body)})"
+        case ir.Total(body, operator):
+            return f"{_JOINS[operator]}({_body(program, body)}, world)"
     return None
 
 

@@ -1,7 +1,7 @@
 """Cuts the cells of a set into numbered pieces, tile by tile, and lists the pieces that touch.
 
 A *piece* is a connected part of one region within one tile. Each run of cells in a row takes the
-number of the first piece that it touches, to its left or above, or else starts a new one. Any other
+number of a piece that it touches, to its left or above, or else starts a new one. Any other
 piece that it touches makes a *link*. Cells belong together if they have the same *key*.
 """
 
@@ -20,6 +20,7 @@ from rulec.kir.language import (
     lanes,
     load,
     outline,
+    shift_right,
     store,
     trailing_zeros,
     where,
@@ -76,11 +77,12 @@ def cut(job: Job, labels: Labels, index: int) -> None:
             members = first_lanes(width - column)
             if outsider >= 0:
                 members &= cells != outsider
-            store(pieces + at, i32(0))
             if any_lane(members):
                 bits = lane_bits(members)
                 _number_runs(labels, patch, keys + at, pieces + at, stride, bits, row, column)
                 west, east = min(west, column + trailing_zeros(bits)), column
+            else:
+                store(pieces + at, i32(0))
         if east >= 0:
             patch.sides |= _sides(grid, tile, pieces + (tile.at + row * stride), row, west, east)
 
@@ -104,28 +106,45 @@ def _number_runs(
         corner = lane_bits(cells == load(keys - stride - 1)) & in_tile
         slanted = corner & ~left & ~above if labels.hexagonal else 0
         above &= ~(left & corner)  # the cell to the left has that contact already
-    numbers, going_on = i32(0), left & ~1
+    numbers, going_on, led = i32(0), left & ~1, left & 1 | slanted
+    while led:
+        start, led = led & -led, led & led - 1
+        run = _runs_from(start, going_on)
+        piece = pieces[-1] if left & start else pieces[trailing_zeros(start) - stride - 1]
+        numbers, members = where(bit_lanes(run), piece, numbers), members ^ run
+    while above:  # all the runs that touch one piece are taken at once
+        piece = pieces[trailing_zeros(above) - stride]
+        contacts = above & lane_bits(load(pieces - stride) == piece)
+        above, clashes = above ^ contacts, contacts & ~members & lane_bits(numbers != piece)
+        while clashes:
+            store(pieces, numbers)
+            other = pieces[trailing_zeros(clashes)]
+            labels.links[patch.inner_stop] = piece << 32 | other
+            patch.inner_stop += 1
+            clashes &= lane_bits(numbers != other)
+        runs = _runs_from(_starts_of(contacts & members, going_on), going_on)
+        numbers, members = where(bit_lanes(runs), piece, numbers), members ^ runs
     while members:
-        start = members & -members
-        run = start | going_on & ~(going_on + (start << 1))
-        members, contacts, piece = members ^ run, above & run, 0
-        if left & start:
-            piece = pieces[-1]
-        elif slanted & start:
-            piece = pieces[trailing_zeros(start) - stride - 1]
-        while contacts:
-            other = pieces[trailing_zeros(contacts) - stride]
-            contacts &= contacts - 1
-            if not piece:
-                piece = other
-            elif other != piece:
-                labels.links[patch.inner_stop] = piece << 32 | other
-                patch.inner_stop += 1
-        if not piece:
-            piece = patch.stop
-            patch.stop += 1
-        numbers = where(bit_lanes(run), piece, numbers)
+        run = _runs_from(members & -members, going_on)
+        numbers, members = where(bit_lanes(run), patch.stop, numbers), members ^ run
+        patch.stop += 1
     store(pieces, numbers)
+
+
+@inline
+def _runs_from(starts: int, going_on: int) -> int:
+    """A carry ripples along each run. `going_on` has the cells of runs that are not their first."""
+    return starts | going_on & ~(going_on + (starts << 1))
+
+
+@inline
+def _starts_of(cells: int, going_on: int) -> int:
+    """The first cell of each run that holds one of these."""
+    joined = shift_right(going_on, 1)
+    for step in range(6):
+        cells |= joined & shift_right(cells, 1 << step)
+        joined &= shift_right(joined, 1 << step)
+    return cells & ~going_on
 
 
 @inline

@@ -12,9 +12,9 @@ from rulec.kernels.tiles.surveys import (
     NINE_TILES,
     Value,
     combined,
-    is_stale,
     map_tile,
     neutral,
+    next_stale,
     raise_to,
     wake_listeners,
     words_of,
@@ -46,10 +46,12 @@ _VERSION, _RECUT, TILE_WORDS = range(3)
 def survey_regions(job: Job, run: Run, survey: Survey) -> int:
     """The result is whether any value may have changed."""
     grid, labels, count = job.grid, Labels(survey.labels), 0
-    for index in range(grid.tile_count):
-        if is_stale(grid, survey, index) and _add_up(job, run, survey, index):
+    index = next_stale(grid, survey, 0)
+    while index >= 0:
+        if _add_up(job, run, survey, index):
             labels.queue[count] = index
             count += 1
+        index = next_stale(grid, survey, index + 1)
     if not count:
         return 0
     count = _list_joined(grid, survey, count)

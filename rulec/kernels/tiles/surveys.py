@@ -42,25 +42,30 @@ def take_surveys(job: Job, run: Run, everywhere: int) -> None:
     changed = 0
     for number in range(run.survey_count):
         survey = run.surveys[number]
-        if everywhere | survey.is_volatile | changed & survey.is_nested:
-            survey.since = LOWEST
+        is_new = not survey.tiles[0]  # the plane lays out its memory anew as it grows
+        if is_new or everywhere | survey.is_volatile | changed & survey.is_nested:
+            survey.since, survey.tiles[0] = 0, 1
         changed |= call(survey.function, job, run, survey)
         survey.since = job.grid.tick
 
 
 @inline
 def words_of(survey: Survey, index: int) -> Longs:
-    """A tile's own. The first is 0 until the tile has been looked at."""
-    return Longs(survey.tiles) + index * survey.words
+    return Longs(survey.tiles) + (1 + index * survey.words)
 
 
 @inline
-def is_stale(grid: Grid, survey: Survey, index: int) -> bool:
-    stamps, watches = grid.stamps + grid.stamp_count * index, survey.watches
-    while watches[0] >= 0 and stamps[watches[0]] < survey.since:
-        watches += 1
-    is_in_use = grid.until[index] >= 0  # the plane has free tiles
-    return is_in_use and (watches[0] >= 0 or words_of(survey, index)[0] == 0)
+def next_stale(grid: Grid, survey: Survey, first: int) -> int:
+    """The next tile to look at, or -1. A changed tile is awake, and a free one's `until` is -1."""
+    until, awake = grid.until, grid.clock if survey.since else 0
+    for index in range(first, grid.tile_count):
+        if until[index] >= awake:
+            stamps, watches = grid.stamps + grid.stamp_count * index, survey.watches
+            while watches[0] >= 0 and stamps[watches[0]] < survey.since:
+                watches += 1
+            if watches[0] >= 0:
+                return index
+    return -1
 
 
 @outline
@@ -84,13 +89,13 @@ def combined(operator: int, one: int, other: int) -> int:
 
 def raise_to(most: Longs, spare: Bytes, numbers: Vector, among: Vector) -> None:
     """The numbers have 64 bits."""
-    best = most[0]
-    left = lane_bits(among & (numbers > best))
+    left = lane_bits(among & (numbers > most[0]))
     if left:
         store(Longs(spare), numbers)
+        best = Longs(spare)[trailing_zeros(left)]
+        left &= lane_bits(numbers > best)  # often they are all the same
         while left:
-            best = max(best, Longs(spare)[trailing_zeros(left)])
-            left &= left - 1
+            best, left = max(best, Longs(spare)[trailing_zeros(left)]), left & left - 1
         most[0] = best
 
 

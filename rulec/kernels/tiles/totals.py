@@ -12,9 +12,9 @@ from rulec.kernels.tiles.surveys import (
     OWN_TILE,
     Value,
     combined,
-    is_stale,
     map_tile,
     neutral,
+    next_stale,
     wake_listeners,
     words_of,
 )
@@ -93,16 +93,18 @@ def rounded_sum(total: Words) -> float:
 @export
 def survey_totals(job: Job, run: Run, survey: Survey) -> int:
     """Its one step adds a tile's cells to the tile's words. The result is whether any changed."""
-    grid, values, looked, changed = job.grid, Value(survey.values), False, 0
-    for index in range(grid.tile_count):
-        if is_stale(grid, survey, index):
-            words, looked = words_of(survey, index), True
-            fill_bytes(words, 0, 8 * survey.words)
-            words[0] = 1
-            for number in range(survey.value_count):
-                words[values[number].place] = neutral(values[number])
-            map_tile(job, survey.steps, index, words)
-    for number in range(survey.value_count if looked else 0):
+    grid, values, changed = job.grid, Value(survey.values), 0
+    index = next_stale(grid, survey, 0)
+    if index < 0:
+        return 0
+    while index >= 0:
+        words = words_of(survey, index)
+        fill_bytes(words, 0, 8 * survey.words)
+        for number in range(survey.value_count):
+            words[values[number].place] = neutral(values[number])
+        map_tile(job, survey.steps, index, words)
+        index = next_stale(grid, survey, index + 1)
+    for number in range(survey.value_count):
         value, before = values[number], values[number].answer[0]
         if value.operator == ADD_REALS:
             Doubles(value.answer)[0] = _sum_of_reals(job, survey, value)

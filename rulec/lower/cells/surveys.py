@@ -80,7 +80,7 @@ def _rising(node: ir.Global, part: Expression) -> Expression:
 def _of_totals(
     lowering: Lowering, name: str, nodes: Sequence[ir.Global]
 ) -> tuple[list[Stage], list[Surveyed], int]:
-    body, found, place = Body(), [], 1
+    body, found, place = Body(), [], 0
     values, inside = Expressions(lowering, body, {}), body.let(_INSIDE)
     for node in nodes:
         found.append(value := _surveyed(lowering, node, place))

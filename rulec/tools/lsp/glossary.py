@@ -49,7 +49,7 @@ KEYWORDS = {
     "chance": "`chance(5%)` is true with that probability, drawn afresh for each cell and pass.",
     "moved": "`moved(PASS)` is true if that pass moved or swapped this occupant, this generation.",
     "level": "`level` or `level(dx, dy)` is a cell's index in its family, or 0 for other states.",
-    "total": "In a test or a measure, `total(SET)` is the number of such cells in the world, "
+    "total": "`total(SET)` is the number of such cells in the world, "
     "and `total(E)` is the sum of a number over them all.",
     "abs": "`abs(a)` is `a` without its sign.",
     "min": "`min(a, b)` is the smaller of the two.",
@@ -132,5 +132,7 @@ AREAS = {
     "vonneumann": "The 4 cells beside this one. `vonneumann(r)` is the diamond of radius r.",
     "hex": "`moore` without north-east and south-west. `hex(r)` is the hexagon of radius r.",
     "disc": "`disc(r)` is the cells within the distance r, without this one.",
-    "region": "`region(SET)` is this cell, and all that cells of the set join to it.",
+    "region": "`region(SET)` is this cell, and all that cells of the set join to it. "
+    "With `at(0, 0)` for the set, they are the cells of its own state.",
+    "world": "`least(E, world)` and `most(E, world)` take in every cell.",
 }
