@@ -269,3 +269,15 @@ def test_the_largest_cluster_jumps_at_the_threshold():
     p = 0.55 + 0.002 * np.arange(41)
     assert largest[0] < 0.06 and largest[-1] > 0.55
     assert np.interp(0.3, largest, p) == pytest.approx(0.5927, abs=0.005)
+
+
+def test_daisies_hold_the_temperature_where_both_kinds_grow_alike():
+    """Watson and Lovelock's steady state: the two kinds are equally far from 22.5 degrees."""
+    planet = compiled("daisyworld", {"dawn": 0.8, "brighten": 0.0001}, size=(96, 64), seed=1)
+    found = planet.record(5000, every=10)
+    albedo = np.linspace(0.25, 0.75, 2001)
+    for row in (100, 250, 450):
+        celsius = (917 * (0.8 + 0.001 * row) * (1 - albedo) / 5.67e-8) ** 0.25 - 273
+        steady = celsius[np.argmin(abs(celsius + 20 * (albedo - 0.5) - 22.5))]
+        assert found["temperature"][row - 40 : row + 40].mean() == pytest.approx(steady, abs=1)
+    assert found["lifeless"][450] - found["lifeless"][100] > 24
