@@ -59,11 +59,12 @@ def built(launch, host, folder):
     return [c_program(HERE / "driver.c", folder)]
 
 
-def _scratch(cells, wraps=(False, False)):
-    """A world of three states, on which a brush leaves its shape."""
-    edges = ", ".join("wrap" if each else "wall" for each in wraps)
-    ruleset = rulec.loads(f"edges {edges}\nstate a black\nstate b red\nstate c blue")
-    return ruleset.world(init=cells.astype(np.uint8), seed=0, engine="reference")
+def _scratch(cells, program):
+    """A world of three states, with the program's grid, on which a brush leaves its shape."""
+    grid = "hex" if program.is_hex else "square"
+    ruleset = rulec.loads(f"grid {grid}\nstate a black\nstate b gray\nstate c white")
+    edges = ", ".join("wrap" if wraps else "wall" for wraps in program.edges.wraps)
+    return ruleset.world(init=cells.astype(np.uint8), edges=edges, seed=0, engine="reference")
 
 
 class Script:
@@ -129,13 +130,13 @@ class Script:
 
     def line_mask(self, *line):
         """Only JavaScript has masks."""
-        scratch = _scratch(np.zeros_like(self.world.cells))
+        scratch = _scratch(np.zeros_like(self.world.cells), self.program)
         scratch.paint_line(*line, "c")
         self._note("line_mask", *line)
         self._expect("the line's cells", scratch.mask("c"), is_script_only=True)
 
     def flood_mask(self, x, y, states):
-        scratch = _scratch(np.isin(self.world.cells, states), self.program.edges.wraps)
+        scratch = _scratch(np.isin(self.world.cells, states), self.program)
         scratch[x, y] = "b"
         scratch.flood(x, y, "c")
         self._note("flood_mask", x, y, *states)

@@ -90,6 +90,7 @@ KINDS = "any", "bitwise", "movers", "quiet", "quantities"
 SAMPLES = {
     "tuned": lambda: TUNED,
     "looks": partial(Launch, LOOKS, "looks.rules"),
+    "hexagons": partial(Launch, "grid hex\n" + LOOKS.replace("wall rock", "extend"), "hex.rules"),
     "widths": with_every_width,
     **{f"states/{n}": partial(with_states, n) for n in (16, 30, 60, 120, 256)},
     **{f"bundled/{name}": partial(bundled, name) for name in bundled_rulesets()},
