@@ -131,6 +131,6 @@ def test_a_ruleset_passes_against_itself(name):
 
 def test_a_layer_may_have_the_name_of_a_function_but_a_hand_in_cannot_replace_one():
     common = "state air '.' black\nlayer log in 0..9 = 2\n"
-    spec = Spec(f'{common}test "t" {{ given "." after 1 abs(log) == 2 }}'.encode(), "spec.rules")
-    program = spec.put_to(parse_source(common + "let abs(n) = 0", "a.rules"), 0)
+    spec = Spec(f'{common}test "t" {{ given "." after 1 floor(log) == 2 }}'.encode(), "spec.rules")
+    program = spec.put_to(parse_source(common + "let floor(n) = 0", "a.rules"), 0)
     assert run_test(program, program.tests[0]) is None
