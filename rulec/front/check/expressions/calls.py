@@ -15,7 +15,7 @@ from rulec.front.diagnostics.report import quoted, with_article
 from rulec.front.syntax import tree
 
 # The built-in functions with checks of their own. All others are plain functions of numbers.
-_SPECIAL: dict[str, tuple[Need, Callable[[Checker, tree.Call, str], Value | None]]] = {
+_SPECIAL: dict[str, tuple[Need | None, Callable[[Checker, tree.Call, str], Value | None]]] = {
     "sum": (None, sums.over),
     "least": (None, sums.over),
     "most": (None, sums.over),

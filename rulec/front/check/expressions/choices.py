@@ -2,7 +2,7 @@
 
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
-from rulec.front.check.expressions.areas import area
+from rulec.front.check.expressions.areas import Region, World, area
 from rulec.front.check.expressions.checker import Checker
 from rulec.front.check.names import places
 from rulec.front.diagnostics.report import quoted
@@ -38,7 +38,7 @@ def _cells(checker: Checker, written: tree.Argument | None, call: tree.Call) -> 
     cells, span = area(checker, written, call), (written or call).span
     if cells is None:
         return None
-    if type(cells) is not tuple or not cells:
+    if isinstance(cells, Region | World) or not cells:
         cause = f"{quoted(span.text)} has no offsets to choose from"
         checker.error("bad-call", span, cause, "write an area such as `moore` or `disc(3)`")
         return None

@@ -45,6 +45,11 @@ def over(checker: Checker, node: tree.Call, name: str) -> ir.Node | None:
         inner = place.anywhere(f"a `{name}` of the world", checker.scope.states.every)
         body = checker.within(inner, checker.number, written)
         return body and ir.Total(body, operator)
+    if name != "sum" and not rest and "world" in place.offers and "cell" not in place.offers:
+        cause = f"in {place.name}, {quoted(name)} has no neighbours to look at"
+        fix = f"for all the cells, write {quoted(f'{name}({written.span.text}, world)')}"
+        checker.error("not-available", node.span, cause, fix)
+        return None
     if not checker.may_use("cell", name, node.span):
         return None
     if isinstance(cells, Region):
@@ -69,7 +74,9 @@ def over(checker: Checker, node: tree.Call, name: str) -> ir.Node | None:
     return ir.constant(0, ir.kind_of(body))
 
 
-def _not_of_the_world(checker: Checker, node: tree.Node, operand: tree.Node) -> ir.Node | None:
+def _not_of_the_world(
+    checker: Checker, node: tree.Argument, operand: tree.Argument
+) -> ir.Node | None:
     cause = "only `least` and `most` take `world`"
     checker.error("bad-call", node.span, cause, f"write {quoted(f'total({operand.span.text})')}")
     return None

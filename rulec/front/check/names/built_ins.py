@@ -47,6 +47,7 @@ GUESSES = {
     **dict.fromkeys(("gauss", "gaussian", "randn"), "write `mean + deviation * normal()`"),
     "hypot": "write `sqrt(a * a + b * b)`",
     **dict.fromkeys(("box", "circle", "line"), "add `use shapes` at the top of the file"),
+    "world": "for the whole world, write `total(E)`, `least(E, world)` or `most(E, world)`",
     "mean": "divide a `sum` by the number of cells",
     "avg": "divide a `sum` by the number of cells",
     "average": "divide a `sum` by the number of cells",

@@ -11,7 +11,7 @@ from rulec.front.syntax.mistakes.wording import SYNONYMS
 
 _VARIABLES = ("level", "width", "height", "x", "y", "t", *built_ins.VARIABLES)
 _BUILT_IN = {
-    "neighbourhood": built_ins.AREAS,
+    "neighbourhood": (*built_ins.AREAS, "world"),
     "function": (*built_ins.FORMS, "count", "total", "chance", "moved", "level", "at"),
     "change": ("move", "swap", "set", "at"),
     **dict.fromkeys(("number", "condition", "value"), _VARIABLES),
