@@ -27,9 +27,9 @@ rule weigh {{
 
 
 @pytest.mark.parametrize("edges", ["wrap", "wall rock", "infinite"])
-def test_weighted_sums_three_rows_at_a_time(edges):
+def test_weighted_sums_two_rows_at_a_time(edges):
     world = assert_agrees(WEIGHED.format(edges=edges), "bytes", threads=2, tuning=SMALL_TILES)
-    assert world.engine.plan.sum_rows == 26
+    assert world.engine.plan.sum_rows == 18
 
 
 def test_costly_functions_of_small_whole_numbers_are_tables():

@@ -1,6 +1,6 @@
-"""A wide sum of a quantity times weights, for three rows at once.
+"""A wide sum of a quantity times weights, for two rows at once.
 
-Each cell is loaded once for all three, and each row still adds its terms in the written order.
+Each cell is loaded once for both, and each row still adds its terms in the written order.
 """
 
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ from rulec.lower.cells.lowering import Lowering
 from rulec.lower.data import entry, packed
 from rulec.lower.loops import COLUMN, ROW, ROWS, SUMS
 
-_TOGETHER = 3  # rows, whose totals still fit the registers of AVX2
+_TOGETHER = 2  # rows. The totals of more would not fit the registers of AVX2
 _NARROWEST = 40  # cells of an area
 
 
