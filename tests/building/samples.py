@@ -87,7 +87,22 @@ def bundled(name):
 
 
 KINDS = "any", "bitwise", "movers", "quiet", "quantities"
+SURVEYS = """
+    size 75 x 21
+    param pull = 0.5
+    field mass in -99.0..99.0
+    state air  black
+    state rock gray
+    state clay red
+    measure lightest = least(mass, world)
+    measure largest = most(sum(1, region(at(0, 0))), world)
+    rule sink { [rock]; air if most(pull * y, region(!air)) < total(clay) % 9 -> move (0, 1) }
+    rule weigh { [clay] -> mass = total(mass) / 999 - count(clay, region(at(0, 0))) }
+    init { fill 55% rock | clay }
+"""
+
 SAMPLES = {
+    "surveys": partial(Launch, SURVEYS, "surveys.rules"),
     "tuned": lambda: TUNED,
     "looks": partial(Launch, LOOKS, "looks.rules"),
     "hexagons": partial(Launch, "grid hex\n" + LOOKS.replace("wall rock", "extend"), "hex.rules"),
