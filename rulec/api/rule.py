@@ -22,13 +22,14 @@ class Change:
     """One `->` of a rule, as written, before any mirror, flip or rotation."""
 
     weight: float | None  # a percentage is given as a probability; None if it is computed
-    kind: str  # "stay", "become", "move", "swap" or "set"
+    kind: str  # "stay", "become", "move", "swap", "set" or "picture"
     to: str | None  # what the cell's occupant becomes; None if it stays as it is
     dx: int | None  # None if it is computed
     dy: int | None
     other: str | None  # what a set writes at (dx, dy)
     assigns: tuple[str, ...] = ()  # the names of fields and layers
     other_assigns: tuple[str, ...] = ()  # those of a set's target
+    event: str | None = None
 
 
 class Rule:
@@ -53,13 +54,14 @@ class Rule:
         dx, dy = (axis[0] if len(set(axis)) == 1 else None for axis in axes)
         return Change(
             weight=weight,
-            kind="stay" if change == ir.STAY else change.kind,
+            kind="stay" if change.kind == "become" and not case.values else change.kind,
             to=self._spelt(case.result),
             dx=dx,
             dy=dy,
             other=self._spelt(case.other),
             assigns=_names(dict(case.assignments)),
             other_assigns=_names(dict(case.other_assignments)),
+            event=None if case.event is None else self._program.events[case.event],
         )
 
     def _spelt(self, result: ir.Node | None) -> str | None:

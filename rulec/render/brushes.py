@@ -53,7 +53,7 @@ def blank_state(program: ir.Program) -> int:
 def erased_layers(program: ir.Program) -> list[ir.Quantity]:
     """The layers in which the rules leave a visible trace. Erasing spares others, like terrain."""
     changes = list(effects.changes(program.rules))
-    written = {a.quantity for c in changes for a in (*c.assignments, *c.other_assignments)}
+    written = {a.quantity for c in changes for cell in c.written for a in cell.assignments}
     written |= {send.quantity for each in program.passes for send in each.sends}
     if len(program.states) > 1:
         shades = (each.value for each in program.shades if each.states >> blank_state(program) & 1)

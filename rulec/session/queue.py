@@ -1,17 +1,27 @@
 """The queue of a step as a list, built only for someone who asks to see it."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from rulec.engines.reference.propose import KINDS, SET, STAY
 from rulec.engines.reference.runs import Run
 from rulec.session.measures import plain
+from rulec.session.readings import wrapped
 from rulec.session.simulation import Simulation
 from rulec.world.values import visible
 
 Named: TypeAlias = dict[str, int | float]  # by the name of a field or a layer
+
+
+class Written(NamedTuple):
+    """What a picture would put in one other cell."""
+
+    x: int
+    y: int
+    to: str
+    values: Named  # what changes
 
 
 @dataclass(frozen=True)
@@ -21,7 +31,7 @@ class Proposal:
     x: int
     y: int
     rule: str  # empty for a send
-    kind: str  # "become", "move", "swap", "set" or "send"
+    kind: str  # "become", "move", "swap", "set", "picture" or "send", or "stay" with an event
     to: str
     dx: int
     dy: int
@@ -31,6 +41,8 @@ class Proposal:
     repeat: int
     values: Named = field(default_factory=dict, hash=False)  # what changes, or what is sent
     other_values: Named = field(default_factory=dict, hash=False)  # those of a set's target
+    picture: tuple[Written, ...] = field(default=(), hash=False)
+    event: str | None = None
 
 
 def queue(simulation: Simulation) -> list[Proposal]:
@@ -55,6 +67,26 @@ def new_values(run: Run, spot: tuple[int, int]) -> tuple[Named, Named]:
     return own, other
 
 
+def picture_at(run: Run, spot: tuple[int, int]) -> tuple[Written, ...]:
+    view, program, found = run.view, run.view.program, []
+    for writing, place in run.proposals.writings_of(spot):
+        values = {
+            quantity.name: plain(written[place])
+            for quantity, written in writing.values.items()
+            if quantity.kind != "grain"
+            and written[place] != view.stored(quantity, writing.offset)[spot]
+        }
+        dx, dy = writing.offset
+        x, y = wrapped(program, view.box.x + spot[1] + dx, view.box.y + spot[0] + dy)
+        found.append(Written(x, y, program.states[writing.states[place]].name, values))
+    return tuple(found)
+
+
+def event_at(run: Run, spot: tuple[int, int]) -> str | None:
+    event = run.proposals.event[spot]
+    return run.view.program.events[event] if event >= 0 else None
+
+
 def _changes(run: Run) -> list[Proposal]:
     asked, box = run.proposals, run.view.box
     names = [state.name for state in run.view.program.states]
@@ -68,13 +100,15 @@ def _changes(run: Run) -> list[Proposal]:
             dx=int(asked.dx[y, x]),
             dy=int(asked.dy[y, x]),
             other=names[asked.other[y, x]] if asked.kind[y, x] == SET else None,
-            granted=bool(run.outcome.granted[y, x]),
+            granted=bool(run.outcome.granted[y, x] or asked.kind[y, x] == STAY),
             pass_name=run.one_pass.name,
             repeat=run.repeat,
             values=values,
             other_values=other_values,
+            picture=picture_at(run, (y, x)),
+            event=event_at(run, (y, x)),
         )
-        for y, x in np.argwhere(asked.kind != STAY).tolist()
+        for y, x in np.argwhere((asked.kind != STAY) | (asked.event >= 0)).tolist()
         for values, other_values in [new_values(run, (y, x))]
     ]
 

@@ -50,6 +50,14 @@ class Proposals:
     writings: list[Writing]
     event: Numbers  # -1 where the change emits none
 
+    def writings_of(self, spot: tuple[int, int]) -> Iterator[tuple[Writing, int]]:
+        """Those of the picture at (row, column), each with that cell's place in its arrays."""
+        cell = spot[0] * self.kind.shape[1] + spot[1]
+        for writing in self.writings if self.kind[spot] == PICTURE else ():
+            place = int(np.searchsorted(writing.askers, cell))
+            if cell in writing.askers[place : place + 1]:
+                yield writing, place
+
 
 def image_matches(view: View, image: ir.Image, candidates: Truths) -> Truths:
     matches = candidates & view.among(image.own)

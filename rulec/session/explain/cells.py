@@ -63,7 +63,8 @@ def explain_queue(simulation: Simulation) -> Iterator[str]:
         yield from ("", _title(program, name, repeat, repeat))
         for p in group:
             target = wrapped(program, p.x + p.dx, p.y + p.dy)
-            wish = request(p.kind, target, p.to, p.other, (p.values, p.other_values))
+            values = p.values, p.other_values
+            wish = request(p.kind, target, p.to, p.other, values, p.picture, p.event)
             fate = "" if p.granted else "  (refused)"
             yield f"  {(p.x, p.y)!s:{places}}  {p.rule:{names}}  {wish}{fate}"
 

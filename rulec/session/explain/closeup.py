@@ -14,7 +14,7 @@ import numpy as np
 from rulec import ir
 from rulec.analysis import effects, reach
 from rulec.engines.reference.generation import Stepper
-from rulec.engines.reference.propose import MOVE
+from rulec.engines.reference.propose import MOVE, PICTURE
 from rulec.engines.reference.runs import Run
 from rulec.engines.reference.view import Numbers, Truths, View
 from rulec.session.readings import wrapped
@@ -48,13 +48,24 @@ class Closeup:
         asked, (height, width) = self.run.proposals, self.run.view.shape
         return int(spot[0] + asked.dy[spot]) % height, int(spot[1] + asked.dx[spot]) % width
 
+    def needed(self, spot: Spot) -> list[Spot]:
+        """The cells that the swap, set or picture of `spot` needs, its own among them."""
+        (height, width), (row, column) = self.run.view.shape, spot
+        offsets = (each.offset for each, _ in self.run.proposals.writings_of(spot))
+        others = (((row + dy) % height, (column + dx) % width) for dx, dy in offsets)
+        return list(dict.fromkeys((spot, self.target(spot), *others)))
+
     def aiming_at(self, spot: Spot) -> list[Spot]:
-        """The cells whose moves, swaps and sets aim at `spot`, in queue order."""
+        """The cells whose moves, swaps, sets and pictures aim at `spot`, in queue order."""
         asked, (height, width) = self.run.proposals, self.run.view.shape
-        rows, columns = np.nonzero((asked.kind >= MOVE) & ~asked.astray)
+        rows, columns = np.nonzero((asked.kind >= MOVE) & (asked.kind != PICTURE) & ~asked.astray)
         hits = (rows + asked.dy[rows, columns]) % height == spot[0]
         hits &= (columns + asked.dx[rows, columns]) % width == spot[1]
-        found = zip(rows[hits].tolist(), columns[hits].tolist(), strict=True)
+        found = set(zip(rows[hits].tolist(), columns[hits].tolist(), strict=True))
+        for dx, dy in {each.offset for each in asked.writings}:
+            rival = (spot[0] - dy) % height, (spot[1] - dx) % width
+            if asked.kind[rival] == PICTURE and not asked.astray[rival] and rival != spot:
+                found |= {rival} if spot in self.needed(rival) else set()
         return sorted(found, key=lambda rival: self.place(rival)[::-1])
 
     def around(self, across: int, down: int) -> Cells:
@@ -62,9 +73,9 @@ class Closeup:
         view = self.view()
         return view.moment.read(view.box.grown(across, down)).cells
 
-    def view(self) -> View:
-        """A view of the cell alone."""
-        whole, (row, column) = self.run.view, self.here
+    def view(self, spot: Spot | None = None) -> View:
+        """A view of the cell alone, or of another."""
+        whole, (row, column) = self.run.view, spot or self.here
         return View(whole.moment, Box(whole.box.x + column, whole.box.y + row, 1, 1))
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from rulec import ir
-from rulec.engines.reference.propose import BECOME, KINDS, MOVE, SET, STAY, SWAP
+from rulec.engines.reference.propose import BECOME, KINDS, MOVE, PICTURE, STAY, SWAP
 from rulec.session.explain.closeup import Closeup, Spot
-from rulec.session.queue import Named, new_values
+from rulec.session.queue import Named, Written, event_at, new_values, picture_at
 
 
 def explain_conflicts(closeup: Closeup) -> Iterator[str]:
@@ -14,7 +14,8 @@ def explain_conflicts(closeup: Closeup) -> Iterator[str]:
         yield f"it asks to {_request(closeup, here)}"
         yield f"  {_verdict(closeup, here)}"
     elif asked.rule[here] >= 0:
-        yield "it stays as it is"
+        event = event_at(closeup.run, here)
+        yield "it stays as it is" + (f", and emits {event}" if event else "")
     for spot in closeup.aiming_at(here):
         rule = closeup.run.one_pass.rules[asked.rule[spot]].name
         yield f"{_who(closeup, spot)} asks to {_request(closeup, spot)}, by rule {rule}"
@@ -27,8 +28,17 @@ def request(
     result: str | None,
     other: str | None,
     values: tuple[Named, Named],
+    picture: Iterable[Written] = (),
+    event: str | None = None,
 ) -> str:
     """A proposal in words. `result` is None if the occupant remains what it is."""
+    if event:
+        wish = "" if kind == "stay" else request(kind, target, result, other, values, picture)
+        return f"{wish}, and emit {event}" if wish else f"emit {event}"
+    if kind == "picture":
+        wishes = [request("become", target, result, None, values)] if result or values[0] else []
+        wishes += [request("set", (c.x, c.y), None, c.to, ({}, c.values)) for c in picture]
+        return ", and ".join(wishes) or "keep its cell as it is"
     if kind == "send":
         ((name, amount),) = values[0].items()
         return f"send {amount} of {name} to {target}"
@@ -53,6 +63,8 @@ def _request(closeup: Closeup, spot: Spot) -> str:
         states[asked.result[spot]].name if _changes_state(closeup, spot) else None,
         states[asked.other[spot]].name,
         new_values(closeup.run, spot),
+        picture_at(closeup.run, spot),
+        event_at(closeup.run, spot),
     )
 
 
@@ -71,11 +83,16 @@ def _places(closeup: Closeup, spots: Iterable[Spot]) -> str:
 
 def _verdict(closeup: Closeup, spot: Spot) -> str:
     asked = closeup.run.proposals
+    if asked.astray[spot] and asked.kind[spot] == PICTURE:
+        offsets = [each.offset for each, _ in asked.writings_of(spot)]
+        if any(closeup.view(spot).beyond_wall(offset).item() for offset in offsets):
+            return "refused: one of its cells is beyond the wall"
+        return "refused: the picture wraps round onto itself"
     if asked.astray[spot]:
         aim = closeup.place(spot, (int(asked.dx[spot]), int(asked.dy[spot])))
         home = aim == closeup.place(spot)
         return f"refused: {'that wraps round onto itself' if home else 'that is beyond the wall'}"
-    if asked.kind[spot] in (SWAP, SET):
+    if asked.kind[spot] >= SWAP:
         return _trade(closeup, spot)
     if closeup.program.conflicts == "overwrite" and not asked.only_layers[spot]:
         return _overwrite(closeup, spot)
@@ -148,7 +165,7 @@ def _on_cycle(closeup: Closeup, start: Spot) -> bool:
 
 def _trade(closeup: Closeup, spot: Spot) -> str:
     asked, outcome = closeup.run.proposals, closeup.run.outcome
-    cells = (spot, closeup.target(spot))
+    cells = closeup.needed(spot)
     for cell in cells:
         if outcome.touched[cell]:
             in_place = asked.kind[cell] == BECOME and not asked.only_layers[cell]
@@ -157,8 +174,8 @@ def _trade(closeup: Closeup, spot: Spot) -> str:
     rivals = [
         rival
         for rival in dict.fromkeys(r for cell in cells for r in (cell, *closeup.aiming_at(cell)))
-        if rival != spot and asked.kind[rival] in (SWAP, SET) and not asked.astray[rival]
-        if not outcome.touched[rival] and not outcome.touched[closeup.target(rival)]
+        if rival != spot and asked.kind[rival] >= SWAP and not asked.astray[rival]
+        if not any(outcome.touched[cell] for cell in closeup.needed(rival))
     ]
     if not outcome.granted[spot]:
         best = max(rivals, key=closeup.run.view.ranks().__getitem__)

@@ -83,7 +83,7 @@ def _match(closeup: Closeup, view: View, rule: ir.Rule) -> Iterator[str]:
     else:
         yield f"  its change is `{text}`"
     case, _ = next(cases(view, change))
-    assignments = [*case.assignments, *case.other_assignments]
+    assignments = [each for target in case.written for each in target.assignments]
     values = [value for _, value in assignments]
     yield from _read(view, [*image.conditions, *image.odds, change.which, *values])
     if isinstance(change, ir.Aimed):
@@ -112,7 +112,7 @@ def _read(view: View, nodes: list[ir.Node]) -> Iterator[str]:
 
 def _is_hidden(node: ir.Node) -> bool:
     is_property = isinstance(node, ir.Lookup) and node.is_data
-    return is_property or isinstance(node, ir.Stored | ir.Over | ir.Global | ir.Roll)
+    return is_property or isinstance(node, ir.Stored | ir.Over | ir.Choice | ir.Global | ir.Roll)
 
 
 def _mismatch(view: View, rule: ir.Rule, image: ir.Image) -> str:

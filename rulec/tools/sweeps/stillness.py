@@ -15,7 +15,7 @@ from rulec import ir
 from rulec.analysis import effects
 from rulec.analysis.matches import within_walls
 from rulec.engines.reference.assign import assigned
-from rulec.engines.reference.propose import cases
+from rulec.engines.reference.propose import cases, is_astray
 from rulec.engines.reference.runs import Run
 from rulec.engines.reference.view import Truths, View
 from rulec.session.simulation import Simulation
@@ -118,6 +118,8 @@ class _Examination:
         view, before, offset = self._view, self._before, change.offset
         if not cells.any():
             return False
+        if change.event is not None:  # measures may count it
+            return True
         if change.kind == "become":
             return effects.varies(*change.values) or bool(
                 (
@@ -126,27 +128,25 @@ class _Examination:
             )
         if (cells & self._changed).any():
             return True
-        if effects.wraps_onto_itself(view.program, offset).value:
-            return False
-        cells = cells & ~view.beyond_wall(offset)
+        cells = cells & ~is_astray(view, change)
         if change.kind == "move":
             self._waiting[offset] = self._waiting.get(offset, _NO) | cells
             free = _at(self._after[0], offset) == ir.EMPTY
             return bool((cells & (free | (view.program.conflicts == "overwrite"))).any())
         if effects.varies(*change.values):
             return bool(cells.any())
-        there = [_at(plane, offset) for plane in before]
         differs = _differ(self._written(change.result, change.assignments), before)
         if change.kind == "swap":
+            there = [_at(plane, offset) for plane in before]
             travels = [True, *(each.kind != "layer" for each in view.program.quantities)]
             differs = differs | _differ([*compress(there, travels)], [*compress(before, travels)])
             # Even a swap of like with like leaves a mark for `moved`.
             differs = differs | bool(self._run.one_pass.marks)
-        else:
-            written = self._written(change.other, change.other_assignments, offset)
-            differs = differs | _differ(written, there)
-            if any(quantity.kind == "layer" for quantity, _ in change.other_assignments):
-                differs = differs | _at(self._changed, offset)  # it may undo that change
+        for target in change.targets:
+            written = self._written(target.result, target.assignments, target.offset)
+            differs = differs | _differ(written, [_at(plane, target.offset) for plane in before])
+            if any(quantity.kind == "layer" for quantity, _ in target.assignments):
+                differs = differs | _at(self._changed, target.offset)  # it may undo that change
         return bool((cells & differs).any())
 
     def _written(
