@@ -131,6 +131,9 @@ def _reading(view: View, node: ir.Node) -> Iterator[str]:
         case ir.Roll():
             share = view.value(node).item() / 2**32
             yield f"`random` drew {percent(share)} of the way up its range"
+        case ir.Choice(_, body, area):
+            place, name = view.value(node).item(), "pick" if ir.kind_of(body) == "real" else "best"
+            yield f"`{name}` chose {area[place - 1]}" if place else f"`{name}` found no cell"
         case ir.Moved(mark):
             verb = "has" if view.value(node).item() else "has not"
             yield f"it {verb} moved in pass {program.marks[mark]}"
@@ -163,6 +166,10 @@ def _spelt(program: ir.Program, node: ir.Node) -> str | None:
             return f"count({name_states(program, states)}{_area(program, area)})"
         case ir.Apply("streak"):
             return "span(...)"
+        case ir.Emitted(event):
+            return f"total({program.events[event]})"
+        case ir.Over(_, body, (offset,)):  # as a `let` is read at an offset
+            return f"{_spelt(program, body) or 'the value'} at the offset {offset}"
         case ir.Over(operator, body, area):
             inside = _body(program, body)
             return f"{_JOINS[operator]}({inside}{'' if inside == '...' else _area(program, area)})"

@@ -141,6 +141,10 @@ def _kinds(automaton: LalrAutomaton, line: list[Token]) -> set[str]:
     keyword, previous = line[0].kind, line[-1].kind
     if previous in DECLARING or previous in _LINES_OF or previous == "rule":
         return set()  # a new name
+    if previous == "emit":
+        return {"event"}
+    if [token.kind for token in line[-2:]] == ["total", "("]:
+        return _NUMBERS | _SETS | {"event"}
     if automaton.accepts("NAME", "+"):
         if automaton.accepts("NAME", "|"):  # an argument, which may be anything
             return _NUMBERS | _SETS | ({"neighbourhood"} if previous == "," else set())

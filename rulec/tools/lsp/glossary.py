@@ -73,6 +73,7 @@ KEYWORDS = {
     "send": "`send heat to (1, 0) rotate: AMOUNT` passes on some of a field or a layer.",
     "to": "In `send`, the offset of the cell that receives.",
     "with": "`-> steam with heat = heat - 40` assigns to fields and layers.",
+    "emit": "`-> air emit boom` makes the event `boom` happen, unless the change is refused.",
     "new": "`-> new fire` makes a fresh particle, with its state's starting values.",
     "then": "`if C then A else B` is `A` where `C` holds.",
     "else": "`if C then A else B` is `B` where `C` does not hold.",
@@ -101,6 +102,8 @@ FUNCTIONS = {
     "sum": "`sum(E, AREA)` adds up `E`, worked out at each cell of the area.",
     "least": "`least(E, AREA)` is the smallest `E` among the cells of the area.",
     "most": "`most(E, AREA)` is the largest `E` among the cells of the area.",
+    "best": "`let (i, j) = best(E, AREA, CONDITION)` is the offset with the greatest `E`.",
+    "pick": "`let (i, j) = pick(E, AREA, CONDITION)` is an offset, drawn with weights `E`.",
     "own": "`own(E)`, inside a sum, is `E` at the cell that asks. "
     "In `shade`, `own` is the colour that the cell would have had.",
     "dx": "Inside a sum, how far to the right the cell is of the one that asks.",

@@ -52,6 +52,8 @@ def _number_fix(checker: Checker, node: tree.Argument, found: Value) -> str:
     text, offers = node.span.text, checker.place.offers
     if isinstance(node, tree.At):
         return "test its state with `is`, or read its level with `level(dx, dy)`"
+    if found == Other("event"):
+        return f"in a measure or a test, {quoted(f'total({text})')} is how often it happened"
     if isinstance(found, Other) and found.noun == "neighbourhood":
         return f"an area goes with `count`, `sum`, `least` or `most`, as in `most(level, {text})`"
     if isinstance(found, StateValue) and not isinstance(found.result, ir.Constant):

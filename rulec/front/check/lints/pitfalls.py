@@ -10,6 +10,7 @@ from rulec.analysis.intervals import Knowledge
 from rulec.base.span import Problem
 from rulec.front.check.expressions.areas import built_in_area
 from rulec.front.check.names.scope import Scope
+from rulec.front.check.statements.pictures import entries_by_offset
 from rulec.front.diagnostics.report import quoted
 from rulec.front.syntax import tree
 
@@ -76,11 +77,13 @@ def lost_in_declarations(scope: Scope) -> Iterator[Problem]:
 
 
 def lost_in_change(
-    scope: Scope, known: Knowledge, change: ir.Change, node: tree.Change
+    scope: Scope, known: Knowledge, change: ir.Change, node: tree.Change, picture: tree.Picture
 ) -> Iterator[Problem]:
     sides = [(change.result, ir.HERE, node.assignments)]
     if node.action and change.kind == "set":
         sides.append((change.other, change.offset, node.action.assignments))
+    if entries := node.rewrite and entries_by_offset(scope, node.rewrite, picture):
+        sides = [(state, at, entries[at].assignments) for at, state, _ in change.written]
     for result, offset, written in sides:
         if (known.outcomes(result) if result else known.held(offset)) == ir.ONLY_EMPTY:
             yield from _dropped(scope, written, "this cell is empty afterwards")

@@ -186,11 +186,12 @@ class _Linter:
         image = rule.images[0]
         known = self._anything.given(image.demands)
         has_fields = any(quantity.kind != "layer" for quantity in self._program.quantities)
-        written = self._rule(rule).changes
+        written, picture = self._rule(rule).changes, self._rule(rule).picture
         for change, span, node in zip(image.changes, rule.change_spans, written, strict=True):
             if isinstance(change, ir.Aimed) or change == ir.STAY:
                 continue
-            if lost := next(pitfalls.lost_in_change(self._scope, known, change, node), None):
+            losses = pitfalls.lost_in_change(self._scope, known, change, node, picture)
+            if lost := next(losses, None):
                 self.warn(*lost)
                 continue
             if node.emit or not all(_keeps(known, *target) for target in change.written):

@@ -2,7 +2,7 @@
 
 from rulec.base.span import Problem
 from rulec.front.diagnostics.report import listed, quoted
-from rulec.front.syntax.mistakes import habits, nesting, quantities, spelling, statements
+from rulec.front.syntax.mistakes import habits, nesting, quantities, results, spelling, statements
 from rulec.front.syntax.mistakes.stop import CLOSERS, Stop
 from rulec.front.syntax.mistakes.wording import EXAMPLES, wanted
 from rulec.front.syntax.tables import END
@@ -20,6 +20,7 @@ def explain(stop: Stop) -> Problem:
         spelling.about_characters,
         spelling.about_the_start,
         spelling.about_spelling,
+        results.about_results,
         habits.about_choices,
         habits.about_calls,
         quantities.about_quantities,
