@@ -48,6 +48,7 @@ SECTIONS = {
         "aggregation.png": "--from 1100 -m 1 --scale 2",
         "snowflake.gif": "--from 320 -m 1 --scale 2",
         "highway.png": "--size 240x1 --spacetime --from 100 -m 150 --scale 2",
+        "ants.png": "--from 330 -m 1 --scale 4",
         "crowd.png": "--from 600 -m 1 --scale 3",
         "daisyworld.gif": "--size 128x96 --from 0 --every 70 -m 33 --fps 5 --scale 3",
     },

@@ -55,7 +55,7 @@ def clashes(tie, reach):
 
 
 def rivals(tie, clash, reach, kinds, edges="wrap", row=3):
-    """A program and a seed in which two swaps or sets of the same rank need the same cell.
+    """A program and a seed in which two changes of the same rank need the same cell.
 
     The rules depend on `reach`, `kinds` and `edges` alone, so other ties need no new kernel.
     """
@@ -65,7 +65,16 @@ def rivals(tie, clash, reach, kinds, edges="wrap", row=3):
     for number, aim in enumerate(aims):
         swaps = kinds[number % len(kinds)] == "swap"
         change = f"swap {aim}" if swaps else f"done set {aim} go[{number}]"
-        lines.append(f"rule r{number} {{ [go[{number}]] -> {change} }}")
+        picture = f"[go[{number}]]"
+        if kinds[number % len(kinds)] == "picture":  # which also writes the cell opposite its aim
+            span = range(-reach, reach + 1)
+            cells = {(0, 0): "done", aim: f"go[{number}]", (-aim[0], -aim[1]): "done"}
+            picture, entries = (
+                "; ".join(" ".join(each.get((x, y), "*") for x in span) for y in span)
+                for each in ({(0, 0): picture}, cells)
+            )
+            change = f"{{ {entries} }}"
+        lines.append(f"rule r{number} {{ {picture} -> {change} }}")
     x, _, dx, dy = tie
     places = [(x, row), (x + dx, row + dy)]
     fills = (

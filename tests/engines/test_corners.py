@@ -67,6 +67,7 @@ def test_the_ranks_really_tie(tie):
         (1, ["swap"], "wrap", 1),
         (1, ["set", "swap"], "infinite", 2),
         (2, ["swap", "set"], "wall", 9),
+        (1, ["picture", "swap", "picture", "set", "picture"], "wrap", 3),
     ],
 )
 def test_rivals_of_the_same_rank(reach, kinds, edges, every):

@@ -22,6 +22,21 @@ WALK = "rule e { [east] -> move (1, 0) }\nrule w { [west] -> move (-1, 0) }\n"
 SWAP = WALK.replace("move", "swap")
 
 
+def test_rival_pictures_a_choice_and_an_event():
+    rules = """edges wall
+        rule push mirror { [stone] sand air -> { air stone sand } emit scrape }
+        rule seek { [east] let (i, j) = best(level, vonneumann(2)) -> swap (i, j) }
+        rule glow { [heat] -> emit glow }
+    """
+    simulation = world(STATES + rules, "#s.s#.>13")
+    story = explain_cell(simulation, 2, 0)
+    assert "become air, and set (1, 0) to stone, and set (2, 0) to sand, and emit scrape" in story
+    assert story.count("granted: it outranked") == story.count("drew a higher rank") == 1
+    assert "`best` chose (2, 0)" in explain_cell(simulation, 6, 0)
+    assert "it stays as it is, and emits glow" in explain_cell(simulation, 7, 0)
+    assert "  (7, 0)  glow  emit glow" in explain_queue(simulation)
+
+
 def test_the_whole_story_of_a_cell():
     rules = """edges wall stone
         rule melt { [stone] -> air }

@@ -22,6 +22,22 @@ ALLOW_ALL = "// allow: " + ", ".join(WARNINGS)
 
 # Each is what was written, `=>`, and what it becomes.
 CHANGES = {
+    "results": """
+        rule r{[a]b let(i,j)=best( x )->{b  [a with v=1]}emit e}
+        rule s { [a] b; b b
+          -> { b  a;
+          at(0,0) * } emit e }
+        =>
+        rule r { [a] b let (i, j) = best(x) -> { b [a with v = 1] } emit e }
+        rule s {
+            [a]  b
+            b    b
+            -> {
+                b         a
+                at(0, 0)  *
+            } emit e
+        }
+    """,
     "spaces": """
         size 160x120
         edges wrap ,wall  heat[ 3 ]
