@@ -32,8 +32,10 @@ def test_every_kind_of_node_and_change_appears():
     assert {node.name for node in nodes if isinstance(node, ir.Variable)} >= {"run", "dx", "dy"}
     images = [image for rule in rules for image in rule.images]
     aimed = (change for image in images for change in image.changes if isinstance(change, ir.Aimed))
-    for changes in (effects.changes(rules), (case for change in aimed for case in change.cases)):
-        assert {change.kind for change in changes} == {"become", "move", "swap", "set"}
+    kinds = {"become", "move", "swap", "set"}
+    assert {case.kind for change in aimed for case in change.cases} == kinds
+    emitting = (change for change in effects.changes(rules) if change.event is not None)
+    assert {change.kind for change in emitting} == {*kinds, "picture"}
     assert any(image.odds for image in images)
     assert any(run.cleared for each in programs for run in each.runs)
     sent = {send.quantity for each in programs for one in each.passes for send in one.sends}

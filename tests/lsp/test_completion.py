@@ -30,7 +30,11 @@ def offered(text):
         ("rule r { [sand] if count(air, ‸", "near moore vonneumann hex disc region"),
         ("rule r { [sand] if moved(‸", "gravity"),
         ("rule r { [sand] if at(0, 1) is ‸", f"{SETS} at"),
-        ("rule r { [sand] -> ‸", "air sand heat density at stay move swap set new with chance"),
+        (
+            "rule r { [sand] -> ‸",
+            "air sand heat density at stay move swap set new with chance emit",
+        ),
+        ("rule r { [sand] -> emit boom }\nrule s { [air] -> emit ‸", "boom"),
         ("rule r { [sand] -> set (0, 1) ‸", "air sand heat at new with"),
         ("pass p {\n rule broken { ? }\n rule r { [‸", SETS),
         ("pass p {\n rule r { [sand] if x in {1} -> air }\n ‸", "rule send pass"),

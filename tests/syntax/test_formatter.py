@@ -291,7 +291,11 @@ def scrambled(text, rng):
         nodes += getattr(node, "lines", ())
     items = [item for node in nodes for item in getattr(node, "items", None) or ()]
     starts = {(node.span.line, node.span.column) for node in (*file.statements, *items)}
-    rows = [row for r in nodes if isinstance(r, tree.Rule) for row in r.picture.rows]
+    rules = [node for node in nodes if isinstance(node, tree.Rule)]
+    pictures = (
+        each for r in rules for each in (r.picture, *(c.rewrite for c in r.changes)) if each
+    )
+    rows = [row for picture in pictures for row in picture.rows]
     in_row = {(cell.span.line, cell.span.column) for row in rows for cell in row[1:]}
     row_starts = {(row[0].span.line, row[0].span.column) for row in rows}
     breaking, spacing = rng.choice((0, 0.03, 0.5)), rng.choice((0.05, 0.3, 1))

@@ -265,12 +265,13 @@ class _Planner:
 
     def _rows(self, picture: tree.Picture | tree.Rewrite, indent: int) -> None:
         """Puts each row on a line, with the cells in columns."""
-        for row in picture.rows:
+        rows: Sequence[Sequence[tree.Cell | tree.Entry]] = picture.rows
+        for row in rows:
             self._line(self._first(row[0].span), self._last(row[-1].span), indent, picture.span)
             for number, cell in enumerate(row[1:], 1):
                 slot = self.slots[self._first(cell.span)]
                 slot.gap, slot.stop = 2, TabStop(number, strict=True)
-        for row in picture.rows[1:]:
+        for row in rows[1:]:
             self.slots[self._first(row[0].span)].apart = False
 
     def _drop_separators(self, first: int, last: int) -> None:
