@@ -1,9 +1,12 @@
 """Stage 3: each cell elects a swap, a set or a picture. One that all its cells elect happens."""
 
+from collections import defaultdict
+from typing import TypeAlias
+
 from rulec.analysis.effects import TRADES
 from rulec.kernels.tiles import lanes
 from rulec.kir.build import any_lane, call, joined, load, where
-from rulec.kir.expressions import Expression, Operand, cast
+from rulec.kir.expressions import Expression, Operand, Variable, cast
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.cells import pictures
@@ -14,6 +17,9 @@ from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.transport import Cargo, cargoes
 from rulec.lower.loops import HOT, JOB, CellWork, X, Y, report
 from rulec.lower.plan import Stage
+
+# For a plane's variable and a value that it may take, the masks of the cells where it does.
+_Offers: TypeAlias = dict[tuple[Variable, Expression], list[Expression]]
 
 
 def trade_stages(lowering: Lowering, shape: PassShape) -> list[Stage]:
@@ -79,15 +85,20 @@ def _trade(lowering: Lowering, shape: PassShape) -> Stage:
             for cargo, value in values.items():
                 body.set(value, where(granted, cargo.offered(), value))
             pictures.receive(lowering, shape, body, {c.plane: v for c, v in values.items()})
+        offers: _Offers = defaultdict(list)
         for new_values, actions in ((_swapped, shape.swaps), (_set, shape.sets)):
             for aim in lowering.each(body, actions):
-                gives = body.new("gives", mine.eq(aim.code) & aim.ahead(vote).eq(aim.code))
-                takes = body.new("takes", elected.eq(aim.code) & aim.behind(vote).eq(own))
+                gives = body.let(mine.eq(aim.code) & aim.ahead(vote).eq(aim.code))
+                takes = body.let(elected.eq(aim.code) & aim.behind(vote).eq(own))
                 if emits:
                     body.set(granted, granted | gives)
                 for cargo, value in values.items():
-                    here, there = new_values(cargo, aim)
-                    body.set(value, where(gives, here, where(takes, there, value)))
+                    for mask, new in zip((gives, takes), new_values(cargo, aim), strict=True):
+                        if new != cargo.found():
+                            offers[value, new].append(mask)
+                if aim.reach:  # its offset is a loop's variable, which will not last
+                    _accept(body, offers)
+            _accept(body, offers)
         if emits:
             emit(body, load(lowering.storage.event), granted)
         filled = [value.ne(cargo.empty) for cargo, value in values.items() if cargo.valid is None]
@@ -97,6 +108,17 @@ def _trade(lowering: Lowering, shape: PassShape) -> Stage:
         body.store(cargo.plane.next, value)
     summary = "A swap, set or picture that all its cells elected goes ahead."
     return Stage(CellWork(shape.named("trade"), summary, body))
+
+
+def _accept(body: Body, offers: _Offers) -> None:
+    """A swap to the left and one from the left bring the same value, which is then chosen once."""
+    by_mask = defaultdict(list)
+    for offer, masks in offers.items():
+        by_mask[joined(Op.OR, masks)].append(offer)
+    for mask, alike in by_mask.items():
+        for value, new in alike:
+            body.set(value, where(body.let(mask), new, value))
+    offers.clear()
 
 
 # What a cell gets if its own proposal goes ahead, and if one that aims at it does.
