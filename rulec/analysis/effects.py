@@ -163,6 +163,11 @@ def named_schedule(program: ir.Program) -> str | None:
     return next(orders, "`until still`" if program.loops else None)
 
 
+def looped_passes(program: ir.Program) -> set[int]:
+    """The numbers of those that are in any loop."""
+    return {run.number for loop in program.loops for run in program.runs[loop.start : loop.stop]}
+
+
 def lookbacks(program: ir.Program) -> list[int]:
     """For each run, how many runs must pass with no change nearby before it can be skipped."""
     runs, count, found = program.runs, len(program.runs), []

@@ -55,6 +55,12 @@ def movers(one_pass: ir.Pass) -> ir.StateSet:
     return reduce(or_, (image.own for _, image in moving_images(one_pass.rules)), 0)
 
 
+def owners(one_pass: ir.Pass) -> ir.StateSet:
+    """The states that a rule may match. An integer param can switch one off."""
+    images = (image for rule in one_pass.rules for image in rule.images)
+    return reduce(or_, (i.own for i in images if _ANYTHING.matches(i) is not False), 0)
+
+
 def may_chain(one_pass: ir.Pass) -> bool:
     """Whether a move may aim at a particle that itself proposes a move."""
     moving = movers(one_pass)

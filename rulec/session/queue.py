@@ -46,11 +46,12 @@ class Proposal:
 
 
 def queue(simulation: Simulation) -> list[Proposal]:
-    """The proposals of the next generation: run by run, then by row and by column."""
-    program = simulation.program
-    order = {(program.passes[run.number].name, run.repeat): n for n, run in enumerate(program.runs)}
-    proposals = [each for run in simulation.preview() for each in (*_changes(run), *_sends(run))]
-    return sorted(proposals, key=lambda p: (order[p.pass_name, p.repeat], p.y, p.x))
+    """The proposals of the next generation: by run or by turn, then by row and by column."""
+    # On the infinite plane, each island has runs of its own.
+    is_split, listed = simulation.program.edges.infinite, []
+    for number, run in enumerate(simulation.preview()):
+        listed += [(run.place if is_split else number, p) for p in (*_changes(run), *_sends(run))]
+    return [p for _, p in sorted(listed, key=lambda pair: (pair[0], pair[1].y, pair[1].x))]
 
 
 def new_values(run: Run, spot: tuple[int, int]) -> tuple[Named, Named]:

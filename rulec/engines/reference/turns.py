@@ -7,6 +7,7 @@ import numpy as np
 
 from rulec import ir
 from rulec.analysis import reach
+from rulec.analysis.matches import owners
 from rulec.engines.reference.moment import Moment, Patch
 from rulec.engines.reference.propose import cases, image_matches, propose
 from rulec.engines.reference.runs import Run
@@ -19,7 +20,7 @@ Cell = tuple[int, int]  # (x, y)
 
 
 def turns(found: Moment, one_pass: ir.Pass, place: int) -> Iterator[Run]:
-    """Each turn at which a rule matches. `found` is the world at the start of the run."""
+    """Each turn at a cell that some rule is about. `found` is the world at the start of the run."""
     run = _Turns(found, one_pass, place)
     return {"shuffled": run.shuffled, "sampled": run.sampled, "one": run.one}[one_pass.order]()
 
@@ -30,6 +31,7 @@ class _Turns:
         self._now = replace(found, found=found)
         self._width, self._height = found.program.size
         self._aim = reach.aim(one_pass.rules)
+        self._owners = owners(one_pass)
         self._keys = draws.turn_keys(found.dice.key, self._width * self._height)
 
     def shuffled(self) -> Iterator[Run]:
@@ -83,15 +85,13 @@ class _Turns:
         """A run in which only this cell proposes, seen as far round it as rules aim."""
         here = Box(*cell, 1, 1)
         state = self._now.read(here).cells.item()
-        if not any(rule.images[0].own >> state & 1 for rule in self._pass.rules):
+        if not self._owners >> state & 1:
             return
         dice = draws.TurnDice(self._found.dice.key, self._keys[number, None, None])
         view = View(replace(self._now, dice=dice), here.grown(*self._aim))
         alone = np.full(view.shape, False)
         alone[self._aim[::-1]] = True
         proposals = propose(view, self._pass, alone)
-        if proposals.rule.max() < 0:
-            return
         marks = np.broadcast_to(view.moment.read_marks(view.box), view.shape)
         outcome = settle(view, self._pass, proposals, marks)
         world, all_marks = self._now.read(self._found.extent), self._now.marks

@@ -192,6 +192,8 @@ class _Parser:
             return False
         line, keywords = _BLOCKS[self._tokens[start].kind]
         keyword = min(keywords - {"pass"})
+        if self._first.kind == "init" and automaton.open_passes():
+            line, keyword, keywords = "<pass_line>", "rule", keywords | _BLOCKS["pass"][1]
         if whole_lines and self._tokens[self._place].starts_line and automaton.accepts(keyword):
             try:
                 automaton.close_line(keyword, self._place)
@@ -213,8 +215,9 @@ class _Parser:
             while automaton.feed("}", place - 1):
                 pass
         else:  # the braces that were skipped cannot be trusted, so indents say what they closed
-            for inner in automaton.open_passes()[1:]:
-                if inner.column >= following.column:
+            keeps_one = self._first.kind == "pass" or following.kind in ("rule", "send")
+            for inner in automaton.open_passes()[keeps_one:]:
+                if inner.column >= following.column or following.kind in ("fill", "draw"):
                     automaton.feed("}", place - 1)
         return True
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rulec import ir
-from rulec.analysis import reach
+from rulec.analysis import effects, reach
 from rulec.base.errors import printable
 from rulec.front.diagnostics.report import counted
 from rulec.session.explain.closeup import SHOWN, Closeup, Spot, closeups
@@ -20,11 +20,18 @@ from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box
 from rulec.world.values import visible
 
+_MISSED = {
+    "shuffled": "no rule is about what is here when a turn comes",
+    "sampled": "no turn is drawn here while it holds what a rule is about",
+    "one": "the turn goes to another cell, or to none",
+}
+
 
 class _Account(NamedTuple):
     """What happens at the cell in one run of a pass."""
 
     one_pass: ir.Pass
+    place: int  # in `Program.runs`
     repeat: int
     picture: list[str]
     story: list[str]
@@ -39,17 +46,31 @@ def explain_cell(simulation: Simulation, x: int, y: int) -> str:
     lines = [f"({x}, {y}) is {state} in {_moment(simulation)}", *values]
     picture: list[str] = []
     accounts = closeups(simulation, x, y, _account)
+    _add_missed_turns(program, accounts, state, values)
     for _, group in groupby(accounts, lambda a: (a.one_pass.name, a.story, a.state)):
         alike = list(group)
         first = alike[0]
         lines += ["", _title(program, first.one_pass.name, first.repeat, alike[-1].repeat)]
-        if first.picture != picture:
+        if first.picture and first.picture != picture:
             picture = first.picture
             lines += [f"  {line}" for line in (*picture, "")]
         lines += [f"  {line}" for line in first.story]
         state, values = first.state, alike[-1].values
     lines += ["", f"({x}, {y}) is {state} in generation {simulation.generation + 1}", *values]
     return printable("\n".join(line.rstrip() for line in lines))
+
+
+def _add_missed_turns(
+    program: ir.Program, accounts: list[_Account], state: str, values: list[str]
+) -> None:
+    """Add one for each pass of turns that passes the cell by. It starts with those contents."""
+    for place, run in enumerate(program.runs):
+        one_pass = program.passes[run.number]
+        if one_pass.order and all(each.one_pass is not one_pass for each in accounts):
+            index = next((n for n, e in enumerate(accounts) if e.place > place), len(accounts))
+            held = accounts[index - 1][-2:] if index else (state, values)
+            story = [f"{_MISSED[one_pass.order]}, and no other cell's turn aims here"]
+            accounts.insert(index, _Account(one_pass, place, -1, [], story, *held))
 
 
 def explain_queue(simulation: Simulation) -> Iterator[str]:
@@ -75,11 +96,14 @@ def _moment(simulation: Simulation) -> str:
 
 def _title(program: ir.Program, name: str, first: int, last: int) -> str:
     title = f"pass {name}" if name else "the rules"
-    repeats = sum(program.passes[run.number].name == name for run in program.runs)
-    if repeats == 1:
+    runs_of_it = [run.number for run in program.runs if program.passes[run.number].name == name]
+    if order := program.passes[runs_of_it[0]].order:
+        title += f", order {order}"
+    if len(runs_of_it) == 1 or first < 0:
         return title
     runs = f"run {first + 1}" if first == last else f"runs {first + 1} to {last + 1}"
-    return f"{title}, {runs} of {repeats}"
+    is_open = runs_of_it[0] in effects.looped_passes(program)
+    return f"{title}, {runs}" + ("" if is_open else f" of {len(runs_of_it)}")
 
 
 def _contents(program: ir.Program, block: Block, spot: Spot) -> tuple[str, list[str]]:
@@ -95,10 +119,12 @@ def _account(closeup: Closeup) -> _Account:
     run = closeup.run
     if run.one_pass.sends:
         story = [*explain_sends(closeup)]
+    elif run.turn and run.turn != closeup.place(closeup.here):
+        story = [*explain_conflicts(closeup)]
     else:
         story = [*explain_rules(closeup), *explain_conflicts(closeup)]
     contents = _contents(closeup.program, run.outcome.block, closeup.here)
-    return _Account(run.one_pass, run.repeat, list(_picture(closeup)), story, *contents)
+    return _Account(run.one_pass, run.place, run.repeat, list(_picture(closeup)), story, *contents)
 
 
 def _picture(closeup: Closeup) -> Iterator[str]:

@@ -84,11 +84,14 @@ def closeups(simulation: Simulation, x: int, y: int, look: Callable[[Closeup], _
     program = simulation.program
     stepper = Stepper(program, simulation.seed)
     needed = np.maximum(2 * np.array(reach.aim(program.rules)), SHOWN)
-    if any(isinstance(node, ir.Global) for node in effects.all_nodes(program)):  # no patch will do
+    reads_all = any(isinstance(node, ir.Global) for node in effects.all_nodes(program))
+    if reads_all or effects.named_schedule(program):  # no patch will do
         regions = stepper.regions(simulation, Box(x, y, 1, 1).grown(*needed.tolist()))
         whole = next(region for region in regions if region.box.overlap(Box(x, y, 1, 1)))
         runs = stepper.runs(whole, simulation.generation)
-        return [look(Closeup(run, (y - whole.y, x - whole.x))) for run in runs]
+        spot = y - whole.y, x - whole.x
+        spots = ((run, _spot_in_turn(run, x, y) if run.turn else spot) for run in runs)
+        return [look(Closeup(run, here)) for run, here in spots if here]
     creep = {
         each.name: 2 * np.add(reach.dependence(each.rules), reach.sending(each))
         for each in program.passes
@@ -106,6 +109,18 @@ def closeups(simulation: Simulation, x: int, y: int, look: Callable[[Closeup], _
             seen.append(look(Closeup(run, here)))
         else:
             return seen
+
+
+def _spot_in_turn(run: Run, x: int, y: int) -> Spot | None:
+    """Where the cell is in a turn's arrays, if it takes the turn, is aimed at, or is changed."""
+    box, asked = run.view.box, run.proposals
+    centre = box.height // 2, box.width // 2
+    aimed = centre[0] + int(asked.dy[centre]), centre[1] + int(asked.dx[centre])
+    changed = np.any([*map(np.not_equal, run.view.block().planes, run.outcome.block.planes)], 0)
+    for row, column in (centre, aimed, *np.argwhere(changed).tolist()):
+        if wrapped(run.view.program, box.x + column, box.y + row) == (x, y):
+            return row, column
+    return None
 
 
 def _patch(program: ir.Program, x: int, y: int, margins: list[int]) -> tuple[Box, Truths]:

@@ -145,6 +145,8 @@ def _move(closeup: Closeup, spot: Spot) -> str:
 def _obstacle(closeup: Closeup, target: Spot) -> str:
     """Why a cell admits nobody."""
     asked, blocker = closeup.run.proposals, _who(closeup, target)
+    if closeup.run.turn:
+        return f"{blocker} is in the way"
     if asked.kind[target] == BECOME and _changes_state(closeup, target):
         state = closeup.program.states[asked.result[target]].name
         return f"{blocker} becomes {state} first, which is in the way"

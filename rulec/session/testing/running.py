@@ -22,6 +22,7 @@ from rulec.session.simulation import Simulation
 from rulec.world.grid import Cells
 
 SEEDS = range(16)
+_MOST_TURNS = 4096  # and repeats of loops, past which NumPy takes longer than compiling
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,10 @@ def run_test(
     nans = {} if nans is None else nans
     program = test.program or program
     program = replace(program, size=test.size, edges=test.edges, conflicts=test.conflicts)
-    if engine is None and not Effort(tuning).repays(prod(program.size)):
+    # A scene's turns go unobserved, and NumPy starts afresh for each. Reckon on one a cell.
+    loops = any(effects.named_schedule(line.within(program)) for line in test.given.passes)
+    cells = prod(program.size)
+    if engine is None and not Effort(tuning).repays(cells, cells if loops else 1):
         with suppress(_WorthCompiling):
             return _Trial(program, test, seeds, observer, nans, tuning).run("reference")
     return _Trial(program, test, seeds, observer, nans).run(engine or "auto")
@@ -73,9 +77,11 @@ class _Trial:
     observer: Callable[[Run], None] | None
     nans: dict[int, FirstNan]
     tuning: Tuning | None = None  # if given, the trial stops once compiling is sure to repay
+    turns: int = 0  # and runs, so far
 
     def run(self, engine: str) -> Failure | None:
         self._random = any(map(is_random, self.test.given.lines))
+        self._random |= any(each.order for each in self.program.passes)
         for seed in self.seeds:
             simulation = Simulation(self.program, self.test.given, seed=seed, engine=engine)
             if isinstance(simulation.engine, ReferenceEngine):
@@ -104,6 +110,9 @@ class _Trial:
         generations = max(run.view.moment.generation, 0, *sure)
         generations *= len(self.seeds) if self._random else 1
         if self.tuning and Effort(self.tuning).repays(prod(self.program.size), generations):
+            raise _WorthCompiling
+        self.turns += bool(run.turn or self.program.loops)
+        if self.tuning and self.turns > _MOST_TURNS:
             raise _WorthCompiling
 
 

@@ -22,7 +22,7 @@ from rulec.tools.lsp.document import Document
 
 _LINES_OF = {
     "pass": {"rule", "send", "pass"},
-    "init": {"fill", "draw"},
+    "init": {"fill", "draw", "pass"},
     "test": {*SETTINGS, "param", "given", "fill", "after", "within"},
 }
 _QUANTITIES = {"field", "layer"}
@@ -54,6 +54,8 @@ _ICONS = {
 _BUILT_IN = {
     "edge": glossary.EDGES,
     "grid": glossary.GRIDS,
+    "order": glossary.ORDERS,
+    "until": glossary.ENDS,
     "policy": glossary.POLICIES,
     "neighbourhood": glossary.AREAS,
     "function": glossary.FUNCTIONS,
@@ -139,6 +141,8 @@ def _expected(
 def _kinds(automaton: LalrAutomaton, line: list[Token]) -> set[str]:
     """The kinds of name that fit here, judged by what the grammar would accept after one."""
     keyword, previous = line[0].kind, line[-1].kind
+    if keyword == "pass" and previous in ("order", "until"):
+        return {previous}
     if previous in DECLARING or previous in _LINES_OF or previous == "rule":
         return set()  # a new name
     if previous == "emit":

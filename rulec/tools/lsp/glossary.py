@@ -26,6 +26,9 @@ KEYWORDS = {
     "rotate": "The rule also holds at each quarter turn.",
     "pass": "`pass gravity { ... }` groups rules. A generation runs the passes in order.",
     "repeat": "`repeat 4` runs the pass that many times a generation, with fresh draws.",
+    "order": "`pass walk order shuffled { ... }` has cells take turns, each of which sees what "
+    "earlier ones did. The orders are `shuffled`, `sampled` and `one`.",
+    "until": "`until still` repeats the pass until a repeat changes nothing.",
     "init": "`init dunes { ... }` is a scene to start from. The first is the default.",
     "fill": "`fill 60% sand | water if y < 10` gives cells a state of the set, at random.",
     "draw": '`draw at (3, 4) ".s."` paints rows of glyphs, in the centre unless placed.',
@@ -122,6 +125,14 @@ GRIDS = {
     "square": "Cells have four sides, and the default area is `moore`.",
     "hex": "Cells have six sides. The default area is `hex`, and `rotate` gives six images.",
 }
+
+ORDERS = {
+    "shuffled": "A turn for every occupant, in an order that is drawn anew for each run.",
+    "sampled": "As many turns as there are cells, each at a cell drawn with equal chances.",
+    "one": "A single turn, for the first rule that matches anywhere, at one of its cells.",
+}
+
+ENDS = {"still": "The pass stops after a repeat that changes no cell."}
 
 POLICIES = {
     "overwrite": "Changes are carried out in order and the last wins, so particles can be lost.",

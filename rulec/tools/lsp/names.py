@@ -92,6 +92,8 @@ def _meaning(document: Document, token: Token) -> str:
     match _line_of(document, token):
         case tree.Edges():
             return glossary.EDGES.get(token.text, "")
+        case tree.Pass() if token.kind == "NAME":
+            return (glossary.ORDERS | glossary.ENDS).get(token.text, "")
         case tree.Grid():
             return glossary.GRIDS.get(token.text, "")
         case tree.Conflicts():

@@ -31,7 +31,9 @@ def outline(document: Document, nodes: Iterable[tree.Node]) -> list[types.Docume
             _ICONS[type(node)],
             document.range(node.span),  # type: ignore[attr-defined]
             document.range(name.span),
-            children=outline(document, node.lines) if isinstance(node, tree.Pass) else None,
+            children=outline(document, node.lines)
+            if isinstance(node, tree.Pass | tree.Scene)
+            else None,
         )
         for node in nodes
         if type(node) in _ICONS

@@ -5,6 +5,7 @@ else that it could have done, with every draw and every `t` left open.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import compress
 from operator import or_
@@ -15,6 +16,7 @@ from rulec import ir
 from rulec.analysis import effects
 from rulec.analysis.matches import within_walls
 from rulec.engines.reference.assign import assigned
+from rulec.engines.reference.generation import Stepper
 from rulec.engines.reference.propose import cases, is_astray
 from rulec.engines.reference.runs import Run
 from rulec.engines.reference.view import Truths, View
@@ -27,6 +29,8 @@ _NO, _YES = np.full((1, 1), False), np.full((1, 1), True)
 def cannot_change(simulation: Simulation) -> bool:
     """For a world that is known to equal the generation before it."""
     program = simulation.program
+    if effects.named_schedule(program):
+        return _no_turn_can_change(simulation)
     amounts = (wish for each in program.passes for send in each.sends for _, wish in send.images)
     if not effects.varies(*amounts) and all(
         effects.in_place(rule) and not effects.is_uncertain(rule) for rule in program.rules
@@ -35,6 +39,18 @@ def cannot_change(simulation: Simulation) -> bool:
     return all(
         _sends_are_certain(run) if run.sent else _Examination(run).is_certain()
         for run in simulation.preview()
+    )
+
+
+def _no_turn_can_change(simulation: Simulation) -> bool:
+    """If nothing can change when all cells go together, nor can it in any order or repeat."""
+    program = simulation.program
+    passes = tuple(replace(each, order=None) for each in program.passes)
+    stepper = Stepper(replace(program, passes=passes, loops=()), simulation.seed)
+    return all(
+        not run.has_changed
+        and (_sends_are_certain(run) if run.sent else _Examination(run).is_certain())
+        for run in stepper.runs(simulation.read_block(), simulation.generation)
     )
 
 

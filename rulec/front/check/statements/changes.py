@@ -13,6 +13,8 @@ from rulec.front.check.statements.pictures import entries_by_offset
 from rulec.front.diagnostics.report import quoted
 from rulec.front.syntax import tree
 
+_ANOTHER = tree.New | tree.At  # results that take an occupant's place, and do not just alter it
+
 
 class Occupant(NamedTuple):
     """What is written to one cell."""
@@ -45,7 +47,7 @@ def check_change(
     away = replace(
         in_place, kind=action.kind, other=other.state, other_assignments=other.assignments
     )
-    is_new = isinstance(action.other, tree.New)
+    is_new = isinstance(action.other, _ANOTHER)
     cases = tuple(
         at_home if at == ir.HERE else replace(away, offset=at, renewed=frozenset([at] * is_new))
         for at in aim.offsets
@@ -63,7 +65,7 @@ def _rewrite(checker: Expressions, node: tree.Rewrite, picture: tree.Picture) ->
     written = dict(zip(entries, cells, strict=True))
     own = written.pop(ir.HERE)
     others = tuple(ir.Target(at, *cell) for at, cell in written.items() if any(cell))
-    new = frozenset(at for at in written if isinstance(entries[at].result, tree.New))
+    new = frozenset(at for at in written if isinstance(entries[at].result, _ANOTHER))
     if len(others) == 1:  # which is just what a `set` does
         offset, state, assignments = others[0]
         return ir.Change("set", own.state, offset, state, own.assignments, assignments, renewed=new)

@@ -11,6 +11,7 @@ from rulec.front.syntax.tokens import LINE_WORDS, RESERVED
 
 def explain(stop: Stop) -> Problem:
     for recognise in (
+        habits.about_turns,
         habits.about_operators,
         habits.about_attributes,
         quantities.about_assignments,

@@ -9,6 +9,22 @@ _CHOICE = "write `if CONDITION then A else B`"
 _BITS = "`bit(n, i)` gives bit `i` of `n`; to shift, multiply or divide by a power of 2"
 _POWER = "write `pow(a, b)`, or `a * a` for a square"
 _OPERATORS = {"**": _POWER, "^": _POWER, ">>": _BITS, "<<": _BITS, "?": _CHOICE}
+_IN_TURNS = ("async", "asynchronous", "sequential", "random", "shuffled", "sampled", "ask")
+
+
+def about_turns(stop: Stop) -> Problem | None:
+    found = stop.found
+    if found.text in _IN_TURNS and stop.part in ("pass", "rule") and "{" in stop.expected:
+        cause = f"`{found.text}` does not say how cells take turns; a pass's `order` does"
+        return stop.here(cause, "as in `pass walk order shuffled { rule ... }`")
+    if found.text in ("order", "until") and stop.part == "rule" and "{" in stop.expected:
+        example = "order shuffled" if found.text == "order" else "until still"
+        fix = f"as in `pass walk {example} {{ rule ... }}`"
+        return stop.here(f"only a pass can have `{found.text}`", fix)
+    if stop.part == "pass" and stop.previous.kind in ("order", "until"):
+        words = "`still`" if stop.previous.kind == "until" else "`shuffled`, `sampled` or `one`"
+        return stop.missing(f"`{stop.previous.kind}` is followed by {words}")
+    return None
 
 
 def about_operators(stop: Stop) -> Problem | None:

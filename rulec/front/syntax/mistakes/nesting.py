@@ -53,6 +53,8 @@ def _likely_unclosed(stop: Stop) -> Token:
 
 def about_order(stop: Stop) -> Problem | None:
     found = stop.found
+    if found.kind == "rule" and stop.read[0].kind == "init" and len(stop.unclosed) == 1:
+        return stop.here("in a scene, a rule stands in a pass", "as in `pass dig { rule ... }`")
     if found.kind in STATEMENTS and found.starts_line and "}" in stop.expected:
         cause = f"`{found.text}` cannot stand inside the braces of `{stop.read[0].kind}`"
         return stop.here(cause, "move it out of them")

@@ -81,6 +81,9 @@ def about_the_start(stop: Stop) -> Problem | None:
     if found.text + following.text == "--" or found.kind in ("%", ";", "/"):
         marker = "--" if found.kind == "-" else found.text
         return stop.here(f"`{marker}` does not start a comment", "write `//`", "bad-comment")
+    if found.text in ("async", "asynchronous", "sequential", "order", "update", "schedule"):
+        fix = "give each pass its own, as in `pass walk order shuffled { rule ... }`"
+        return stop.here("the order of updates is not a setting of the file", fix)
     homes = {"fill": "init", "draw": "init", "given": "test", "after": "test"}
     homes |= {"within": "test", "send": "pass"}
     if home := (homes | dict.fromkeys(("if", "->", "["), "rule")).get(found.kind):

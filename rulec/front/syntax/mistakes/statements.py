@@ -10,6 +10,8 @@ from rulec.front.syntax.mistakes.wording import EXAMPLES
 from rulec.front.syntax.tables import END
 from rulec.front.syntax.tokens import NAMING, RESERVED, STATEMENTS
 
+_AROUND = {"pass": 1, "init": 2}  # the braces round a rule, in a statement of each kind
+
 
 def about_settings(stop: Stop) -> Problem | None:
     found = stop.found
@@ -177,7 +179,7 @@ def about_changes(stop: Stop) -> Problem | None:
 
 def about_pictures(stop: Stop) -> Problem | None:
     found = stop.found
-    if not stop.in_picture or len(stop.unclosed) > 1 + (stop.read[0].kind == "pass"):
+    if not stop.in_picture or len(stop.unclosed) > 1 + _AROUND.get(stop.read[0].kind, 0):
         return None
     if found.kind in CONDITION_WORDS and "if" in stop.expected:
         return stop.here("a condition starts with `if`", f"write `if {found.text}`")
