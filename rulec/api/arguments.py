@@ -18,7 +18,7 @@ from rulec.base.errors import RulecError
 from rulec.front.pipeline import compile_set
 from rulec.ir.materials import state_named
 from rulec.kernels.runtime.shapes import FARTHEST
-from rulec.world.grid import Cells
+from rulec.world.grid import Box, Cells
 
 
 class NoSuchKey(RulecError, KeyError):
@@ -68,6 +68,17 @@ def real(value: Any, what: str) -> float:
 
 def cell_of(x: Any, y: Any) -> tuple[int, int]:
     return floor(real(x, "x")), floor(real(y, "y"))
+
+
+def box_of(given: Any) -> Box:
+    try:
+        x, y, width, height = given
+    except (TypeError, ValueError):
+        raise RulecError(f"a box is (x, y, width, height), not {shown(given)}") from None
+    if type(x) is type(y) is type(width) is type(height) is int and width >= 0 and height >= 0:
+        return Box(x, y, width, height)
+    sides = whole(width, "a box's width", 0), whole(height, "a box's height", 0)
+    return Box(whole(x, "a box's x"), whole(y, "a box's y"), *sides)
 
 
 def radius_of(given: Any) -> float:

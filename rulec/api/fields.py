@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from rulec.api.arguments import NoSuchKey, array_of, path_of, shown
+from rulec import ir
+from rulec.api.arguments import NoSuchKey, array_of, path_of, real, shown
 from rulec.base.errors import RulecError
+from rulec.base.memory import require_memory
 from rulec.formats.fields import FieldFile, checked, named_quantities, quantity_named, read_fields
+from rulec.session.shapes import Given
 from rulec.session.simulation import Simulation
-from rulec.world.grid import Values
+from rulec.world.grid import Box, Values
 
 
 class Fields(Mapping[str, Values]):
@@ -20,17 +23,18 @@ class Fields(Mapping[str, Values]):
     Assign an array or a number to change one.
     """
 
-    __slots__ = ("_simulation",)
+    __slots__ = ("_box", "_simulation")
 
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
+    def __init__(self, simulation: Simulation, box: Box) -> None:
+        self._simulation, self._box = simulation, box
 
     def __getitem__(self, name: str) -> Values:
         try:
             quantity = quantity_named(str(name), self._simulation.outline)
         except RulecError as error:
             raise NoSuchKey(str(error)) from None
-        values = self._simulation.read_values(quantity)
+        require_memory(12 * self._box.width * self._box.height, f"an array of `{name}`")
+        values = self._simulation.read_values(quantity, self._box)
         if not quantity.is_real:  # in the narrow type that is stored, 50 - 60 would be 246
             values = values.astype(np.int64)
         values.flags.writeable = False
@@ -38,7 +42,7 @@ class Fields(Mapping[str, Values]):
 
     def __setitem__(self, name: str, value: Any) -> None:
         program = self._simulation.program
-        quantity, shape = quantity_named(str(name), program), program.size[::-1]
+        quantity, shape = quantity_named(str(name), program), (self._box.height, self._box.width)
         numbers = array_of(value, f"an array for `{name}`")
         if numbers.dtype.kind not in "biuf":
             raise RulecError(f"`{name}` takes a number or an array of numbers, not {shown(value)}")
@@ -47,7 +51,7 @@ class Fields(Mapping[str, Values]):
                 f"`{name}` takes a number or an array of shape {shape}, not {numbers.shape}; "
                 "arrays are indexed [y, x]"
             )
-        self._simulation.write_values(quantity, checked(quantity, numbers))
+        self._simulation.write_values(quantity, checked(quantity, numbers), self._box)
 
     def __iter__(self) -> Iterator[str]:
         return iter(named_quantities(self._simulation.outline))
@@ -57,6 +61,18 @@ class Fields(Mapping[str, Values]):
 
     def __repr__(self) -> str:
         return f"<Fields: {', '.join(self) or 'none'}>"
+
+
+def given_values(values: Any, program: ir.Program) -> Given:
+    """Check the argument `values=` of a brush."""
+    if not isinstance(values, Mapping):
+        raise RulecError(f"values must be a dict such as {{'vx': 2}}, not {shown(values)}")
+    given = []
+    for name, value in values.items():
+        quantity = quantity_named(str(name), program)
+        number = np.array(float(max(min(real(value, f"`{name}`"), 1e300), -1e300)))
+        given.append((quantity, float(checked(quantity, number))))
+    return given
 
 
 def field_files(fields: Any, nodata: Any) -> tuple[FieldFile, ...]:

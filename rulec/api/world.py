@@ -12,9 +12,10 @@ import numpy as np
 from rulec import ir
 from rulec.api import arguments
 from rulec.api.arguments import StateNames, cell_of, mask_of, path_of, shown, states_of, whole
-from rulec.api.fields import Fields
+from rulec.api.fields import Fields, given_values
 from rulec.api.launch import Launch
 from rulec.api.params import Params
+from rulec.api.view import View
 from rulec.base.errors import RulecError
 from rulec.base.memory import require_memory
 from rulec.render.painter import Painter
@@ -22,8 +23,10 @@ from rulec.render.pixels import Rgb
 from rulec.session import shapes
 from rulec.session.measures import measures
 from rulec.session.nans import FirstNan
+from rulec.session.placing import place
 from rulec.session.queue import Proposal, queue
 from rulec.session.recording import record, table
+from rulec.session.scenes import find_scene
 from rulec.world.grid import Block, Box, Cells, Values
 
 if TYPE_CHECKING:
@@ -91,7 +94,7 @@ class World:
     @property
     def fields(self) -> Fields:
         """`fields["heat"]` is a read-only array, indexed [y, x]. Assign an array or a number."""
-        return Fields(self._simulation)
+        return Fields(self._simulation, self._simulation.window)
 
     @property
     def params(self) -> Params:
@@ -103,11 +106,55 @@ class World:
         """The first NaN since the params last changed: its generation, rule, quantity and place."""
         return self._simulation.first_nan
 
-    def step(self, generations: int = 1) -> None:
+    @property
+    def properties(self) -> dict[str, dict[str, float | str]]:
+        """`properties["density"]["sand"]` is a number, or the name of a state."""
+        program, found = self._simulation.program, {}
+        names = [state.name for state in program.states]
+        for name, holds_states, lookup in program.properties:
+            values = (names[int(each)] if holds_states else each for each in lookup.values)
+            found[name] = dict(zip(names, values, strict=True))
+        return found
+
+    def step(self, generations: int = 1, *, box: Any = None) -> None:
+        """With a box, (x, y, width, height), only the cells in it take part."""
         generations = whole(generations, "the number of generations", 0)
+        box = None if box is None else self._box(box)
         self._simulation.forget_events()
-        self._simulation.step(generations)
+        self._simulation.step(generations, box)
         self._warn_of_nan()
+
+    def _box(self, given: Any) -> Box:
+        return self._simulation.checked(arguments.box_of(given))
+
+    def view(self, box: Any) -> View:
+        """The cells, fields, colours, masks and counts of one box, (x, y, width, height)."""
+        return View(self, self._box(box))
+
+    def generate(self, scene: str, box: Any) -> None:
+        """Lay a scene out in one box, just as it would be there in a whole new world."""
+        if not isinstance(scene, str):
+            raise RulecError(f"generate takes the name of a scene, not {shown(scene)}")
+        program = self._simulation.outline
+        unnamed = next((each for each in program.scenes if not scene and not each.name), None)
+        self._simulation.generate(unnamed or find_scene(program, scene), self._box(box))
+
+    def place(self, cells: Any, box: Any, *, displace: Any = "*") -> None:
+        """Write a sprite, and move the particles in its way to the nearest empty cells.
+
+        Its empty cells are left out. A particle that is not in the set `displace` stays.
+        """
+        with (simulation := self._simulation).lock:
+            box = self._box(box)
+            sprite = self._filled(box, ..., cells)
+            if sprite.size:
+                place(simulation, Block(box.x, box.y, sprite), self._names.set(displace))
+
+    def pieces(self, states: Any, box: Any = None) -> Values:
+        """For each cell, the number of its joined part of the set, from 1, or else 0."""
+        with (simulation := self._simulation).lock:
+            box = simulation.window if box is None else self._box(box)
+            return shapes.pieces(simulation, self._names.set(states), box)
 
     def events(self) -> list[Event]:
         """What the rules emitted in the last `step`, by generation, then by row and by column.
@@ -175,14 +222,21 @@ class World:
         They go into `out` if it is given: an array or a bytearray with three bytes a cell, or with
         four for RGBA.
         """
-        pixels = None if out is None else arguments.pixels_in(out, self.size)
+        return self._draw(self._simulation.window, out)
+
+    def _draw(self, box: Box, out: Any) -> Rgb:
+        pixels = None if out is None else arguments.pixels_in(out, box[2:])
+        if pixels is None:
+            require_memory(3 * box.width * box.height, f"a picture of {box.width}x{box.height}")
+        if not box.width * box.height:
+            return np.empty((box.height, box.width, 3), np.uint8) if pixels is None else pixels
         with self._simulation.lock:
             if not self._painter or self._painter.states is not self._simulation.outline.states:
                 self._painter = Painter(self._simulation)
-            painter, window = self._painter, self._simulation.window
+            painter = self._painter
             if pixels is None or pixels.flags.c_contiguous:
-                return painter.pixels(window, pixels)
-            pixels[...] = painter.pixels(window, np.empty(pixels.shape, np.uint8))
+                return painter.pixels(box, pixels)
+            pixels[...] = painter.pixels(box, np.empty(pixels.shape, np.uint8))
             return pixels
 
     def mask(self, states: Any) -> shapes.Mask:
@@ -191,13 +245,21 @@ class World:
             return shapes.holding(self.cells, self._names.set(states))
 
     def paint(
-        self, x: float, y: float, radius: float, state: str | int, *, only: Any = "*"
+        self,
+        x: float,
+        y: float,
+        radius: float,
+        state: str | int,
+        *,
+        only: Any = "*",
+        values: Any = None,
     ) -> None:
         """Put a disc of `state` round (x, y), on the cells that hold one of the set `only`.
 
-        What lies outside the world is left out.
+        `values`, such as {"vx": 2}, are given to the new particles. What lies outside the world is
+        left out.
         """
-        self.paint_line(x, y, x, y, radius, state, only=only)
+        self.paint_line(x, y, x, y, radius, state, only=only, values=values)
 
     def paint_line(
         self,
@@ -209,13 +271,14 @@ class World:
         state: str | int,
         *,
         only: Any = "*",
+        values: Any = None,
     ) -> None:
         """As `paint`, at every cell from (x, y) to (to_x, to_y)."""
         ends, radius = (cell_of(x, y), cell_of(to_x, to_y)), arguments.radius_of(radius)
         with (simulation := self._simulation).lock:
-            within = None if simulation.outline.edges.infinite else simulation.window
-            line = shapes.line(*ends, radius, within, simulation.outline.is_hex)
-            shapes.paint(simulation, line, self._names.state(state), self._names.set(only))
+            given = () if values is None else given_values(values, simulation.program)
+            brush = self._names.state(state), self._names.set(only), given
+            shapes.paint_line(simulation, ends, radius, *brush)
 
     def flood(self, x: float, y: float, state: str | int) -> None:
         """Put `state` on a cell, and on all that are joined to it through edges by its own state.
@@ -273,7 +336,7 @@ class World:
             elif isinstance(position, np.ndarray) and position.ndim > 1:
                 self._assign_mask(mask_of(position, self.size), value)
             else:
-                self._assign_slices(position, value)
+                self._assign(*self._locate(position), value)
 
     def _assign_mask(self, mask: shapes.Mask, value: Any) -> None:
         states, before = states_of(value, self._simulation.outline), self._simulation.read()
@@ -286,8 +349,13 @@ class World:
         cells[mask] = states
         shapes.write_changes(self._simulation, Block(0, 0, cells), cells != before)
 
-    def _assign_slices(self, position: Any, value: Any) -> None:
-        box, kept = self._locate(position)
+    def _assign(self, box: Box, kept: Any, value: Any) -> None:
+        with self._simulation.lock:
+            if (cells := self._filled(box, kept, value)).size:
+                self._simulation.write(Block(box.x, box.y, cells))
+
+    def _filled(self, box: Box, kept: Any, value: Any) -> Cells:
+        """The cells of the box, with the value in place of those that `kept` indexes."""
         states, cells = states_of(value, self._simulation.outline), self._read(box).copy()
         try:
             cells[kept] = states
@@ -296,8 +364,7 @@ class World:
                 f"an array of shape {states.shape} does not fit cells of shape "
                 f"{cells[kept].shape}; positions are [x, y], and arrays are indexed [y, x]"
             ) from None
-        if cells.size:
-            self._simulation.write(Block(box.x, box.y, cells))
+        return cells
 
     def _read(self, box: Box) -> Cells:
         area = box.width * box.height

@@ -14,6 +14,7 @@ class Tuning:
     # In bytes of a plane: what one thread should have to do between barriers, and in all.
     share_of_a_run: int = 1 << 15
     share_of_a_batch: int = 1 << 20
+    most_whole: int = 1 << 22  # cells of a world, past which it gets memory as it is touched
     wave_bytes: int = 600 << 10  # of planes, that stay in the cache of one core
     long_absence: float = 0.003  # seconds off its core, after which a thread is done without
     most_crowdings: int = 128  # of HashLife's table, in one jump

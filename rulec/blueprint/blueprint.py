@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from rulec import ir
 from rulec.analysis import reach
+from rulec.analysis.boxes import needs_every_cell, obstacle_to_stepping
 from rulec.analysis.watches import Event
 from rulec.base.errors import RulecError
 from rulec.base.tuning import Tuning
@@ -21,7 +22,7 @@ from rulec.blueprint.segment import ALLOCATE, RELEASE, Address, Kernel, Segment,
 from rulec.front.check.names.defines import shown_amount
 from rulec.front.syntax import limits
 from rulec.kernels import colours
-from rulec.kernels.runtime import measures, records, setup
+from rulec.kernels.runtime import generating, measures, panes, records, setup
 from rulec.kernels.tiles import scheduler
 from rulec.lower.cells.module import plan_bytes
 from rulec.lower.cells.totals import plan_totals, summed
@@ -60,7 +61,8 @@ class Blueprint:
     def layout(self) -> Layout:
         return layout_of(self.program, self.plan, self.lanes, self.halo, self.tuning)
 
-    def core(self, segment: Segment, threads: int = 1) -> Fields:
+    def core(self, segment: Segment, threads: int = 1, *, is_sized: bool = False) -> Fields:
+        """`is_sized` says that the world will have the program's size, and no other."""
         program = self.program
         demands: list[Fields] = [
             {"holds": ir.datum("", each.condition), "error": segment.error(each.complaint)}
@@ -87,11 +89,32 @@ class Blueprint:
             "census": segment.records(records.Census, {}),
             "event_logs": segment.records(records.EventLog, *logs),
             "event_count": len(program.events),
+            "properties": segment.table(
+                ir.converted(ir.entry(each.table, state), "double")
+                for each in (() if is_sized else program.properties)
+                for state in range(len(program.states))
+            ),
+            "box_error": segment.error(cause) if (cause := obstacle_to_stepping(program)) else 0,
+            "team": segment.records(records.Team, {"handles": segment.room(threads)}),
+            **self._squares(is_sized),
             "allocate": ALLOCATE,
             "release": RELEASE,
             "work_out": WORK_OUT,
             "lay_out": Kernel(setup.lay_out),
             "advance": Kernel(scheduler.advance, is_hot=True),
+        }
+
+    def _squares(self, is_sized: bool) -> Fields:
+        """Planes of bits need none: they are small, and empty space leaves their memory unused."""
+        program, most = self.program, self.tuning.most_whole
+        is_small = is_sized and program.size[0] * program.size[1] <= most
+        if is_small or self.plan.engine == "bits" or needs_every_cell(program):
+            return {}
+        return {
+            "most_whole": most,
+            "make_squares": Kernel(panes.make_squares),
+            "hold": Kernel(panes.hold),
+            "reset_squares": Kernel(generating.reset_squares),
         }
 
     def _quantity(self, segment: Segment, quantity: ir.Quantity) -> Fields:
@@ -159,6 +182,9 @@ class Blueprint:
                 "generation": scene.generation,
                 "lines": segment.records(records.Line, *map(line_fields, scene.lines)),
                 "line_count": len(scene.lines),
+                "error": segment.error(scene.obstacle) if scene.obstacle else 0,
+                "across": scene.margin[0],
+                "down": scene.margin[1],
             }
             for scene in scenes
         ]

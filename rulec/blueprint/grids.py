@@ -136,7 +136,9 @@ def _rooms(plan: Plan, grid: Address, jobs: Address, threads: int) -> Iterator[d
     """All but the planes."""
     tile, strip = (8 * len(fields(kind)) for kind in (Tile, Strip))
     of_tiles = {"tiles": tile, "strips": strip, "stamps": 8 * plan.stamp_count, "links": 4 * 9}
-    for name, size in (of_tiles | {"until": 8, "flags": 1, "stack": 4, "idle": 4}).items():
+    for name, size in (
+        of_tiles | {"until": 8, "flags": 1, "stack": 4, "idle": 4, "listed": 4}
+    ).items():
         yield {"place": grid.of(Grid, name), "bytes_a_tile": size}
     yield {"place": grid.of(Grid, "inside"), "bytes_a_column": 1}
     yield {"place": grid.of(Grid, "activity"), "bytes_a_tile_row": 1}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulec import ir
+from rulec.analysis import boxes
 from rulec.base.errors import RulecError
 from rulec.kernels.runtime.records import DRAWING, FILL
 from rulec.world import draws
@@ -26,6 +27,8 @@ class Scene(NamedTuple):
     name: str
     lines: list[Line]
     generation: int = 0
+    obstacle: str | None = None  # to laying it out in a box alone
+    margin: tuple[int, int] = 0, 0  # that such a box needs
 
 
 def file_name(path: str) -> str:
@@ -34,7 +37,8 @@ def file_name(path: str) -> str:
 
 
 def scene_of(program: ir.Program, scene: ir.Scene) -> Scene:
-    return Scene(scene.name, list(_lines(program, scene)))
+    lines = list(_lines(program, scene))
+    return Scene(scene.name, lines, 0, boxes.obstacle_to_cutting(scene), boxes.margin(scene))
 
 
 def _lines(program: ir.Program, scene: ir.Scene) -> Iterator[Line]:

@@ -58,6 +58,14 @@ class Engine(ABC):
     def step(self, generations: int) -> None:
         """Advance. If Ctrl-C interrupts, the world is left whole, at `generation`."""
 
+    def step_box(self, generations: int, box: Box) -> None:
+        """As `step`, for one box of a finite world."""
+        raise Unsupported(f"the `{self.name}` engine cannot step a box alone")
+
+    def is_resting(self) -> bool | None:
+        """Whether another step like the last could change nothing, or None if it cannot tell."""
+        return None
+
     @abstractmethod
     def read(self, box: Box) -> Cells:
         """A copy of the cells in `box`, which lies inside a finite world."""

@@ -135,6 +135,7 @@ class Inside:
     """Whether the cell at the offset is on this side of every wall."""
 
     offset: Offset
+    of_box: bool = False  # and in the box that is stepped. Only lowering asks that
 
 
 @dataclass(frozen=True, slots=True)

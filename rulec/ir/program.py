@@ -76,6 +76,12 @@ class Family:
         return Lookup(self.name, (-1, *states, -1), index, self.low - 1)
 
 
+class Property(NamedTuple):
+    name: str
+    holds_states: bool
+    table: Lookup  # its value for the state of a cell
+
+
 class Class(NamedTuple):
     name: str
     states: StateSet
@@ -450,6 +456,7 @@ class Program:
     classes: tuple[Class, ...] = ()  # in the order that they are declared
     is_hex: bool = False  # `grid hex`: (1, 1) and (-1, -1) share a side with a cell too
     events: tuple[str, ...] = ()  # their names, in the order in which rules first emit them
+    properties: tuple[Property, ...] = field(default=(), compare=False)  # for hosts to read
     settable: frozenset[str] = frozenset()  # the params that are data. Others shape the code
     demands: tuple[Demand, ...] = field(default=(), compare=False)
     pitfalls: tuple[Problem, ...] = field(default=(), compare=False)  # warnings that runs show

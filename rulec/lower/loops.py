@@ -16,6 +16,7 @@ from rulec.kir.statements import Body, Function, Statement, Store, accesses, fre
 JOB, STRIP = Variable("job", Job), Variable("strip", Strip)
 ROW, COLUMN, X, Y, HOT = map(Variable, ("row", "column", "x", "y", "hot"))
 T, WIDTH, HEIGHT, KEY, MARKED = map(Variable, ("t", "width", "height", "key", "marked"))
+BOXED = Variable("boxed")
 NUMBERS = Variable("numbers", language.Words)
 INSIDE, SPARE, SUMS = (Variable(name, language.Bytes) for name in ("inside", "spare", "sums"))
 LENGTH, ROWS, _LEFT, _TOP, _REACH = map(Variable, ("length", "rows", "left", "top", "reach"))
@@ -25,7 +26,7 @@ LANES = call(language.lanes)
 # Read before the loops, because LLVM must assume that storing a byte can change any of them.
 INVARIANTS = {
     **{v: JOB.dot(v.name) for v in (STRIDE, KEY, MARKED, NUMBERS, SPARE, SUMS)},
-    **{v: _GRID.dot(v.name) for v in (WIDTH, HEIGHT, INSIDE)},
+    **{v: _GRID.dot(v.name) for v in (WIDTH, HEIGHT, INSIDE, BOXED)},
     T: JOB.dot("generation"),
     Variable("run"): JOB.dot("repeat"),
     _REACH: _GRID.dot("reach_down"),

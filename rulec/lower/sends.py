@@ -21,10 +21,9 @@ def exchange(program: ir.Program, one_pass: ir.Pass) -> ir.Rule:
     for quantity in dict.fromkeys(send.quantity for send in one_pass.sends):
         images = [i for send in one_pass.sends if send.quantity == quantity for i in send.images]
         sent = [(at, _amount(program, quantity, at, wish, len(images))) for at, wish in images]
-        given = [ir.negated(amount) for _, amount in sent]
+        given = [ir.negated(_through(at, amount)) for at, amount in sent]
         taken = [
-            ir.apply("if", ir.Inside((-dx, -dy)), ir.Over("+", amount, ((-dx, -dy),)), ir.ZERO)
-            for (dx, dy), amount in sent
+            _through((-dx, -dy), ir.Over("+", amount, ((-dx, -dy),))) for (dx, dy), amount in sent
         ]
         value = ir.added((ir.Stored(quantity, ir.HERE), *given, *taken))
         assignments.append(ir.Assignment(quantity, value))
@@ -35,6 +34,11 @@ def exchange(program: ir.Program, one_pass: ir.Pass) -> ir.Rule:
     return ir.Rule(one_pass.name, span, (image,), (Fraction(1),), False, (), (span,))
 
 
+def _through(offset: ir.Offset, amount: ir.Node) -> ir.Node:
+    """Nothing passes a wall, or a side of the box that is stepped."""
+    return ir.apply("if", ir.Inside(offset, of_box=True), amount, ir.ZERO)
+
+
 def _amount(
     program: ir.Program, quantity: ir.Quantity, offset: ir.Offset, wish: ir.Node, images: int
 ) -> ir.Node:
@@ -43,7 +47,7 @@ def _amount(
     for more, less in ((here, low), (high, there)):
         share = ir.apply("/", ir.added((more, ir.negated(less))), ir.Constant(images))
         amount = ir.apply("min", amount, share)
-    tests = [ir.Inside(offset), leaves_its_cell(program, offset)]
+    tests = [leaves_its_cell(program, offset)]
     if quantity.kind != "layer":
         tests += [ir.Is(at, program.every_state & ~(1 << ir.EMPTY)) for at in (ir.HERE, offset)]
     return ir.apply("if", ir.joined("and", tests), amount, ir.ZERO)

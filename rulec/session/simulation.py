@@ -3,16 +3,19 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from math import prod
 from typing import Self
 
 import numpy as np
 
 from rulec import ir
+from rulec.analysis import boxes
 from rulec.base.errors import RulecError
 from rulec.base.signals import interrupts_deferred
 from rulec.base.tuning import TUNING, Effort, Tuning
 from rulec.engines import quadtrees
+from rulec.engines.canvas import blank_canvas, histogram
 from rulec.engines.choice import make_engine
 from rulec.engines.protocol import Engine
 from rulec.engines.quadtrees import require_room_to_expand
@@ -29,6 +32,13 @@ from rulec.world.grid import Block, Box, Cells, Quadtree, Values
 from rulec.world.values import repainted, stored, visible
 
 _NEAR = 1 << 60  # every engine can hold a cell that is closer than this to (0, 0)
+
+
+def _is_dense(start: ir.Scene | Start, program: ir.Program) -> bool:
+    """Whether it covers so much of a finite world that every cell may as well have memory."""
+    if isinstance(start, ir.Scene) or isinstance(start.content, Quadtree):
+        return True
+    return 2 * sum(block.cells.size for block in start.content) > prod(program.size)
 
 
 class Simulation(Shared):
@@ -61,6 +71,7 @@ class Simulation(Shared):
         self._nans: list[FirstNan] = []  # those of the scene, or of an earlier engine
         self._told_nan = False
         self._inherited: tuple[int, list[int], Events] | None = None  # from an earlier engine
+        self.stepped: Box | None = None  # the box of the last step
         self._switch = None
         self._fixed: tuple[Engine, str]
         if engine == "hashlife":
@@ -77,6 +88,8 @@ class Simulation(Shared):
             self._fixed = make_engine(engine, program, seed, threads, tuning)
         # The start is painted last, so that the engine can first refuse a world that is too large.
         if isinstance(start, Start) or not self._reset(start, Effort(tuning)):
+            if (finite := self.engine.finite) and _is_dense(start, program):
+                finite.set_box(None)
             start = self._painted(start)
             self.engine.generation = start.generation
             self._fill(start.content)
@@ -106,7 +119,11 @@ class Simulation(Shared):
     def _reset(self, scene: ir.Scene, effort: Effort) -> bool:
         """Have the runtime paint the scene, if that repays. Returns whether it did."""
         finite, (width, height) = self.engine.finite, self.outline.size
-        if not (finite and scene.fills and not scene.passes and effort.repays(width * height)):
+        if not finite or scene.passes:
+            return False
+        if not scene.lines:
+            return True
+        if finite.is_whole and not (scene.fills and effort.repays(width * height)):
             return False
         is_painted, nan = finite.reset(scene)
         if nan:
@@ -123,7 +140,7 @@ class Simulation(Shared):
             self.engine.plant(content)
         else:
             for block in content:
-                self._checked(block.box)
+                self.checked(block.box)
             self.engine.fill(content)
 
     def become(self, other: Self) -> None:
@@ -212,32 +229,59 @@ class Simulation(Shared):
         """The whole of a finite world; on the infinite plane, what is shown by default."""
         return Box(0, 0, *self.outline.size)
 
-    def step(self, generations: int = 1) -> None:
+    def step(self, generations: int = 1, box: Box | None = None) -> None:
         """Advance. If Ctrl-C interrupts, the world is left whole, at `generation`."""
         if generations < 0:
             raise RulecError(f"a world cannot step backwards ({generations} generations)")
         with self.lock:
-            (self._switch or self.engine).step(generations)
+            if box and (self.outline.edges.infinite or self.checked(box) != self.window):
+                if self._box_error:
+                    raise RulecError(self._box_error)
+                self.engine.step_box(generations, box)
+            else:
+                (self._switch or self.engine).step(generations)
+            self.stepped = box if generations else self.stepped
+
+    @cached_property
+    def _box_error(self) -> str | None:
+        return boxes.obstacle_to_stepping(self.outline)
+
+    def generate(self, scene: ir.Scene, box: Box) -> None:
+        """Give the box the cells and the values that it has in a new world of that scene."""
+        if cause := boxes.obstacle_to_cutting(scene):
+            raise RulecError(cause)
+        with self.lock:
+            number = [each.name for each in self.outline.scenes].index(scene.name)
+            if finite := self.engine.finite:
+                finite.generate(number, self.checked(box))
+            else:
+                program = self.program
+                canvas = blank_canvas(program)
+                for block in paint(program, program.scenes[number], self.seed):
+                    canvas.write(block)
+                self.write(canvas.read_block(self.checked(box)))
 
     def read(self, box: Box | None = None) -> Cells:
         """A copy of the cells of `box`, or of the window."""
         with self.lock:
-            return self.engine.read(self._checked(box or self.window))
+            return self.engine.read(self.checked(box or self.window))
 
     def read_block(self, box: Box | None = None) -> Block:
         """A copy of the cells of `box` or of the window, with the values of every quantity."""
         with self.lock:
-            return self.engine.read_block(self._checked(box or self.window))
+            return self.engine.read_block(self.checked(box or self.window))
 
     def read_values(self, quantity: ir.Quantity, box: Box | None = None) -> Values:
         """A copy of the values of one quantity."""
         with self.lock:
-            block = self.engine.view_block(self._checked(box or self.window))
-            return block.values[quantity.number].copy()
+            box = self.checked(box or self.window)
+            if finite := self.engine.finite:
+                return finite.read_values(quantity.number, box)
+            return self.engine.view_block(box).values[quantity.number].copy()
 
     def write(self, block: Block) -> None:
         """If the block has no values, a cell whose state it changes gets a new particle."""
-        self._checked(block.box)
+        self.checked(block.box)
         if not block.cells.size:
             return
         with self.lock:
@@ -247,11 +291,12 @@ class Simulation(Shared):
             for band in block.box.bands() if self.outline.quantities else [block.box]:
                 (self._switch or self.engine).write(self._completed(block.part(band)))
 
-    def write_values(self, quantity: ir.Quantity, values: Values) -> None:
-        """Set a quantity over the window. Each value becomes the nearest that can be stored."""
+    def write_values(self, quantity: ir.Quantity, values: Values, box: Box | None = None) -> None:
+        """Set a quantity in the box or the window. Each value becomes the nearest that fits."""
         with self.lock:
-            for band in self.window.bands():
-                part = np.broadcast_to(values, self.outline.size[::-1])[band.within(self.window)]
+            box = self.checked(box or self.window)
+            for band in box.bands() if box.width else ():
+                part = values[band.within(box)] if values.ndim else np.full(band[:1:-1], values)
                 if finite := self.engine.finite:
                     finite.write_quantity(quantity.number, band, part)
                 else:
@@ -277,7 +322,7 @@ class Simulation(Shared):
     def _check_cell(self, x: int, y: int) -> None:
         width, height = self.outline.size
         if not (0 <= x < width and 0 <= y < height):
-            self._checked(Box(x, y, 1, 1))
+            self.checked(Box(x, y, 1, 1))
 
     def _completed(self, block: Block) -> Block:
         quantities = self.program.quantities
@@ -286,19 +331,26 @@ class Simulation(Shared):
         dice = draws.Dice.of(self.seed, self.generation, draws.COLOUR_OCCASION)
         return repainted(quantities, self.engine.read_block(block.box), block.cells, dice)
 
-    def _checked(self, box: Box) -> Box:
-        window = self.window
-        if not self.outline.edges.infinite and window.union(box) != window:
+    def checked(self, box: Box) -> Box:
+        """The box, which has to lie within a finite world."""
+        width, height = self.outline.size
+        outside = min(box.x, box.y, width - box.x - box.width, height - box.y - box.height) < 0
+        if outside and not self.outline.edges.infinite:
             size = "" if box[2:] == (1, 1) else f"{box.width}x{box.height} cells at "
-            raise RulecError(
-                f"{size}({box.x}, {box.y}): outside the {window.width}x{window.height} world"
-            )
+            raise RulecError(f"{size}({box.x}, {box.y}): outside the {width}x{height} world")
         return box
 
-    def counts(self) -> list[int]:
-        """How many cells hold each state. On the infinite plane the empty state counts 0."""
+    def counts(self, box: Box | None = None) -> list[int]:
+        """How many cells hold each state. On the whole infinite plane the empty state counts 0."""
         with self.lock:
-            return self.engine.counts()
+            if not box:
+                return self.engine.counts()
+            if finite := self.engine.finite:
+                return finite.counts_in(self.checked(box))
+            counts = np.zeros(len(self.outline.states), np.int64)
+            for band in box.bands() if box.width else ():
+                counts += histogram(self.read(band), len(counts))
+            return counts.tolist()
 
     def blocks(self) -> Iterator[Block]:
         """Disjoint blocks that hold every particle. They are valid only while `lock` is held."""
@@ -323,14 +375,14 @@ class Simulation(Shared):
         counts, emitted = cache(self.counts), self.emitted()
         return Moment(self.program, self, self.generation, counts=counts, emitted=emitted)
 
-    def preview(self, around: Box | None = None) -> Iterator[Run]:
+    def preview(self, around: Box | None = None, box: Box | None = None) -> Iterator[Run]:
         """The runs of the next generation, worked out by the reference engine, on a copy.
 
         On the infinite plane each island of particles has runs of its own, and `around` is made
-        part of one even if it is empty.
+        part of one even if it is empty. With a `box`, only that is stepped.
         """
         stepper = Stepper(self.program, self.seed)
         with self.lock:
             generation, regions = self.generation, list(stepper.regions(self, around))
         for region in regions:
-            yield from stepper.runs(region, generation)
+            yield from stepper.runs(region, generation, box)

@@ -31,12 +31,15 @@ class ReferenceEngine(Engine):
         self._log = EventLog(len(program.events))
 
     def step(self, generations: int) -> None:
+        self.step_box(generations, None)
+
+    def step_box(self, generations: int, box: Box | None) -> None:
         for _ in range(generations):
             following, held, nans = blank_canvas(self._program), self._held.copy(), []
             happened = []
             for region in self._stepper.regions(self._canvas):
                 block = region
-                for run in self._stepper.runs(region, self.generation):
+                for run in self._stepper.runs(region, self.generation, box):
                     block = run.world
                     found = watched(run.view, run.one_pass, run.proposals, self._events)
                     for rule, (event, quantity, _), count in found if self._events else ():

@@ -53,6 +53,7 @@ class Moment:
     totals: dict[ir.Total, Values] = field(default_factory=dict)
     # For `t` and totals: their values at many generations, to work out a measure at them all.
     given: Mapping[ir.Node, Values] = field(default_factory=dict)
+    stepped: Box | None = None  # the only cells of a finite world that take part
     found: Moment | None = None  # in a turn: the start of the run, for regions and totals
 
     @cached_property
@@ -61,6 +62,14 @@ class Moment:
         return (
             self.store.block.box if isinstance(self.store, Patch) else Box(0, 0, *self.program.size)
         )
+
+    def taking_part(self, offset: ir.Offset = ir.HERE) -> Values:
+        """For each cell of the world: whether the one at the offset is in the `stepped` box."""
+        if self.stepped is None:
+            return np.full((1, 1), True)
+        inside = np.full(self.program.size[::-1], False)
+        inside[self.stepped.within(self.extent)] = True
+        return np.roll(inside, (-offset[0], -offset[1]), (1, 0))
 
     def read(self, box: Box) -> Block:
         """Any box, with what the edges put beyond the world. Do not write to it."""

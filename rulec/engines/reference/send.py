@@ -40,6 +40,7 @@ def _transfer(view: View, send: ir.Send, offset: ir.Offset, node: ir.Node, share
     allowed = ~view.beyond_wall(offset) & (
         not effects.wraps_onto_itself(view.program, offset).value
     )
+    allowed = allowed & view.moment.taking_part() & view.moment.taking_part(offset)
     if quantity.kind == "field":
         allowed = allowed & (view.states() != ir.EMPTY) & (view.states(offset) != ir.EMPTY)
     wanted = view.everywhere(node)

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ def world_units(
 ) -> list[cache.Unit]:
     """What a Binding would load, with these parts attached."""
     segment = Segment()
-    for part in (blueprint.core, *parts):
+    for part in (partial(blueprint.core, is_sized=True), *parts):
         segment.fill(Address(0), World, part(segment))
     kernels = [*_compiled(segment), *map(Kernel, needs)]
     return list(dict.fromkeys(unit_of(each, blueprint.program.path, target) for each in kernels))
@@ -145,7 +146,7 @@ class Binding:
         self._host = {function.__name__: _Callback(function) for function in host}
         self._functions: dict[Any, Callable[..., int]] = {}
         self._libraries: set[Library] = set()
-        segment.fill(Address(0), World, blueprint.core(segment, threads))
+        segment.fill(Address(0), World, blueprint.core(segment, threads, is_sized=True))
         kernels, result = self._linked(segment, [setup.create, *needs]), np.zeros(1, np.int64)
         # A finite world's start is painted at a byte a cell before it is copied in.
         heap.besides = 0 if program.edges.infinite else program.size[0] * program.size[1]

@@ -19,7 +19,7 @@ from rulec.engines.protocol import Engine, Nan, Tallies
 from rulec.engines.tiled.binding import Binding, callback_address
 from rulec.engines.tiled.threads import ThreadPool, give_way_address, usable_cores
 from rulec.ir import HIGHEST, Program, Quantity, wrapped
-from rulec.kernels.runtime import counting, events, states, stepping
+from rulec.kernels.runtime import boxes, counting, events, states, stepping
 from rulec.kernels.runtime.records import Census
 from rulec.kernels.tiles import log, scheduler
 from rulec.kernels.tiles.layout import Grid, Job, Run, Step
@@ -136,6 +136,10 @@ class TiledEngine(Engine):
             nanoseconds = steps["nanoseconds"][run["first_step"] : run["last_step"] + 1].sum()
             times[int(run["number"])] = nanoseconds / 1e9, int(steps["cells"][run["proposal_step"]])
         return times
+
+    def is_resting(self) -> bool:
+        self._catch_up()
+        return bool(self._runtime[boxes.resting](self._runtime.address))
 
     def step(self, generations: int) -> None:
         end = self.generation + generations

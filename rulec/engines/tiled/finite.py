@@ -10,18 +10,34 @@ from numpy.typing import NDArray
 
 from rulec import ir
 from rulec.analysis import reach
+from rulec.base.memory import require_memory
 from rulec.base.tuning import Tuning
 from rulec.blueprint.blueprint import Blueprint
 from rulec.blueprint.grids import round_up
 from rulec.blueprint.scenes import scene_of
-from rulec.engines.protocol import Nan
+from rulec.engines.protocol import Nan, Tallies
 from rulec.engines.tiled.binding import callback_address
 from rulec.engines.tiled.engine import TiledEngine
-from rulec.kernels.runtime import drawing, edits, params, scenes, states, waking
+from rulec.kernels.runtime import (
+    boxes,
+    drawing,
+    edits,
+    generating,
+    painting,
+    panes,
+    params,
+    placing,
+    reading,
+    scenes,
+    squares,
+    states,
+    waking,
+)
+from rulec.kernels.runtime.records import SIDE
 from rulec.kernels.tiles import log, waves
 from rulec.kir.expressions import BITS
 from rulec.lower.plan import Plan
-from rulec.world.grid import Block, Box, Cells, Values
+from rulec.world.grid import DTYPES, Block, Box, Cells, Values
 
 _MOST_RUNS = 12  # in a wave
 _LEAST_ROWS = {"bytes": 4, "bits": 32}  # of a band; a circuit starts two rows early in each
@@ -57,7 +73,9 @@ class FiniteEngine(TiledEngine):
         self, program: ir.Program, plan: Plan, seed: int, threads: int | None, tuning: Tuning
     ) -> None:
         super().__init__(program, plan, seed, threads, tuning)
-        self._cell = ctypes.c_uint8()
+        self._cell, self._whole = ctypes.c_uint8(), Box(0, 0, *program.size)
+        self._steps_all = self.is_whole  # the runtime is set to step the whole world
+        self._scenes: dict[int, tuple[int, int]] = {}  # the grid and the record of each generated
         if wave := wave_for(self._runtime.blueprint):
             self._grid.wave_rows, self._grid.wave_runs = wave
             self._grid.run_wave = callback_address(self._runtime[waves.run_wave])
@@ -67,12 +85,35 @@ class FiniteEngine(TiledEngine):
         return (
             *super().needs(blueprint),
             waking.wake_box,
+            reading.read_cells,
             *[waves.run_wave] * bool(wave_for(blueprint)),
         )
 
     @property
     def finite(self) -> "FiniteEngine":
         return self
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every cell has memory. In a large world, only those that were touched do."""
+        return not self._grid.squares
+
+    def set_box(self, box: Box | None) -> None:
+        """Later steps are of this box, or else of the whole world."""
+        if box or not self._steps_all:
+            self._steps_all = False
+            self._runtime.require(boxes.set_box, self._world_now(), *box or self._whole)
+            self._steps_all, self._area = not box, self._grid.plane_rows * self._grid.stride
+
+    def step(self, generations: int) -> None:
+        if not self._steps_all and generations and self._run_count:
+            self.set_box(None)
+        super().step(generations)
+
+    def step_box(self, generations: int, box: Box) -> None:
+        if generations and self._run_count:
+            self.set_box(box)
+        super().step(generations)
 
     def _at(self, x: int, y: int) -> int:
         """The index of a cell, once the world may be touched."""
@@ -87,12 +128,14 @@ class FiniteEngine(TiledEngine):
 
     def read(self, box: Box) -> Cells:
         cells = np.empty((box.height, box.width), np.uint8)
-        self._copy_states(states.read_states, self._at(box.x, box.y), cells)
+        self._catch_up()
+        self._runtime[reading.read_cells](self._runtime.address, *box, cells.ctypes.data)
         return cells
 
     def state_at(self, x: int, y: int) -> int:
-        self._runtime[states.read_states](
-            self._grid_address, self._at(x, y), 1, 1, ctypes.addressof(self._cell), 1
+        self._catch_up()
+        self._runtime[reading.read_cells](
+            self._runtime.address, x, y, 1, 1, ctypes.addressof(self._cell)
         )
         return self._cell.value
 
@@ -102,40 +145,110 @@ class FiniteEngine(TiledEngine):
         within = box.within(Box(-self._grid.left, -self._grid.top, 0, 0))
         return [self._values(plane)[within] for plane in self.plan.contents]
 
+    def read_values(self, number: int, box: Box) -> Values:
+        self._catch_up()
+        plane = self.plan.contents[1 + number]
+        values = np.empty((box.height, box.width), DTYPES[self._program.quantities[number].type])
+        rows = values.ctypes.data, values.itemsize * box.width
+        self._runtime[squares.copy_plane](self._grid_address, plane.number, *box, *rows, 0)
+        return values
+
     def read_block(self, box: Box) -> Block:
-        return self.view_block(box).copy() if self._program.quantities else super().read_block(box)
+        quantities = self._program.quantities
+        if self.is_whole and quantities:
+            return self.view_block(box).copy()
+        each = 1 + sum(DTYPES[quantity.type].itemsize for quantity in quantities)
+        require_memory(each * box.width * box.height, f"a copy of {box.width}x{box.height} cells")
+        values = (self.read_values(number, box) for number in range(len(quantities)))
+        return Block(box.x, box.y, self.read(box), tuple(values))
 
     def view_block(self, box: Box) -> Block:
-        if self._grid.slices:
-            return super().read_block(box)
+        if self._grid.slices or not self.is_whole:
+            return self.read_block(box)
         cells, *values = self._planes(box)
         return Block(box.x, box.y, cells, tuple(values))
 
+    def touched(self) -> list[Box] | None:
+        """The squares that may hold more than empty space, if the world is worth listing so."""
+        if self.is_whole:
+            return None
+        listing = partial(self._runtime.call, panes.list_squares, self._world_now())
+        if (count := listing(0)) < 0:
+            return None
+        listing(places := np.empty((count, 2), np.int32))
+        found = (Box(SIDE * x, SIDE * y, SIDE, SIDE) for x, y in places.tolist())
+        return [self._whole.overlap(each) or each for each in found]
+
     def blocks(self) -> Iterator[Block]:
-        return map(self.read_block, Box(0, 0, *self._program.size).bands(1 << 22))
+        touched = self.touched()
+        return map(self.read_block, self._whole.bands(1 << 22) if touched is None else touched)
 
     def write(self, block: Block) -> None:
         at = self._at(block.x, block.y)
         # The tiles wake first, so that Ctrl-C cannot leave a changed one asleep.
         self._runtime[waking.wake_box](self._grid_address, *block.box)
+        if not self.is_whole:
+            self._write_squares(block)
+            return
         self._copy_states(states.write_states, at, block.cells)
         for view, values in zip(
             self._planes(block.box)[1:] if block.values else (), block.values, strict=True
         ):
             view[:] = values
 
+    def _write_squares(self, block: Block) -> None:
+        runtime, copies = self._runtime, []
+        for plane, values in zip(self.plan.contents, block.planes, strict=False):
+            values = np.ascontiguousarray(values, DTYPES[str(plane.type)])
+            copies.append((plane.number, *block.box, values, values.itemsize * block.box.width))
+            runtime.require(squares.touch_for, runtime.address, *copies[-1])
+        for each in copies:
+            runtime.call(squares.copy_plane, self._grid_address, *each, 1)
+
+    def counts_in(self, box: Box) -> list[int]:
+        self._runtime[reading.read_counts](self._world_now(), *box, ctypes.addressof(self._counts))
+        return self._counts[:]
+
+    def record(self, rows: int, every: int) -> Tallies | None:
+        if rows:
+            self.set_box(None)
+        return super().record(rows, every)
+
     def write_cells(self, block: Block) -> None:
         """A cell whose state changes holds a new particle."""
-        self._runtime.call(
+        self._runtime.require(
             edits.write_cells, self._world_now(), *block.box, np.ascontiguousarray(block.cells)
         )
 
     def put(self, x: int, y: int, state: int) -> None:
         """As `write_cells`, for one."""
         self._cell.value = state
-        self._runtime[edits.write_cells](
-            self._world_now(), x, y, 1, 1, ctypes.addressof(self._cell)
+        arguments = self._world_now(), x, y, 1, 1, ctypes.addressof(self._cell)
+        if self._grid.squares:  # which may need memory
+            self._runtime.require(edits.write_cells, *arguments)
+        else:
+            self._runtime[edits.write_cells](*arguments)
+
+    def paint_line(
+        self,
+        ends: Sequence[int],
+        squared: int,
+        state: int,
+        only: Cells,
+        given: Sequence[tuple[ir.Quantity, float]],
+    ) -> None:
+        pairs = np.array([(quantity.number, value) for quantity, value in given], "i8, f8")
+        self._runtime.require(
+            painting.paint_line, self._world_now(), *ends, squared, state, only, pairs, len(pairs)
         )
+
+    def place(self, sprite: Block, displaced: Cells) -> None:
+        cells = np.ascontiguousarray(sprite.cells)
+        self._runtime.require(placing.place, self._world_now(), *sprite.box, cells, displaced)
+
+    def label_pieces(self, members: Cells, box: Box, labels: NDArray[np.int32]) -> None:
+        count = np.zeros(1, np.int32)
+        self._runtime.require(reading.label_pieces, self._world_now(), members, *box, labels, count)
 
     def write_quantity(self, number: int, box: Box, values: Values) -> None:
         """Each becomes the nearest that its cell can hold."""
@@ -164,6 +277,16 @@ class FiniteEngine(TiledEngine):
         if runtime.attempt(scenes.reset, runtime.address, 0):
             return False, None
         return True, self._logged_nan(self._world.fills, 0)
+
+    def generate(self, scene: int, box: Box) -> None:
+        """`scene` is its place in the program's."""
+        runtime = self._runtime
+        if scene not in self._scenes:
+            lines = [scene_of(self._program, self._program.scenes[scene])]
+            runtime.attach(partial(runtime.blueprint.scenes, scenes=lines), generating.generate)
+            self._scenes[scene] = self._world.fills, self._world.scenes
+        self._world.fills, self._world.scenes = self._scenes[scene]
+        runtime.require(generating.generate, self._world_now(), 0, *box)
 
     def draw(self, box: Box, pixels: NDArray[np.uint8], alpha: int) -> bool:
         """Into a C-contiguous array. The result is whether there was the memory for it."""

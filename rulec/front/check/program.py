@@ -10,7 +10,7 @@ from rulec.front.check.expressions import lets
 from rulec.front.check.expressions.dispatch import Expressions
 from rulec.front.check.names.bindings import Let
 from rulec.front.check.names.defines import Defines
-from rulec.front.check.names.scope import Scope
+from rulec.front.check.names.scope import Property, Scope
 from rulec.front.check.proofs.conservation import broken_by_changes, broken_by_policy
 from rulec.front.check.proofs.empty_space import leaks, leaks_in_test
 from rulec.front.check.statements.passes import check_passes
@@ -88,6 +88,7 @@ def _without_tests(
         demands=tuple(scope.params.demands),
         shades=shades,
         is_hex=scope.is_hex,
+        properties=tuple(_property(value) for value in values if isinstance(value, Property)),
         classes=tuple(
             ir.Class(symbol.name, symbol.value)
             for symbol in scope.symbols
@@ -95,6 +96,12 @@ def _without_tests(
         ),
     )
     return program, Tests(scope, scenes, settings)
+
+
+def _property(checked: Property) -> ir.Property:
+    name, state = checked.name, ir.Read(ir.HERE)
+    table = ir.Lookup(name, checked.values, state, is_data=True, formulas=checked.formulas)
+    return ir.Property(name, checked.kind == "state", table)
 
 
 def _try_lets(scope: Scope) -> tuple[ir.Measure, ...]:

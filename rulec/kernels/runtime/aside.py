@@ -8,7 +8,7 @@ from rulec.kernels.tiles.buffers import flip
 from rulec.kernels.tiles.layout import SERIAL, Grid, Run
 from rulec.kernels.tiles.surveys import take_surveys
 from rulec.kernels.tiles.teamwork import map_strip
-from rulec.kir.language import call
+from rulec.kir.language import call, outline
 
 
 def share_cells(world: World, grid: Grid) -> int:
@@ -17,6 +17,8 @@ def share_cells(world: World, grid: Grid) -> int:
     while planes[0] >= 0:
         grid.jobs.planes[planes[0]] = own.jobs.planes[planes[0]]
         planes += 1
+    grid.pane_x, grid.pane_y = own.pane_x, own.pane_y
+    grid.pane_width, grid.pane_height = own.pane_width, own.pane_height
     error = 0 if grid.memory else call(world.lay_out, world, grid)
     if own.slices and not error:
         cells = place_of(grid, 0, grid.origin)
@@ -24,11 +26,22 @@ def share_cells(world: World, grid: Grid) -> int:
     return error
 
 
-def perform(world: World, grid: Grid, run: Run, generation: int, top: int, height: int) -> None:
-    """On some whole rows. Its regions and totals take in all of them."""
+def perform(world: World, grid: Grid, run: Run, generation: int) -> None:
+    """All over the grid's pane."""
+    perform_in(
+        world, grid, run, generation, grid.pane_x, grid.pane_y, grid.pane_width, grid.pane_height
+    )
+
+
+@outline
+def perform_in(
+    world: World, grid: Grid, run: Run, generation: int, x: int, y: int, width: int, height: int
+) -> None:
+    """In a box, and a little beside it. Its regions and totals take in the whole world."""
     job, strip = grid.jobs, grid.strips
-    strip.y, strip.height = top, height
-    strip.at, strip.width, strip.activity = index_of(grid, 0, strip.y), grid.width, grid.activity
+    strip.x, strip.y, strip.height = x & -grid.vector, y, height
+    strip.width = min(x + width + grid.vector - 1 & -grid.vector, grid.width) - strip.x
+    strip.at, strip.activity = index_of(grid, strip.x, y), grid.activity
     grid.strip_count, grid.generation, job.generation = 1, generation, generation
     job.key, job.numbers = fork(fork(fork(world.seed, 1), generation), run.occasion), run.numbers
     take_surveys(job, run, 1)

@@ -4,6 +4,7 @@ The scheduler calls `take_row` between generations, so a record of many needs no
 """
 
 from rulec.kernels.runtime.events import count_emitted
+from rulec.kernels.runtime.reading import read_counts
 from rulec.kernels.runtime.records import World
 from rulec.kernels.tiles.lanes import count_lanes, first_lanes
 from rulec.kernels.tiles.layout import Job, Tile
@@ -44,7 +45,7 @@ def _fill_row(world: World, row: Words, with_totals: int) -> int:
     """On the infinite plane the empty state counts 0."""
     grid, states = world.grid, world.state_count
     fill_bytes(row, 0, 8 * states)
-    for index in range(grid.tile_count):
+    for index in range(0 if grid.squares else grid.tile_count):
         if grid.slices:
             _count_bits(grid.jobs, states, grid.tiles[index], row)
         else:
@@ -52,6 +53,8 @@ def _fill_row(world: World, row: Words, with_totals: int) -> int:
     row[0] = 0 if grid.infinite else grid.width * grid.height
     for state in range(1, 0 if grid.infinite else states):
         row[0] -= row[state]
+    if grid.squares:
+        read_counts(world, 0, 0, grid.width, grid.height, row)
     census, adder = world.census, world.census.add_totals
     if with_totals:
         count_emitted(world, row + (states + census.wholes + census.reals))

@@ -1,6 +1,6 @@
 """The pixels of a box of a world."""
 
-from rulec.kernels.runtime.aside import perform, share_cells
+from rulec.kernels.runtime.aside import perform_in, share_cells
 from rulec.kernels.runtime.memory import allocate, index_of, is_outside, place_of, release
 from rulec.kernels.runtime.records import BAD_BOX, GRAIN, NO_MEMORY, World
 from rulec.kernels.runtime.states import read_states
@@ -16,10 +16,14 @@ def draw_box(
     grid, shades, picture = world.grid, world.shades, world.picture
     if is_outside(grid, x, y, width, height):
         return BAD_BOX
+    if not width * height:
+        return 0
+    if grid.squares and call(world.hold, world, x, y, width, height):
+        return NO_MEMORY
     if address(shades):
         if share_cells(world, shades):
             return NO_MEMORY
-        perform(world, shades, shades.runs, world.generation, y, height)
+        perform_in(world, shades, shades.runs, world.generation, x, y, width, height)
     unsliced = Bytes(allocate(world.allocate, _BAND * width) if grid.slices else 0)
     if grid.slices and not address(unsliced):
         return NO_MEMORY

@@ -1,14 +1,40 @@
 """The rest of what a built world offers. Python has these from its own records and threads."""
 
+from rulec.base.tuning import TUNING
 from rulec.ir import HIGHEST
+from rulec.kernels.runtime.boxes import set_box
 from rulec.kernels.runtime.counting import count
 from rulec.kernels.runtime.events import clear_events, forget_events
-from rulec.kernels.runtime.memory import index_of, is_outside, release
-from rulec.kernels.runtime.records import BACKWARDS, BAD_BOX, BAD_GENERATION, NO_MEMORY, ROOT, World
-from rulec.kernels.runtime.states import read_states
-from rulec.kernels.runtime.stepping import begin_steps, end_steps
+from rulec.kernels.runtime.memory import is_outside, release
+from rulec.kernels.runtime.reading import read_cells  # noqa: F401
+from rulec.kernels.runtime.records import (
+    BACKWARDS,
+    BAD_BOX,
+    BAD_GENERATION,
+    BAD_THREADS,
+    NO_MEMORY,
+    ROOT,
+    Squares,
+    World,
+)
+from rulec.kernels.runtime.squares import release_squares
+from rulec.kernels.runtime.stepping import awake_cells, begin_steps, end_steps
 from rulec.kernels.runtime.waking import wake_box
-from rulec.kir.language import Bytes, Doubles, address, call, copy_bytes, export
+from rulec.kernels.tiles.layout import Job
+from rulec.kir.language import (
+    Doubles,
+    address,
+    atomic_add,
+    atomic_load,
+    call,
+    copy_bytes,
+    export,
+    where,
+)
+
+_SHARE_OF_A_RUN, _SHARE_OF_A_BATCH = TUNING.share_of_a_run, TUNING.share_of_a_batch
+_BATCH = 1 << 26  # cell updates, after which the threads are counted again
+_GATE = 8  # the word of `Grid.arrivals` that lets them start
 
 
 @export
@@ -18,23 +44,69 @@ def free(world: World) -> None:
     release(host, world.shades.memory if address(world.shades) else 0)
     release(host, address(world.event_logs.rows) if world.event_count else 0)
     release(host, world.grid.memory)
+    release_squares(world, Squares(world.grid.squares))
     release(host, address(world) - 8 * ROOT)
 
 
 @export
-def step(world: World, generations: int) -> int:
+def step(world: World, generations: int, x: int, y: int, width: int, height: int) -> int:
+    grid = world.grid
     if generations < 0:
         return BACKWARDS
     if generations > HIGHEST - world.generation:
         return BAD_GENERATION
+    if is_outside(grid, x, y, width, height):
+        return BAD_BOX
+    if world.box_error and width * height != grid.width * grid.height:
+        return world.box_error
+    if generations and grid.run_count and set_box(world, x, y, width, height):
+        return NO_MEMORY
     if world.event_count and forget_events(world):
         return NO_MEMORY
-    if not world.grid.run_count:
+    if not grid.run_count:
         world.generation += generations
-    while generations and world.grid.run_count:
-        begin_steps(world, generations, 1 << 62, 1)
-        call(world.advance, world.grid.jobs)
+    while generations and grid.run_count:
+        if world.team.size > 1:
+            _step_together(world, generations)
+        else:
+            begin_steps(world, generations, 1 << 62, 1)
+            call(world.advance, grid.jobs)
         generations -= end_steps(world, generations)
+    return 0
+
+
+def _step_together(world: World, generations: int) -> None:
+    """One batch, on as many threads as have enough to do. They last only as long as it does."""
+    grid, team, threads = world.grid, world.team, 1
+    share = max(_SHARE_OF_A_RUN, _SHARE_OF_A_BATCH // min(generations, _BATCH) // grid.run_count)
+    wanted = min(team.size, awake_cells(grid) // share >> where(grid.slices > 0, 3, 0))
+    grid.arrivals[_GATE] = 0
+    while threads < wanted:
+        team.handles[threads] = call(team.start, grid.jobs[threads])
+        if not team.handles[threads]:
+            break
+        threads += 1
+    begin_steps(world, generations, _BATCH, threads)
+    atomic_add(grid.arrivals + _GATE, 1)
+    call(world.advance, grid.jobs)
+    for thread in range(1, threads):
+        call(team.join, team.handles[thread])
+
+
+@export
+def take_part(job: Job) -> None:
+    """What a thread of the team does. It waits until it is known how many there are."""
+    while not atomic_load(job.grid.arrivals + _GATE):
+        call(job.grid.give_way)
+    call(World(job.grid.world).advance, job)
+
+
+@export
+def set_threads(world: World, size: int, start: int, join: int, give_way: int) -> int:
+    if not 1 <= size <= world.grid.job_count:
+        return BAD_THREADS
+    world.team.size, world.team.start, world.team.join = size, start, join
+    world.grid.give_way = give_way
     return 0
 
 
@@ -75,11 +147,9 @@ def params(world: World) -> int:
 
 
 @export
-def read_cells(world: World, x: int, y: int, width: int, height: int, cells: Bytes) -> int:
-    if is_outside(world.grid, x, y, width, height):
-        return BAD_BOX
-    read_states(world.grid, index_of(world.grid, x, y), width, height, cells, width)
-    return 0
+def properties(world: World) -> int:
+    """The address of their values."""
+    return address(world.properties)
 
 
 @export

@@ -1,12 +1,12 @@
 """Giving params other values."""
 
 from rulec.kernels.runtime.memory import index_of, place_of
-from rulec.kernels.runtime.particles import put_value, value_at
-from rulec.kernels.runtime.records import Quantity, World
+from rulec.kernels.runtime.particles import hold_value, value_at
+from rulec.kernels.runtime.records import SIDE, Quantity, Squares, World
 from rulec.kernels.runtime.waking import make_due, wake_tile
 from rulec.kernels.runtime.walls import build_walls
 from rulec.kernels.tiles.layout import RESTLESS, Grid
-from rulec.kir.language import Doubles, call, copy_bytes, export, trailing_zeros
+from rulec.kir.language import Bytes, Doubles, call, copy_bytes, export, outline, trailing_zeros
 
 
 @export
@@ -47,10 +47,23 @@ def set_params(world: World, first: int, count: int, values: Doubles) -> int:
 
 
 def _hold_again(grid: Grid, quantity: Quantity) -> None:
-    for y in range(grid.height):
-        for at in range(index_of(grid, 0, y), index_of(grid, grid.width, y)):
-            value = value_at(grid, quantity, place_of(grid, quantity.plane, at))
-            put_value(grid, quantity, at, value)
+    for y in range(grid.pane_y, grid.pane_y + grid.pane_height):
+        at = index_of(grid, grid.pane_x, y)
+        values = place_of(grid, quantity.plane, at)
+        _hold_values(grid, quantity, place_of(grid, 0, at), values, grid.pane_width)
+    squares = Squares(grid.squares)
+    for n in range(-1, squares.columns * -(-grid.height // SIDE) if grid.squares else -1):
+        square = squares.table[n] if n >= 0 else squares.blank
+        if square:
+            values = Bytes(square + squares.offsets[quantity.plane])
+            _hold_values(grid, quantity, Bytes(square), values, SIDE * SIDE)
     for plane in range(quantity.plane, quantity.plane + 2):
-        if grid.depths[plane]:
+        if grid.memory and grid.depths[plane]:
             build_walls(grid, plane)
+
+
+@outline
+def _hold_values(grid: Grid, quantity: Quantity, cells: Bytes, values: Bytes, count: int) -> None:
+    for n in range(count):
+        place = values + n * (grid.depths[quantity.plane] >> 3)
+        hold_value(grid, quantity, place, cells[n], value_at(grid, quantity, place))

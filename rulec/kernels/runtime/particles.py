@@ -4,6 +4,7 @@ from rulec.ir import TINIEST
 from rulec.kernels.draws import fork, one_draw
 from rulec.kernels.runtime.memory import index_of, place_of
 from rulec.kernels.runtime.records import GRAIN, LAYER, Quantity, World
+from rulec.kernels.runtime.squares import cell_at
 from rulec.kernels.tiles.layout import Grid
 from rulec.kir.language import Bytes, Floats, Ints32, Shorts, copy_bytes, floor, inline, outline
 from rulec.world import values
@@ -12,7 +13,7 @@ _GRAIN_DRAW = values.GRAIN
 
 
 @inline
-def _store(place: Bytes, depth: int, bits: int) -> None:
+def store_bits(place: Bytes, depth: int, bits: int) -> None:
     if depth == 8:
         place[0] = bits
     elif depth == 16:
@@ -31,25 +32,32 @@ def value_at(grid: Grid, quantity: Quantity, place: Bytes) -> float:
 
 
 @inline
-def put_value(grid: Grid, quantity: Quantity, at: int, value: float) -> None:
+def put_value(grid: Grid, quantity: Quantity, x: int, y: int, value: float) -> None:
     """The nearest that the cell can hold."""
-    place, depth = place_of(grid, quantity.plane, at), grid.depths[quantity.plane]
-    if quantity.kind != LAYER and not place_of(grid, 0, at)[0]:
-        _store(place, depth, quantity.starts[0])
+    hold_value(
+        grid, quantity, cell_at(grid, quantity.plane, x, y), cell_at(grid, 0, x, y)[0], value
+    )
+
+
+@inline
+def hold_value(grid: Grid, quantity: Quantity, place: Bytes, state: int, value: float) -> None:
+    """As `put_value`, given where the value is kept and the state of its cell."""
+    depth = grid.depths[quantity.plane]
+    if quantity.kind != LAYER and not state:
+        store_bits(place, depth, quantity.starts[0])
     elif quantity.is_real:
         Floats(place)[0] = value
         value = Floats(place)[0] if abs(Floats(place)[0]) >= TINIEST else 0.0
         Floats(place)[0] = min(max(value, quantity.bounds[0]), quantity.bounds[1])
     else:
         value = min(max(floor(value + 0.5), quantity.bounds[0]), quantity.bounds[1])
-        _store(place, depth, int(value))
+        store_bits(place, depth, int(value))
 
 
 @outline
 def put_particle(world: World, grid: Grid, x: int, y: int, state: int, occasion: int) -> None:
     """A new one, in a grid that is not sliced. The occasion chooses its grain."""
-    at = index_of(grid, x, y)
-    place_of(grid, 0, at)[0] = state
+    cell_at(grid, 0, x, y)[0] = state
     for number in range(world.quantity_count):
         quantity = world.quantities[number]
         start = quantity.starts[state]
@@ -57,16 +65,20 @@ def put_particle(world: World, grid: Grid, x: int, y: int, state: int, occasion:
             key = fork(fork(fork(world.seed, 1), world.generation), occasion)
             start = one_draw(key, _GRAIN_DRAW, x, y) >> 24
         if quantity.kind != LAYER:
-            _store(place_of(grid, quantity.plane, at), grid.depths[quantity.plane], start)
+            store_bits(cell_at(grid, quantity.plane, x, y), grid.depths[quantity.plane], start)
 
 
 def give_starts(world: World, grid: Grid, is_zero: bool) -> None:
-    """Every quantity becomes what it is in empty space. Memory that `is_zero` may stay unused."""
+    """In the pane, every quantity becomes what it is in empty space.
+
+    Memory that `is_zero` may stay unused.
+    """
+    corner, width = index_of(grid, grid.pane_x, grid.pane_y), grid.pane_width
     for number in range(world.quantity_count):
         plane, start = world.quantities[number].plane, world.quantities[number].starts[0]
         if start or not is_zero:
-            first, size = place_of(grid, plane, grid.origin), grid.depths[plane] >> 3
-            for x in range(grid.width):
-                _store(first + x * size, 8 * size, start)
-            for y in range(1, grid.height):
-                copy_bytes(first + y * grid.stride * size, first, grid.width * size)
+            first, size = place_of(grid, plane, corner), grid.depths[plane] >> 3
+            for x in range(width):
+                store_bits(first + x * size, 8 * size, start)
+            for y in range(1, grid.pane_height):
+                copy_bytes(first + y * grid.stride * size, first, width * size)

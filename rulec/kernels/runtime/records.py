@@ -21,13 +21,19 @@ ERRORS = (
     "a generation is from 0 to 2^63 - 1",
     "reals are added over at most 2^31 cells",
     "a line's length or its radius is at most 1,024",
+    "there is no room within 1,024 steps for the particles in the sprite's way",
+    "pieces are found among fewer than 2^31 cells",
+    "a world has from 1 to 16 threads",
 )
 (
     NO_MEMORY, TOO_SMALL, TOO_LARGE, BAD_BOX, BAD_STATE, BAD_QUANTITY, BAD_SCENE, NOT_A_NUMBER,
-    BAD_RADIUS, TOO_FAR, BACKWARDS, BAD_GENERATION, TOO_MANY_REALS, TOO_THICK,
+    BAD_RADIUS, TOO_FAR, BACKWARDS, BAD_GENERATION, TOO_MANY_REALS, TOO_THICK, NO_ROOM,
+    TOO_MANY_LABELS, BAD_THREADS,
 ) = range(1, len(ERRORS))  # fmt: skip
 
 ROOT = 8  # the word at which the first record of a segment starts
+SIDE = 64  # of a square of a large world
+LIBRARY_THREADS = 16  # the most
 FIELD, LAYER, GRAIN = range(3)
 FILL, DRAWING, VALUES = range(3)
 
@@ -78,6 +84,37 @@ class Scene(Record):
     generation: int
     lines: Line
     line_count: int
+    error: int  # if it cannot be laid out in a box alone
+    across: int  # how far from a box there are cells that have a say in it
+    down: int
+
+
+class Given(Record):
+    """A value that a brush gives to its new particles."""
+
+    quantity: int
+    value: int  # the bits of a double
+
+
+class Squares(Record):
+    """The cells of a large world that are outside its pane: see `squares`."""
+
+    table: Words  # for each square, by row and then column: its address, or 0
+    columns: int
+    offsets: Words  # for each plane, where a square has its values
+    size: int  # of a square, in bytes
+    blank: int
+    slab: int  # the last that was allocated. Its first word has the one before
+    left: int  # how many squares that still has room for
+
+
+class Team(Record):
+    """What a library gives the runtime, so that it can step on several threads."""
+
+    size: int
+    start: int  # (job): starts a thread that calls `host.take_part`, and gives its handle, or 0
+    join: int  # (handle)
+    handles: Words
 
 
 class Census(Record):
@@ -132,9 +169,16 @@ class World(Record):
     census: Census
     event_logs: EventLog
     event_count: int
+    properties: Doubles  # for each of them, its value for each state
+    box_error: int  # if a box cannot be stepped alone
+    most_whole: int  # cells, past which it starts with squares
+    team: Team
     allocate: int  # the host's: (bytes) gives so many zeros, or 0
     release: int  # and takes them back
     work_out: int  # (world): writes every number that follows from the params and the size
     lay_out: int  # these are exports, so that other modules need not compile them again
     advance: int
     draw: int
+    make_squares: int  # this and the next two are 0 if it is sure never to have any
+    hold: int
+    reset_squares: int

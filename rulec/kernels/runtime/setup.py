@@ -3,7 +3,7 @@
 from rulec.ir import MAX_CELLS
 from rulec.kernels.runtime.memory import allocate, release
 from rulec.kernels.runtime.particles import give_starts
-from rulec.kernels.runtime.records import NO_MEMORY, ROOT, TOO_LARGE, TOO_SMALL, Header, World
+from rulec.kernels.runtime.records import NO_MEMORY, ROOT, SIDE, TOO_LARGE, TOO_SMALL, Header, World
 from rulec.kernels.runtime.waking import wake_tile
 from rulec.kernels.runtime.walls import build_walls
 from rulec.kernels.tiles.labels import SPARE_PIECES
@@ -31,11 +31,15 @@ def create(
     grid = world.grid
     grid.width, grid.height, world.seed = width, height, seed
     call(world.work_out, world)
-    if not grid.infinite:
-        if lay_out(world, grid):
-            release(world.release, address(world) - 8 * ROOT)
-            return NO_MEMORY
-        give_starts(world, grid, True)
+    if world.make_squares and width * height > world.most_whole and min(width, height) >= SIDE:
+        grid.squares = call(world.make_squares, world)
+    elif not grid.infinite:
+        grid.pane_width, grid.pane_height = width, height
+        if not lay_out(world, grid):
+            give_starts(world, grid, True)
+    if not grid.infinite | grid.squares | grid.memory:
+        release(world.release, address(world) - 8 * ROOT)
+        return NO_MEMORY
     result[0] = address(world)
     return 0
 
@@ -91,21 +95,32 @@ def make_rooms(world: World, grid: Grid) -> int:
 
 @export
 def lay_out(world: World, grid: Grid) -> int:
-    """A finite grid of the world's size, with every tile awake and nothing in its cells."""
-    width, height, shift = world.grid.width, world.grid.height, where(grid.slices > 0, 3, 0)
-    grid.width, grid.height = width, height
+    """A finite grid for its pane, with every tile awake and nothing in its cells.
+
+    A grid that has memory already keeps it, so its pane may only have moved.
+    """
+    width, height, shift = grid.pane_width, grid.pane_height, where(grid.slices > 0, 3, 0)
+    grid.width, grid.height = world.grid.width, world.grid.height
+    grid.boxed = grid.box_x = grid.box_y = 0
+    grid.box_width, grid.box_height = grid.width, grid.height
     grid.stride = (width + grid.vector - 1 & -grid.vector) + 2 * grid.left
-    grid.plane_rows, grid.origin = height + 2 * grid.top, grid.top * grid.stride + grid.left
+    grid.plane_rows = height + 2 * grid.top
+    grid.origin = (grid.top - grid.pane_y) * grid.stride + grid.left - grid.pane_x
     grid.tile_columns = max(width // grid.tile_width, 1)
     grid.tile_rows = max(height // grid.tile_height, 1)
     grid.tile_count = grid.tile_columns * grid.tile_rows
-    if make_rooms(world, grid):
+    if grid.memory:
+        grid.inside += grid.tiles.x - grid.left
+    elif make_rooms(world, grid):
         return NO_MEMORY
     if shift and width % 64:
         grid.fill_halo = grid.fill_ragged_halo
-    grid.inside += grid.left >> shift
-    fill_bytes(grid.inside, 255, width >> shift)
-    grid.inside[width >> shift] = (1 << width - (width >> shift << shift)) - 1
+    fill_bytes(grid.inside, 0, grid.stride >> shift)
+    grid.inside += grid.left - grid.pane_x >> shift
+    first = max(grid.pane_x - grid.left, 0)
+    end = min(grid.pane_x + width + grid.left, grid.width)
+    fill_bytes(grid.inside + first, 255, end - first >> shift)
+    grid.inside[end >> shift] = (1 << end - (end >> shift << shift)) - 1
     for index in range(grid.tile_count):
         _cut(grid, index, shift)
         wake_tile(grid, index)
@@ -118,11 +133,12 @@ def lay_out(world: World, grid: Grid) -> int:
 def _cut(grid: Grid, index: int, shift: int) -> None:
     columns, rows, tile = grid.tile_columns, grid.tile_rows, grid.tiles[index]
     column, row = index % columns, index // columns
-    tile.x, tile.y = column * grid.tile_width, row * grid.tile_height
-    tile.width = where(column == columns - 1, grid.width - tile.x, grid.tile_width)
-    tile.height = where(row == rows - 1, grid.height - tile.y, grid.tile_height)
+    x, y = column * grid.tile_width, row * grid.tile_height
+    tile.x, tile.y = grid.pane_x + x, grid.pane_y + y
+    tile.width = where(column == columns - 1, grid.pane_width - x, grid.tile_width)
+    tile.height = where(row == rows - 1, grid.pane_height - y, grid.tile_height)
     tile.at = grid.origin + tile.y * grid.stride + tile.x
-    tile.activity = row * grid.stride + tile.x >> shift
+    tile.activity = row * grid.stride + x >> shift
     for side in range(9):
         x, y = column + side % 3 - 1, row + side // 3 - 1
         walled = (x % columns != x) & (grid.wraps_across == 0)

@@ -2,8 +2,10 @@
 
 from rulec.kernels.draws import fork
 from rulec.kernels.runtime.records import World
+from rulec.kernels.tiles.boxes import listed_tile, stepped_count
+from rulec.kernels.tiles.buffers import exchange
 from rulec.kernels.tiles.layout import AT_REST, Grid
-from rulec.kir.language import copy_bytes, export
+from rulec.kir.language import copy_bytes, export, trailing_zeros
 
 _LONGEST_BATCH = 1 << 32
 
@@ -19,6 +21,7 @@ def begin_steps(world: World, generations: int, budget: int, threads: int) -> No
         job, share = grid.jobs[thread], grid.shares[thread]
         job.barriers = job.turn = share.taken_even = share.taken_odd = 0
     share_planes(grid)
+    grid.order = _order(grid) if grid.boxed else 0
 
 
 @export
@@ -38,14 +41,39 @@ def end_steps(world: World, generations: int) -> int:
         for plane in range(0, grid.plane_count * (grid.blinks & generations - done), 2):
             planes[plane], planes[plane + 1] = planes[plane + 1], planes[plane]
         done = generations
+    if grid.boxed:
+        _flip_back(grid)
     world.generation += done
     return done
+
+
+def _order(grid: Grid) -> int:
+    planes, order, pairs = grid.jobs.planes, 0, grid.flipped
+    while pairs:
+        pair = trailing_zeros(pairs)
+        order |= (planes[2 * pair] > planes[2 * pair + 1]) << pair
+        pairs &= pairs - 1
+    return order
+
+
+def _flip_back(grid: Grid) -> None:
+    """The tiles outside a box took no part, so their cells are in the buffers that they were in."""
+    planes, pairs = grid.jobs.planes, _order(grid) ^ grid.order
+    while pairs:
+        pair = trailing_zeros(pairs)
+        for place in range(grid.stepped_count):
+            tile = grid.tiles[grid.listed[place]]
+            if grid.blinks or tile.uneven >> pair & 1:
+                exchange(grid, tile, 2 * pair)
+        planes[2 * pair], planes[2 * pair + 1] = planes[2 * pair + 1], planes[2 * pair]
+        pairs &= pairs - 1
 
 
 @export
 def awake_cells(grid: Grid) -> int:
     cells = 0
-    for index in range(grid.tile_count):
+    for place in range(stepped_count(grid)):
+        index = listed_tile(grid, place)
         tile = grid.tiles[index]
         cells += tile.width * tile.height * (grid.until[index] >= grid.clock)
     return cells

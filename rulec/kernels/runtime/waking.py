@@ -21,17 +21,25 @@ def wake_tile(grid: Grid, tile: int) -> None:
 @outline
 def _tile_at(place: int, side: int, size: int, count: int) -> int:
     """Counted on round the torus, so that a stretch of cells is a stretch of tiles."""
+    if 0 <= place < side:
+        return min(place // size, count - 1)
     return place // side * count + min(place % side // size, count - 1)
 
 
 @export
 def wake_box(grid: Grid, x: int, y: int, width: int, height: int) -> None:
-    """The tiles of a finite world that are within reach of the box."""
+    """The tiles of a finite world that are within reach of the box's part of the pane."""
     columns, rows = grid.tile_columns, grid.tile_rows
-    left = _tile_at(x - grid.reach_across, grid.width, grid.tile_width, columns)
-    right = _tile_at(x + width - 1 + grid.reach_across, grid.width, grid.tile_width, columns)
-    top = _tile_at(y - grid.reach_down, grid.height, grid.tile_height, rows)
-    bottom = _tile_at(y + height - 1 + grid.reach_down, grid.height, grid.tile_height, rows)
+    across, down = grid.pane_width, grid.pane_height
+    x, y = x - grid.pane_x, y - grid.pane_y
+    left, right = max(x, 0), min(x + width, across) - 1
+    top, bottom = max(y, 0), min(y + height, down) - 1
+    if left > right or top > bottom:
+        return
+    left = _tile_at(left - grid.reach_across, across, grid.tile_width, columns)
+    right = _tile_at(right + grid.reach_across, across, grid.tile_width, columns)
+    top = _tile_at(top - grid.reach_down, down, grid.tile_height, rows)
+    bottom = _tile_at(bottom + grid.reach_down, down, grid.tile_height, rows)
     for row in range(top, min(bottom + 1, top + rows)):
         for column in range(left, min(right + 1, left + columns)):
             wake_tile(grid, row % rows * columns + column % columns)

@@ -6,6 +6,7 @@ same pass last ran. It is *busy* if the run's proposals involve it. Only due til
 only busy ones settle.
 """
 
+from rulec.kernels.tiles.boxes import listed_count, listed_tile, stepped_count
 from rulec.kernels.tiles.lanes import first_lanes
 from rulec.kernels.tiles.layout import (
     ASKED,
@@ -45,10 +46,11 @@ def list_due(job: Job, run: Run) -> int:
     grid = job.grid
     flags, until, stack, stamps = grid.flags, grid.until, grid.stack, grid.stamps
     clock, since, slots = grid.clock, grid.tick - run.lookback, grid.stamp_count
-    awake, due = 0, 0
-    for index in range(grid.tile_count):
+    awake, due, stepped = 0, 0, stepped_count(grid)
+    for place in range(listed_count(grid)):
+        index = listed_tile(grid, place)
         found = flags[index] & (DIRTY | UNEVEN)
-        if until[index] >= clock:
+        if until[index] >= clock and place < stepped:
             found, awake = found | AWAKE, awake + 1
             watches = run.watches
             while watches[0] >= 0 and stamps[slots * index + watches[0]] < since:
@@ -58,10 +60,11 @@ def list_due(job: Job, run: Run) -> int:
         else:
             grid.dozed += flags[index] & AWAKE
         flags[index] = found
-    if run.upstream and due < grid.tile_count:
+    if run.upstream and due < stepped:
         _wake_chains(grid, run, due)
     grid.strip_count = grid.due_cells = grid.idle_count = due = 0
-    for index in range(grid.tile_count):
+    for place in range(listed_count(grid)):
+        index = listed_tile(grid, place)
         if flags[index] & DUE:
             flags[index] |= DIRTY
             stack[due], due = index, due + 1

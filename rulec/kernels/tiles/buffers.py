@@ -1,6 +1,6 @@
 """The two buffers of a plane that stages rewrite."""
 
-from rulec.kernels.tiles.layout import UNEVEN, Job, Step, Tile
+from rulec.kernels.tiles.layout import UNEVEN, Grid, Job, Step, Tile
 from rulec.kir.language import Bytes, lanes, load, store
 
 
@@ -43,3 +43,15 @@ def _copy(job: Job, tile: Tile, plane: int, kept_bits: int) -> None:
             store(spare + at, cells)
             if kept_bits >= 0:
                 store(now + at, cells)
+
+
+def exchange(grid: Grid, tile: Tile, plane: int) -> None:
+    """What `flip` does to a whole plane, for one tile alone."""
+    depth = grid.depths[plane]
+    now, spare = Bytes(grid.jobs.planes[plane]), Bytes(grid.jobs.planes[plane + 1])
+    for row in range(tile.height):
+        start = (tile.at + row * grid.stride) * depth >> 3
+        for at in range(start, start + (tile.width * depth + 7 >> 3), lanes()):
+            cells = load(now + at)
+            store(now + at, load(spare + at))
+            store(spare + at, cells)

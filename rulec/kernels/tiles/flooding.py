@@ -55,7 +55,7 @@ def flood(job: Job) -> None:
     grid, unknown = job.grid, 0
     for index in range(grid.strip_count):
         unknown += grid.strips[index].unknown
-    if unknown * FLOODED < grid.due_cells or grid.width < 64 or grid.tile_width % 64:
+    if unknown * FLOODED < grid.due_cells or grid.pane_width < 64 or grid.tile_width % 64:
         return
     for index in range(grid.strip_count):
         _pack(job, grid.strips[index])
@@ -74,7 +74,8 @@ def flood(job: Job) -> None:
 
 @inline
 def _row(job: Job, y: int) -> Word:
-    return Word(job.planes[Moves(job.table).waiting])[y * (job.grid.width + 63 >> 6)]
+    grid, words = job.grid, Word(job.planes[Moves(job.table).waiting])
+    return words[(y - grid.pane_y) * (grid.pane_width + 63 >> 6) - (grid.pane_x >> 6)]
 
 
 def _pack(job: Job, strip: Strip) -> None:
@@ -132,10 +133,11 @@ def _spread(job: Job, word: Word, column: int, y: int) -> None:
     settled = _along(word.fresh, east, west)
     opened = _along(word.fresh & word.open, east & word.admitted, west & word.admitted)
     word.pending, word.open, word.fresh = word.pending & ~settled, word.open | opened, 0
-    last, end = grid.width - 1 >> 6, grid.width - 1 & 63
+    first, last = grid.pane_x >> 6, grid.pane_x + grid.pane_width - 1 >> 6
+    end, top, height = grid.pane_width - 1 & 63, grid.pane_y, grid.pane_height
     for move in range(moves.count):
         dx, dy = offsets[2 * move], offsets[2 * move + 1]
-        row = y - dy + where(y < dy, grid.height, where(y - dy < grid.height, 0, -grid.height))
+        row = y - dy + where(y - dy < top, height, where(y - dy < top + height, 0, -height))
         movers, side = _row(job, row), 3 * dy + dx + 4
         if dy:
             up, down = dx < 0, dx > 0
@@ -147,11 +149,12 @@ def _spread(job: Job, word: Word, column: int, y: int) -> None:
             )
         # One of the movers is in the next word, which may be round the torus.
         if dx > 0 and settled & 1:
-            place = 63 if column else end
-            _tell(movers[column - 1 if column else last], side, 1 << place, (opened & 1) << place)
+            place = 63 if column > first else end
+            before = movers[column - 1 if column > first else last]
+            _tell(before, side, 1 << place, (opened & 1) << place)
         place = 63 if column < last else end
         if dx < 0 and settled >> place & 1:
-            _tell(movers[column + 1 if column < last else 0], side, 1, opened >> place & 1)
+            _tell(movers[column + 1 if column < last else first], side, 1, opened >> place & 1)
 
 
 @inline

@@ -159,6 +159,20 @@ class Room(Record):
 class Grid(Record):
     width: int
     height: int
+    pane_x: int  # the part of a finite world that the planes hold: see `runtime.squares`
+    pane_y: int
+    pane_width: int
+    pane_height: int
+    squares: int  # the address of the `runtime.records.Squares` that hold the rest, or 0
+    boxed: int  # only a box of the world is stepped: see `boxes`
+    box_x: int
+    box_y: int
+    box_width: int
+    box_height: int
+    listed: Ints32
+    listed_count: int
+    stepped_count: int
+    order: int  # bit n is set if plane 2n lay after plane 2n + 1 when the steps began
     left: int  # the halo before the first cell
     top: int
     vector: int  # the cells that a stage writes at once
@@ -167,7 +181,7 @@ class Grid(Record):
     tile_columns: int
     tile_rows: int
     plane_rows: int
-    origin: int  # the index of the top-left cell in every plane
+    origin: int  # the index that the cell (0, 0) has in every plane, or would have
     rooms: Room
     memory: int  # that holds them, or 0
     inside: Bytes  # all ones at each x of the world, and zero beyond

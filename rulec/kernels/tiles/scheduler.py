@@ -6,6 +6,7 @@ microsecond, and come back to the host only once in many generations.
 
 from rulec.kernels.draws import fork
 from rulec.kernels.tiles.activity import absorb_activity, forget_activity, list_busy, list_due
+from rulec.kernels.tiles.boxes import listed_count, undo_outside
 from rulec.kernels.tiles.buffers import even_out, flip
 from rulec.kernels.tiles.flooding import FLOODED
 from rulec.kernels.tiles.layout import ASKED, AT_REST, PAUSED, SERIAL, SWEEP, Grid, Job, Run, Step
@@ -32,7 +33,7 @@ def advance(job: Job) -> None:
             meet(job)
             if grid.halted:
                 return
-            if number == 0 and grid.run_wave:
+            if number == 0 and grid.run_wave and not grid.boxed:
                 generations = call(grid.run_wave, job)
                 if generations:
                     clock += generations - 1
@@ -61,7 +62,7 @@ def _plan(job: Job, run: Run, number: int, clock: int) -> None:
     if list_due(job, run) == 0 and number == 0 and grid.count_at <= clock:
         grid.halted = AT_REST
     _share_out(grid)
-    grid.budget -= grid.due_cells + 16 * grid.tile_count + _RUN_COST
+    grid.budget -= grid.due_cells + 16 * listed_count(grid) + _RUN_COST
 
 
 @outline
@@ -120,6 +121,8 @@ def _map_all(job: Job, run: Run, number: int) -> None:
             if index >= share.last:
                 break
             map_strip(job, grid.steps[number], grid.strips[index])
+            if grid.boxed and grid.slices:
+                undo_outside(job, grid.steps[number], grid.strips[index])
             if proposes or is_last:
                 absorb_activity(
                     grid, run, grid.strips[index], +proposes, run.changes if is_last else ASKED

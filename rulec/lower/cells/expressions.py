@@ -21,6 +21,7 @@ from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Body
 from rulec.lower.cells import sets
 from rulec.lower.cells.arithmetic import Arithmetic, real_constant
+from rulec.lower.cells.boxes import taking_part
 from rulec.lower.cells.lookups import look_up, tabulated
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.simplify import simplified
@@ -123,6 +124,9 @@ class Expressions(Arithmetic):
                 return self.joined(
                     Op.OR, (test.of(state) for test in sets.tests_for(lowering, states))
                 )
+            case ir.Inside(offset, of_box=True):
+                in_box = taking_part(self.body, self.body.fresh_name("in_box"), offset)
+                return self.joined(Op.AND, [self.value(ir.Inside(offset)), in_box])
             case ir.Inside(offset):
                 return self._inside(self._origin.to(offset))
             case ir.Count(states, area) if self._shifted:

@@ -11,11 +11,12 @@ from rulec.analysis.watches import anything_at
 from rulec.kernels import decision
 from rulec.kernels.tiles.layout import LISTENING, RESTLESS_SHIFT
 from rulec.kir import language
-from rulec.kir.build import call, joined, load, where
+from rulec.kir.build import any_lane, call, joined, load, where
 from rulec.kir.expressions import Expression, Number, Operand, cast, is_vector
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.cells import pictures, sets, weighing
+from rulec.lower.cells.boxes import at_rim, in_box, taking_part
 from rulec.lower.cells.emitting import emit
 from rulec.lower.cells.expressions import Expressions
 from rulec.lower.cells.lowering import Lowering
@@ -44,6 +45,7 @@ def propose(lowering: Lowering, shape: PassShape, by_table: bool) -> Stage:
         reads = {storage.cells: reach.sight(rules)}
     else:
         _match_rules(lowering, shape, body, changed)
+    _keep_to_box(lowering, shape, body, changed, by_table)
     restless = _unrest(lowering, shape, body)
     if "become" in shape.emitting:  # the event will happen again, though nothing need change
         restless.append(emit(body, proposed(storage.event), proposed(storage.code).eq(0)))
@@ -87,7 +89,7 @@ def _common_counts(rules: list[ir.Rule]) -> list[ir.Count]:
 
 def _match_rules(lowering: Lowering, shape: PassShape, body: Body, changed: list[Cargo]) -> None:
     rules, storage = shape.merged, lowering.storage
-    body.set(UNDECIDED, cast("mask", True))
+    taking_part(body, UNDECIDED.name)
     body.set(RESTLESS, cast("mask", False))
     body.set(proposed(storage.code), cast(storage.code.type, 0))
     for plane in (*([storage.event] if shape.emitting else ()), *pictures.carriers(storage, shape)):
@@ -138,6 +140,28 @@ def _consult_table(lowering: Lowering, shape: PassShape, body: Body) -> Table:
     code = result(decision.PROPOSED, language.Shorts)
     body.set(proposed(storage.code), cast(storage.code.type, code))
     return table.table
+
+
+def _keep_to_box(
+    lowering: Lowering, shape: PassShape, body: Body, changed: list[Cargo], by_table: bool
+) -> None:
+    """A change that aims out of the box comes to nothing. A table knows nothing of the box."""
+    actions = [*shape.moves, *(action for action, _ in shape.claims)]
+    if not (actions or by_table):
+        return
+    storage = lowering.storage
+    code = proposed(storage.code)
+    with at_rim(body):
+        refused = body.new("refused", ~in_box())
+        body.set(RESTLESS, RESTLESS & ~refused)
+        for aim in lowering.each(body, actions, unrolled=1):
+            with body.when(any_lane(aims := body.new("aims", code.eq(aim.code)))):
+                body.set(refused, refused | aims & ~in_box(aim.dx, aim.dy))
+        for each in [code, *[proposed(storage.event)] * bool(shape.emitting)]:
+            body.set(each, where(refused, 0, each))
+        for cargo in changed:
+            if cargo.held:
+                body.set(proposed(cargo.held), where(refused, cargo.found(), proposed(cargo.held)))
 
 
 def _unrest(lowering: Lowering, shape: PassShape, body: Body) -> list[Expression]:

@@ -91,7 +91,9 @@ NAME_error NAME_clear(NAME_world *world) {
     return DO(reset, COUNT(scenes)); /* one more scene follows the named ones, and has no lines */
 }
 
-NAME_error NAME_step(NAME_world *world, int64_t generations) { return DO(step, generations); }
+NAME_error NAME_step(NAME_world *world, int64_t generations) {
+    return DO(step, generations, 0, 0, RT_width(WORLD), RT_height(WORLD));
+}
 
 int NAME_width(const NAME_world *world) { return world ? RT_width(WORLD) : 0; }
 int NAME_height(const NAME_world *world) { return world ? RT_height(WORLD) : 0; }
@@ -135,7 +137,7 @@ NAME_error NAME_paint(NAME_world *world, int x, int y, int radius, int state) {
 
 NAME_error NAME_paint_line(NAME_world *world, int x, int y, int to_x, int to_y, int radius,
                            int state) {
-    return DO(paint_line, x, y, to_x, to_y, radius < 0 ? -1 : (Word)radius * radius, state);
+    return DO(paint_line, x, y, to_x, to_y, radius < 0 ? -1 : (Word)radius * radius, state, 0, 0, 0);
 }
 
 NAME_error NAME_flood(NAME_world *world, int x, int y, int state) { return DO(flood, x, y, state); }

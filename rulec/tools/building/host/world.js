@@ -261,7 +261,7 @@ export function define(description, runtime, packed, imports = {}) {
     }
 
     step(generations = 1) {
-      this.#do("step", integer(generations, "a step", Number.MAX_SAFE_INTEGER));
+      this.#do("step", integer(generations, "a step", Number.MAX_SAFE_INTEGER), ...this.#box()[0]);
     }
 
     rgba(pixels = new Uint8ClampedArray(4 * this.width * this.height)) {
@@ -294,7 +294,7 @@ export function define(description, runtime, packed, imports = {}) {
     }
 
     paintLine(x, y, toX, toY, radius, state) {
-      this.#do("paint_line", ...ends(x, y, toX, toY), squared(radius), stateOf(state));
+      this.#do("paint_line", ...ends(x, y, toX, toY), squared(radius), stateOf(state), 0, 0, 0);
     }
 
     flood(x, y, state) {
