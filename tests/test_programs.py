@@ -19,7 +19,7 @@ def compiled(count, writer=program, **options):
 
 
 def test_every_kind_of_node_and_change_appears():
-    programs = [*compiled(20), *compiled(60, quantity_programs.program)]
+    programs = [*compiled(20), *compiled(120, quantity_programs.program)]
     rules = [rule for each in programs for rule in each.rules]
     fills = (line for each in programs for line in each.scenes[0].lines)
     nodes = {*effects.nodes(rules), *ir.walk(*(v for line in fills for _, v in line.assignments))}

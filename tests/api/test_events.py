@@ -71,6 +71,21 @@ def test_past_the_limit_the_same_events_are_listed_on_any_number_of_threads(thre
     assert len(rows) == MOST_LISTED < sum(counts)
 
 
+def test_pictures_choices_and_events_on_the_plane():
+    rules = """
+        edges infinite
+        state air black
+        state p   blue
+        state c   brown
+        rule push rotate { [p] c air -> { air p c } emit push }
+        rule walk { [p] let (i, j) = best(count(c), disc(2)) -> move (i, j) emit step }
+        rule hear { [air] if count(c) > 2 -> emit hum }
+        rule idle { [air] air air -> { air air air } }
+        init { fill 40% p | c }
+    """
+    assert all(assert_agrees(rules, "bytes", threads=2, tuning=SMALL_TILES).events().counts)
+
+
 def test_events_change_no_cell_and_cost_nothing_unless_emitted():
     loud = "state air black\nstate ant red\n"
     loud += "rule walk rotate { [ant] -> 9: move (1, 0) emit a -> emit b }"

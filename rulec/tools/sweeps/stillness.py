@@ -134,10 +134,10 @@ class _Examination:
         view, before, offset = self._view, self._before, change.offset
         if not cells.any():
             return False
-        if change.event is not None:  # measures may count it
-            return True
+        # Measures may count an event, so one makes a difference even where no cell changes.
+        is_open = change.event is not None or effects.varies(*change.values)
         if change.kind == "become":
-            return effects.varies(*change.values) or bool(
+            return is_open or bool(
                 (
                     cells & _differ(self._written(change.result, change.assignments), self._after)
                 ).any()
@@ -149,7 +149,7 @@ class _Examination:
             self._waiting[offset] = self._waiting.get(offset, _NO) | cells
             free = _at(self._after[0], offset) == ir.EMPTY
             return bool((cells & (free | (view.program.conflicts == "overwrite"))).any())
-        if effects.varies(*change.values):
+        if is_open:
             return bool(cells.any())
         differs = _differ(self._written(change.result, change.assignments), before)
         if change.kind == "swap":
