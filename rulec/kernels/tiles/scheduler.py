@@ -120,6 +120,8 @@ def _map_all(job: Job, run: Run, number: int) -> None:
             index = share.first + atomic_add(Words(share) + job.turn, 1)
             if index >= share.last:
                 break
+            # Every other step goes backwards, and so starts on what is still in the cache.
+            index = share.first + share.last - 1 - index if job.turn else index
             map_strip(job, grid.steps[number], grid.strips[index])
             if grid.boxed and grid.slices:
                 undo_outside(job, grid.steps[number], grid.strips[index])
