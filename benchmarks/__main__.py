@@ -20,6 +20,7 @@ NAMES = (
     "built",
     "play",
     "page",
+    "playground",
     "sandbox",
 )
 ON_REQUEST = ("sweep",)  # which takes five minutes by itself

@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 from tests.commands import rulec
 from tests.page.visitor import DESKTOP, MATERIALS, NAME, RULES, Visitor
 
-_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +40,7 @@ def page_of(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
 @pytest.fixture
