@@ -4,7 +4,7 @@ import gzip
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -41,6 +41,10 @@ def with_material(text: str, number: int) -> str:
 
 
 class _Files(SimpleHTTPRequestHandler):
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a tab may close in the middle of a download
+            super().handle()
+
     def log_message(self, *_: object) -> None:
         pass
 
@@ -75,12 +79,11 @@ def editing(page: Page, name: str, change: Callable[[str, int], str]) -> Callabl
 
     def edit() -> float:
         page.locator("#status.good").wait_for(timeout=120_000)
+        page.locator("#pane-problems[aria-busy=false]").wait_for(timeout=120_000)
         page.get_by_role("textbox", name="Rules").press("Control+a")
         page.evaluate(_TIME_THE_EDIT)
         page.keyboard.insert_text(change(text, next(numbers)))
-        taken = page.evaluate("taken")
-        page.wait_for_timeout(1000)  # for the editor's check, which follows
-        return taken
+        return page.evaluate("taken")
 
     return edit
 

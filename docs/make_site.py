@@ -69,7 +69,8 @@ def main(folder: Path, names: list[str]) -> None:
         if chosen:
             index += f"<h2>{title}</h2>\n<section>\n{''.join(map(card, chosen))}</section>\n"
     tutorial = (DOCS / "tutorial.md").read_text("utf-8")
-    build_playground(folder / "playground", tutorial, DOCS.parent / "build", names or known)
+    ready = names or bundled_rulesets()
+    build_playground(folder / "playground", tutorial, DOCS.parent / "build", ready)
     with replacing(folder / "index.html") as draft:
         draft.write_text(index, "utf-8")
     print(f"Open {folder / 'index.html'}")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.page.visitor import Visitor
 
-PATIENCE = 20_000  # milliseconds, since the compiler may have to load on a busy machine
+PATIENCE = 60_000  # milliseconds, since the compiler may have to load on a busy machine
 
 _DROP = """([name, base64]) => {
     const dataTransfer = new DataTransfer();

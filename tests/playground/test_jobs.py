@@ -68,6 +68,9 @@ def test_the_frames_are_those_of_a_run(author, name):
     world.click("Step", "Step", "Step")
     python.step(3)
     assert np.array_equal(world.pixels(), python.rgb())
+    if EVERYTHING:  # NumPy's default integer has only 32 bits under Pyodide
+        author.click("Test")
+        author.sees("tally", re.compile(r"^\d+ passed$|no tests"))
 
 
 def test_the_world_takes_new_rules_and_keeps_its_cells_and_an_error_leaves_the_old(author):
@@ -95,6 +98,21 @@ def test_the_world_takes_new_rules_and_keeps_its_cells_and_an_error_leaves_the_o
     author.write(rising.replace("y == 9", "y == 0"))  # with no drawing, a new start shows at once
     author.page.wait_for_function("() => frames[0].stage.state().edit")
     assert world.cells_of(STONE) == {(x, 0) for x in range(20)}
+
+
+def test_a_reset_is_not_lost_while_long_scenes_are_still_being_compiled(author):
+    long = TANK.replace("fill stone if y == 9", "\nfill stone if y == 9" * 20)
+    world = author.open(long)
+    world.stroke((5, 2))
+    world.frame.evaluate("""() => new MutationObserver((_, observer) => {
+        observer.disconnect();
+        document.getElementById("reset").click();
+    }).observe(document.getElementById("shelves"), { childList: true })""")
+    author.write("state mud red", after=True)
+    world.control("radio", "mud").wait_for()
+    author.page.locator("#pane-problems[aria-busy=false]").wait_for()
+    world.settle(20)
+    assert world.cells_of(SAND) == set() and world.cells_of(STONE) == FLOOR
 
 
 def test_the_editor_knows_the_language(author):
@@ -193,7 +211,10 @@ def test_a_link_holds_the_work_and_opening_it_replaces_nothing(author):
 def test_a_link_and_stored_work_of_version_1_still_open(author):
     work = (STORED / "work-v1.json").read_text()
     author.page.evaluate("(work) => localStorage.setItem('rulec.work.old', work)", work)
-    for address, sand in (((STORED / "link-v1.txt").read_text().strip(), {(5, 2)}), ("work=old", set())):
+    for address, sand in (
+        ((STORED / "link-v1.txt").read_text().strip(), {(5, 2)}),
+        ("work=old", set()),
+    ):
         author.go(address)
         author.sees("status", "running")
         world = author.world

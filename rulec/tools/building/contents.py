@@ -42,15 +42,20 @@ EXPORTS: tuple[Any, ...] = (
 
 
 class Contents:
-    """`lanes` are the most of any processor that will run it."""
+    """`lanes` are the most of any processor that will run it. A `draft` has empty scenes."""
 
-    def __init__(self, launch: Launch, lanes: int, tuning: Tuning = TUNING) -> None:
+    def __init__(
+        self, launch: Launch, lanes: int, tuning: Tuning = TUNING, *, draft: bool = False
+    ) -> None:
         if launch.program.edges.infinite:
             raise RulecError(
                 f"{launch.path}: the infinite plane cannot be built, since a built world has a "
                 "fixed size; give `--edges wrap` or `--edges wall`"
             )
         self._launch, self.program = launch, replace(launch.program, size=launch.world_size)
+        if draft:
+            emptied = tuple(replace(each, lines=()) for each in self.program.scenes)
+            self.program = replace(self.program, scenes=emptied)
         self.seed = (
             launch.start.seed
             if launch.seed is None and isinstance(launch.start, Start)

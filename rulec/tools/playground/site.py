@@ -94,6 +94,9 @@ def _add_web(folder: Path, packages: Path) -> None:
     """Last, since the service worker lists every other file."""
     web = _HERE / "web"
     shutil.copy(web / "index.html", folder)
+    licences = sorted((packages / "node_modules").rglob("LICEN[CS]E*"))  # the wheels keep their own
+    notices = (f"{each.parent.name}\n\n{each.read_text('utf-8')}" for each in licences)
+    (folder / "licences.txt").write_text("\n\n".join(notices), "utf-8")
     player = (files("rulec.tools.page") / "web" / "page.html").read_text("utf-8")
     player = player.replace('<link rel="stylesheet" href="controls.css">\n', "")
     player = player.replace('"page.css"', '"frame.css"').replace('"main.js"', '"frame.js"')

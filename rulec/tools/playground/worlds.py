@@ -32,16 +32,23 @@ from rulec.tools.page.setup import setup
 
 _MOST_CELLS = 4096 * 4096
 _MOST_KEPT = 2000  # functions
+_MOST_FILLS = 16  # past which the scenes add much to the time of a build
 _kept: Kept = {}
 
 
-def build(main: str) -> dict[str, Any]:
-    """All that the player needs. `scenes` only changes when the start of the world does."""
+def build(main: str, hurry: bool = False) -> dict[str, Any]:
+    """All that the player needs. `scenes` only changes when the start of the world does.
+
+    A world that keeps its cells needs no scene yet, so in a `hurry` long ones are left out.
+    """
     launch = _launch(main)
     if len(_kept) > _MOST_KEPT:
         _kept.clear()
-    contents, program = Contents(launch, LANES), launch.program
+    program = launch.program
+    is_draft = hurry and sum(len(each.fills) for each in program.scenes) > _MOST_FILLS
+    contents = Contents(launch, LANES, draft=is_draft)
     return {
+        "isDraft": is_draft,
         "module": arguments(contents, watched=True, kept=_kept),
         "setup": setup(launch, contents.blueprint.plan),
         "scenes": {each.name: [line.span.text for line in each.lines] for each in program.scenes},

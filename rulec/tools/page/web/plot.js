@@ -7,7 +7,10 @@ const MOST_ROWS = 50_000;
 const INKS = ["#7db0ff", "#ffd166", "#ef6f8f", "#5fd6a4", "#c69cff", "#ff9f5a"]; // of measures
 const MARGIN = { left: 50, right: 10, top: 10, bottom: 20 }; // pixels
 
-const figures = new Intl.NumberFormat("en", { maximumSignificantDigits: 4, notation: "compact" });
+const [plain, compact] = ["standard", "compact"].map(
+  (notation) => new Intl.NumberFormat("en", { maximumSignificantDigits: 5, notation }),
+);
+const figure = (value) => (Math.abs(value) < 1e5 ? plain : compact).format(value);
 
 export class Plot {
   #series = []; // each { name, colour, box, reading }
@@ -67,7 +70,7 @@ export class Plot {
     const rows = this.#rows.filter((_, n, all) => n % stride === 0 || n === all.length - 1);
     if (!rows.length) return;
     const curves = this.#series.flatMap(({ colour, box, reading }, n) => {
-      reading.textContent = figures.format(rows.at(-1)[n + 1]);
+      reading.textContent = figure(rows.at(-1)[n + 1]);
       return box.checked ? { colour, values: rows.map((row) => row[n + 1]) } : [];
     });
     const values = curves.flatMap((curve) => curve.values).filter(Number.isFinite);
@@ -85,8 +88,8 @@ export class Plot {
     pen.fillText(first.toLocaleString("en"), MARGIN.left, height - 5);
     pen.textAlign = "right";
     pen.fillText(`generation ${last.toLocaleString("en")}`, right, height - 5);
-    for (const value of [low, (low + high) / 2, high]) {
-      pen.fillText(figures.format(value), MARGIN.left - 6, y(value) + 4);
+    for (const value of [low, high]) {
+      pen.fillText(figure(value), MARGIN.left - 6, y(value) + 4);
       pen.strokeRect(MARGIN.left, Math.round(y(value)) + 0.5, right - MARGIN.left, 0);
     }
     for (const curve of curves) {

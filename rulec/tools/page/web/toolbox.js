@@ -28,8 +28,9 @@ export class Toolbox {
     const quantity = named(quantities, this.nudge?.quantity.name);
     this.nudge = quantity ? { ...this.nudge, quantity } : null;
     this.state = renumbered(this.state, this.#rules) || setup.state;
+    const numbered = (_, state) => renumbered(state, this.#rules) === state;
+    if (!this.#rules.states.every(numbered)) this.stroke = null;
     this.#rules = info;
-    this.stroke = null;
   }
 
   strength(quantity) {

@@ -70,6 +70,7 @@ export class Editor {
       [marks, assistance(file)],
       EditorState.languageData.of(() => [{ commentTokens: { line: "//" } }]),
       EditorState.readOnly.of(isLibrary(file)),
+      EditorView.lineWrapping,
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ "aria-label": "Rules" }),
       EditorView.domEventHandlers({ drop: ({ dataTransfer }) => dataTransfer.files.length > 0 }),

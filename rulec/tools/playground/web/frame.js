@@ -11,6 +11,7 @@ import { Overrun, takeRests, watchdog } from "./watchdog.js";
 
 let player = null;
 let scenes; // the lines of each, under the present rules
+let owesReset = false;
 
 /** `start` is for the first build only. `hooks` are { halted, touched, explain, open }. */
 async function show(build, start, hooks) {
@@ -61,6 +62,7 @@ async function carryOn(built, build) {
     isResized ||
     edited.some((param) => param.restarts) ||
     JSON.stringify(build.scenes[scene]) !== JSON.stringify(scenes[scene]);
+  if (build.isDraft) noteResets(world);
   setRules(built, build.setup);
   player.halted = false;
   await player.attempt(() => {
@@ -69,8 +71,21 @@ async function carryOn(built, build) {
     } finally {
       player.describe();
     }
-    if (restarts && !isDrawn()) session.reset();
+    owesReset ||= restarts && !isDrawn();
+    if (build.isDraft || !owesReset) return;
+    owesReset = false;
+    session.reset();
   });
+}
+
+/** A draft has no scenes, so starting one waits for the whole build that follows. */
+function noteResets(draft) {
+  const { reset } = draft;
+  const noted = (scene) => {
+    if (scene === null) reset(null);
+    else owesReset = true;
+  };
+  Object.defineProperty(draft, "reset", { value: noted });
 }
 
 /** Gives the text of every dial. One whose wanted value is refused stays as it is written. */
@@ -99,7 +114,7 @@ function state() {
     scene: start.scene ?? world.scene,
     params: Object.fromEntries(moved.map(({ name }) => [name, params.get(name)])),
     isDrawn: isDrawn(),
-    edit: past.at(-1)?.snapshot,
+    edit: player.tools.stroke ?? past.at(-1)?.snapshot,
   };
 }
 

@@ -1,4 +1,4 @@
-// Links: `#v1.RECORD` or `#v1.RECORD.DRAWING`. They are a stored format: see docs/playground.md.
+// Links: `#v1.RECORD` or `#v1.RECORD.DRAWING`. They are a stored format: see docs/formats.md.
 
 import { piped } from "../../page/web/zip.js";
 import { checked, MOST_TEXT, requireSmall } from "./record.js";

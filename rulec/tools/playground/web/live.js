@@ -19,6 +19,7 @@ export class Live {
   #checked; // and that of the last check, with the file that was shown
   #latest = null; // what the next visit can start with
   #refusal = null; // why the text does not run, where the reason has no place in it
+  #marks = null; // of the last check
   #isBusy = false;
   #isClosed = false;
 
@@ -48,7 +49,10 @@ export class Live {
       try {
         if (this.#built !== source) await this.#build(record);
         if (this.#isCurrent(source)) await this.#check(record, shown);
+        if (this.#isCurrent(source) && this.#latest?.build.isDraft) await this.#complete();
+        if (this.#isCurrent(source)) this.#remember(shown);
       } catch (error) {
+        if (this.#isClosed) break;
         if (error instanceof Stopped) setVerdict("Stopped. Edit the rules to try again.", "bad");
         else this.#refuse(error);
       }
@@ -64,10 +68,12 @@ export class Live {
   async #build(record) {
     this.#refusal = null;
     try {
-      const build = await ask("worlds.build", { main: record.main }, record.files);
+      const isNew = this.#running !== sourceOf(record);
+      const request = { main: record.main, hurry: isNew && this.#stage.isRunning };
+      const build = await ask("worlds.build", request, record.files);
       if (this.#isClosed) return;
+      if (isNew) await this.#run(build, record);
       this.#latest = { build, record, release: RELEASE };
-      if (this.#running !== sourceOf(record)) await this.#run(build, record);
     } catch (error) {
       if (error instanceof Stopped || error instanceof Crashed) throw error;
       if (!error.inRules) this.#refusal = error.message;
@@ -79,7 +85,23 @@ export class Live {
       else this.#refuse(error);
       return;
     }
-    setVerdict("These rules are running.", "good");
+    this.#stage.report();
+  }
+
+  /** Puts the scenes into the rules that are running. */
+  async #complete() {
+    const { record } = this.#latest;
+    const build = await ask("worlds.build", { main: record.main }, record.files);
+    if (this.#isClosed) return;
+    await this.#run(build, record);
+    this.#latest = { ...this.#latest, build };
+  }
+
+  /** This only saves time on the next visit, so a full disk is no matter. */
+  #remember(shown) {
+    if (!work.id || !this.#latest) return;
+    const marks = shown === work.record.main ? this.#marks : null;
+    storeLarge("build", work.id, { ...this.#latest, marks }).catch(() => {});
   }
 
   async #run(build, record) {
@@ -99,11 +121,9 @@ export class Live {
     const { main, files } = record;
     const { findings, ...marks } = await ask("editing.check", { main, file }, files);
     if (!this.#isCurrent(sourceOf(record))) return;
+    this.#marks = marks;
     this.#editor.mark(file, marks);
     showProblems(findings, this.#editor, this.#refusal);
-    if (work.id && this.#latest?.record === record && file === main) {
-      storeLarge("build", work.id, { ...this.#latest, marks }).catch(() => {}); // it only saves time
-    }
     const lines = [...new Set(findings[file]?.map(({ range }) => range.start.line))];
     if (!lines.length) return;
     const fixes = await ask("editing.fixes", { file, lines }, files);

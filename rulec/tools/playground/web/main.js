@@ -12,7 +12,7 @@ import { Live } from "./live.js";
 import { showProblems } from "./problems.js";
 import { sharingActions } from "./sharing.js";
 import { Stage } from "./stage.js";
-import { compiler, setVerdict } from "./status.js";
+import { compiler, setVerdict, stopIfSlow } from "./status.js";
 import { tutorialActions } from "./tutorial.js";
 import { openFiles } from "./uploads.js";
 import { begin, follow, work } from "./work.js";
@@ -36,6 +36,7 @@ async function openAddress() {
   if (id) history.replaceState(null, "", `#work=${id}`);
   live?.close();
   live = null;
+  stopIfSlow();
   const hooks = { open, explain: (cell) => attempt(() => explain(stage, cell)) };
   const own = new Stage({ ...record, drawing }, hooks);
   stage = own;

@@ -1,5 +1,5 @@
 // A piece of work as plain data. Links and the browser's storage both hold it, so a later release
-// must read every version: see docs/playground.md.
+// must read every version: see docs/formats.md.
 
 const VERSION = 1;
 const MOST_FILES = 64;

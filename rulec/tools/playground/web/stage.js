@@ -1,10 +1,11 @@
 // The playground's side of the frame that holds the world, and keeping what the user does there.
 
 import { byId, element, say, write } from "../../page/web/dom.js";
+import { setVerdict } from "./status.js";
 import { storeLarge } from "./storage.js";
 import { change, work } from "./work.js";
 
-const SETTLING = 250; // milliseconds after a touch, by when a stroke has ended
+const SETTLING = 100; // milliseconds after a touch, by when a stroke has ended
 
 export class Stage {
   files = null; // those of the rules that are running, and `main` among them
@@ -16,6 +17,7 @@ export class Stage {
   #build = null;
   #kept; // the edit of the world that storage has
   #timer;
+  #isHalted = false;
 
   /** It takes the place of any other stage. `hooks` are { explain, open }. */
   constructor(start, hooks) {
@@ -47,14 +49,16 @@ export class Stage {
     if (!this.frame.isConnected) return;
     this.#build = build;
     this.cover(null);
+    this.#isHalted = false;
     await this.#api.show(build, this.#start, this.#hooks);
     Object.assign(this, { main, files });
+    this.report();
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#keep(), SETTLING);
   }
 
   retry() {
-    return this.show(this.#build, work.record);
+    return this.show(this.#build, this.files ? this : work.record);
   }
 
   /** A message in place of the world. */
@@ -73,7 +77,16 @@ export class Stage {
     return { seed, scene, params: { ...params }, drawing: isDrawn ? await this.#api.save() : null };
   }
 
+  /** For when the text has no error. */
+  report() {
+    if (!this.frame.isConnected) return;
+    if (this.#isHalted) setVerdict("The world is stopped.", "bad");
+    else setVerdict("These rules are running.", "good");
+  }
+
   #halt() {
+    this.#isHalted = true;
+    this.report();
     const advice = "Make the world smaller, or give each generation less to do.";
     this.cover(`The world took more than a second to answer, so it was stopped. ${advice}`, true);
   }
@@ -87,9 +100,13 @@ export class Stage {
     if (this.frame.isConnected && this.#api.state().edit !== this.#kept) await this.#keep(true);
   }
 
-  /** An example or a link that the user has only looked at is not stored. */
+  /**
+   * An example or a link that the user has only looked at is not stored. Nor is the world of a tab
+   * that only follows the typing in another.
+   */
   async #keep(isEdit = false) {
-    if (!this.frame.isConnected || !this.isRunning || !(work.id || isEdit)) return;
+    const isWanted = isEdit || (work.id && document.hasFocus());
+    if (!isWanted || !this.frame.isConnected || !this.isRunning) return;
     this.#kept = this.#api.state().edit;
     const { drawing, ...settings } = await this.state();
     if (!this.frame.isConnected) return;

@@ -25,6 +25,9 @@ export const compiler = new Compiler(() => {
 
 export const ask = (name, values, files = work.record.files) => compiler.ask(name, files, values);
 
+/** So that other work need not wait behind it. */
+export const stopIfSlow = () => isSlow && compiler.stop();
+
 /** `kind` is "good", "bad" or neither. */
 export function setVerdict(text, kind = "") {
   verdict = { text, kind };
@@ -36,5 +39,6 @@ function show() {
   const busy = isLoading ? "Loading the compiler…" : isSlow && "Working…";
   write("status", busy || verdict.text);
   byId("status").className = busy ? "busy" : verdict.kind;
+  byId("pane-problems").ariaBusy = compiler.waiting.length > 0;
   byId("stop").hidden = !isSlow;
 }

@@ -13,7 +13,8 @@ export const tutorialRecord = () => ({ ...newRecord("world.rules", ""), step: 0 
 follow((isNew) => {
   const { step } = work.record;
   byId("tab-tutorial").parentElement.hidden = step === null;
-  if (isNew) showPane(step === null ? "problems" : "tutorial");
+  if (isNew) byId("tab-problems").checked = true;
+  if (isNew && step !== null) showPane("tutorial");
   if (step !== null && (isNew || step !== shown)) attempt(() => showStep(step));
   shown = step;
 });
