@@ -21,7 +21,8 @@ from rulec.tools.playground.site import build_playground
 _TIME_THE_EDIT = """() => {
     const { document: world, requestAnimationFrame: atFrame } = frames[0];
     let began;
-    addEventListener("beforeinput", () => { began = performance.now(); }, { once: true, capture: true });
+    const begin = () => { began = performance.now(); };
+    addEventListener("beforeinput", begin, { once: true, capture: true });
     window.taken = new Promise((resolve) => {
         const drawn = () => atFrame(() => resolve((performance.now() - began) / 1000));
         new MutationObserver(drawn).observe(world.getElementById("shelves"), { childList: true });

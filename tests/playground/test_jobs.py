@@ -170,10 +170,14 @@ def test_files_are_added_and_a_library_is_read_and_copied(author):
     author.click("Copy it to change it")
     author.write("let broken = nowhere\n", after=True)
     author.sees("problems", re.compile(r"shapes.rules:\d+.*nowhere"))
-    with zipfile.ZipFile(author.download("The rules").path()) as files:
+    zipped = Path(author.download("The rules").path())
+    with zipfile.ZipFile(zipped) as files:
         assert files.namelist() == ["own.rules", "more.rules", "shapes.rules"]
         assert files.read("own.rules").startswith(b'use "shapes.rules"\n')
         assert b"nothing, since" not in files.read("shapes.rules")
+    author.leaving(lambda: author.drop("own.zip", zipped.read_bytes()))
+    expect(author.page.locator("#files .runs")).to_have_text("own.rules")
+    author.sees("files", "more.rulesshapes.rules")
 
 
 def test_the_tutorial_leads_to_rules_that_pass_their_tests(author):

@@ -1,6 +1,7 @@
 // Files that the user drops on the playground, or chooses.
 
 import { say } from "../../page/web/dom.js";
+import { unzip } from "../../page/web/zip.js";
 import { openAsNew } from "./addresses.js";
 import { showSide } from "./controls.js";
 import { base64Of, blobIn } from "./link.js";
@@ -10,15 +11,33 @@ import { changeFiles, work } from "./work.js";
 
 const LARGEST_PATTERN = 16 << 20; // bytes
 
+const isRules = ({ name }) => /\.rules(\.txt)?$/i.test(name) && !name.startsWith("__MACOSX/");
+
 export async function openFiles(stage, files) {
   if (!files.length) return;
-  const rules = files.filter(({ name }) => /\.rules(\.txt)?$/i.test(name));
+  const rules = files.filter(isRules);
+  const [first] = [...rules, ...files];
   try {
-    await (rules.length ? openRules(rules) : openWorld(stage, files[0]));
+    if (rules.length) await openRules(rules);
+    else if (/\.zip$/i.test(first.name)) await openRules(await rulesIn(first));
+    else await openWorld(stage, first);
   } catch (error) {
-    const [{ name }] = rules.length ? rules : files;
-    say(`Cannot open ${name}: ${error.message.replace(`${name}: `, "")}`);
+    say(`Cannot open ${first.name}: ${error.message.replace(`${first.name}: `, "")}`);
   }
+}
+
+async function rulesIn(zip) {
+  const tooBig = new Error("it holds more than 1 MiB of rules");
+  if (zip.size > 4 * MOST_TEXT) throw tooBig;
+  let entries;
+  try {
+    entries = unzip(new Uint8Array(await zip.arrayBuffer())).filter(isRules);
+  } catch (cause) {
+    throw new Error("it is damaged or cut short", { cause });
+  }
+  if (!entries.length) throw new Error("it holds no .rules file");
+  if (entries.reduce((sum, { size }) => sum + size, 0) > 4 * MOST_TEXT) throw tooBig;
+  return Promise.all(entries.map(async ({ name, read }) => new File([await read()], name)));
 }
 
 /** They join the open work if it asks for them by `use`, and are otherwise new work. */
