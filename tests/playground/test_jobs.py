@@ -301,9 +301,9 @@ def test_on_a_phone_the_editor_and_the_world_take_turns(author):
 
 
 def test_rules_that_take_too_long_are_stopped_and_the_editor_answers(author):
-    slow = "pass all repeat 64 { rule r { [*] if count(sand, moore(9)) < random(0..99) -> sand } }"
+    slow = "pass all repeat 64 { rule r { [*] if sum(sin(x * dx + dy), moore(9)) < random() -> sand } }"
     fast = TANK[: TANK.index("rule fall")]
-    world = author.open(fast.replace("20 x 10", "2000 x 2000") + slow)
+    world = author.open(fast.replace("20 x 10", "700 x 700") + slow)
     world.click("Step")
     author.sees("cover", "so it was stopped")
     author.write(fast + slow + '\ntest "endless" { given "s" after 1000000 "s" }')

@@ -28,7 +28,7 @@ class EventLog:
     def add(self, runs: list[Numbers]) -> None:
         """Note one more generation."""
         rows = np.concatenate([self._rows[0], *runs])
-        self.last = np.bincount(rows[:, 3], minlength=len(self.last)).tolist()
+        self.last = np.bincount(rows[:, 3].astype(np.intp), minlength=len(self.last)).tolist()
         self._counts = [a + b for a, b in zip(self._counts, self.last, strict=True)]
         self._age += 1
         if self._room and len(rows):

@@ -185,7 +185,7 @@ class _Settlement:
             hopeful[askers[self.touched[cells]]] = False
         if not hopeful.any():
             return
-        rank, best = self.view.ranks().ravel(), np.full(self.size, -1)
+        rank, best = self.view.ranks().ravel(), np.full(self.size, -1, np.int64)
         # If the offsets are equal too, a cell's own proposal wins.
         standings = [_standing(rank[a], dx, dy) + (a == cells) for a, cells, dx, dy in claims]
         for (askers, cells, _, _), standing in zip(claims, standings, strict=True):
