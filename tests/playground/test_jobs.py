@@ -135,6 +135,9 @@ def test_the_editor_knows_the_language(author):
     author.page.get_by_role("option", name="sand").click()
     author.click("Format")
     expect(author.editor.locator(".cm-line").nth(9)).to_have_text(re.compile("^conserve sand$"))
+    author.press("Control+End")
+    author.page.keyboard.type("pass p {\n// inside\n}")
+    assert author.editor.locator(".cm-line").all_text_contents()[-2:] == ["    // inside", "}"]
 
 
 def test_tests_explaining_and_the_plot(author):
@@ -301,7 +304,8 @@ def test_on_a_phone_the_editor_and_the_world_take_turns(author):
 
 
 def test_rules_that_take_too_long_are_stopped_and_the_editor_answers(author):
-    slow = "pass all repeat 64 { rule r { [*] if sum(sin(x * dx + dy), moore(9)) < random() -> sand } }"
+    costly = "sum(sin(x * dx + dy), moore(9)) < random()"
+    slow = f"pass all repeat 64 {{ rule r {{ [*] if {costly} -> sand }} }}"
     fast = TANK[: TANK.index("rule fall")]
     world = author.open(fast.replace("20 x 10", "700 x 700") + slow)
     world.click("Step")

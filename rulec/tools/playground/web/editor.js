@@ -1,7 +1,7 @@
 // CodeMirror, as a view of the work's files. Each file has its own cursor and its own undo.
 
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { bracketMatching, indentService, indentUnit } from "@codemirror/language";
+import { bracketMatching, indentOnInput, indentService, indentUnit } from "@codemirror/language";
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
@@ -18,11 +18,15 @@ import { marks, setMarks } from "./marks.js";
 import { changeOf, spanOf } from "./places.js";
 import { changeFiles, follow, isLibrary, showFile, textOf, work } from "./work.js";
 
-/** As the line before, and one step more after a `{`. */
+/** As the line before, with one step more after a `{` and one less at a `}`. */
 const indenting = indentService.of((context, offset) => {
-  const { text, from } = context.lineAt(offset, -1);
-  return context.lineIndent(from, -1) + (text.trimEnd().endsWith("{") ? context.unit : 0);
+  const isNewLine = context.simulatedBreak === offset;
+  const { text, from } = context.lineAt(isNewLine ? offset : Math.max(offset - 1, 0), -1);
+  const steps = /\{\s*$/.test(text) - /^\s*\}/.test(context.textAfterPos(offset));
+  return Math.max(context.lineIndent(from, -1) + steps * context.unit, 0);
 });
+
+const LANGUAGE = { commentTokens: { line: "//" }, indentOnInput: /^\s*\}$/ };
 
 export class Editor {
   view = new EditorView({ parent: byId("editor") });
@@ -66,9 +70,9 @@ export class Editor {
     const extensions = [
       this.#extensions,
       [lineNumbers(), lintGutter(), history(), drawSelection(), highlightActiveLine()],
-      [bracketMatching(), indentUnit.of("    "), indenting, keymap.of(keys)],
+      [bracketMatching(), indentUnit.of("    "), indenting, indentOnInput(), keymap.of(keys)],
       [marks, assistance(file)],
-      EditorState.languageData.of(() => [{ commentTokens: { line: "//" } }]),
+      EditorState.languageData.of(() => [LANGUAGE]),
       EditorState.readOnly.of(isLibrary(file)),
       EditorView.lineWrapping,
       EditorView.darkTheme.of(true),

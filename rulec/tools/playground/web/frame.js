@@ -134,7 +134,8 @@ window.stage = {
   state: () => player && state(),
   save: () => saveWorld(player.session),
   picture: () => {
-    player.picture.draw(player.session.world); // on a phone, the world may be out of sight
+    // On a phone, the world may be out of sight and not yet drawn.
+    player.picture.draw(player.session.world, player.camera);
     return player.picture.png();
   },
   pause: () => player.attempt(() => Object.assign(player.session, { running: false })),

@@ -7,7 +7,7 @@ import { ask, setVerdict } from "./status.js";
 import { storeLarge } from "./storage.js";
 import { work } from "./work.js";
 
-const PAUSE = 20; // milliseconds in which edits count as one
+const PAUSE = 4; // milliseconds in which edits count as one
 
 export const sourceOf = ({ main, files }) => JSON.stringify([main, files]);
 
