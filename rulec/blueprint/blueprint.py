@@ -12,7 +12,6 @@ from rulec import ir
 from rulec.analysis import reach
 from rulec.analysis.boxes import needs_every_cell, obstacle_to_stepping
 from rulec.analysis.watches import Event
-from rulec.base.errors import RulecError
 from rulec.base.tuning import Tuning
 from rulec.blueprint.colours import gradient_table, palette_fields
 from rulec.blueprint.grids import Layout, add_grid, layout_of
@@ -219,8 +218,6 @@ class Blueprint:
 
     def totals(self, segment: Segment, **more: Word) -> Fields:
         """With `more` fields of the Census."""
-        if more and self.program.events:
-            raise RulecError("rules that `emit` cannot be built")
         (wholes, reals), found = summed(self.program), {}
         census: Fields = {"wholes": len(wholes), "reals": len(reals), **more}
         if wholes or reals:

@@ -34,6 +34,11 @@ static void dump(w_world *world) {
     for (int n = 0; n < W_PARAMS; n++) numbers[1 + n] = w_param(world, n);
     must(w_measures(world, numbers + 1 + W_PARAMS));
     fwrite(numbers, sizeof numbers, 1, stdout);
+    int64_t counts[1 + W_EVENTS];
+    must(w_event_counts(world, counts));
+    fwrite(counts, 8, W_EVENTS, stdout);
+    static w_event events[W_MOST_EVENTS];
+    fwrite(events, sizeof *events, w_events(world, events, W_MOST_EVENTS), stdout);
 }
 
 static void edit(w_world *world) {

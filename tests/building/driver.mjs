@@ -31,6 +31,8 @@ const orders = {
     if (grains) write(Float64Array.from(grains));
     write(world.rgba());
     write(Float64Array.of(generation, ...Object.values(params), ...Object.values(world.measures())));
+    const rows = world.events().map(({ name, generation, x, y }) => [generation, y, x, info.events.indexOf(name)]);
+    write(BigInt64Array.from([Object.values(world.eventCounts()), ...rows].flat(), BigInt));
   },
 };
 

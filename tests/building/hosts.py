@@ -4,6 +4,7 @@ import platform
 import subprocess
 import warnings
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -168,6 +169,9 @@ class Script:
         measures = (np.float32(v) if isinstance(v, float) else v for v in world.measures().values())
         numbers = [world.generation, *world.params.values(), *measures]
         self._expect("generation, params and measures", np.array([*map(float, numbers)]))
+        names, counts = self.program.events, list(world.event_counts().values())
+        rows = [(e.generation, e.y, e.x, names.index(e.name)) for e in world.events()]
+        self._expect("events", np.array([*counts, *chain(*rows)], np.int64))
         self._note("dump")
 
     def check(self, command):

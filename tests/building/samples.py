@@ -101,7 +101,34 @@ SURVEYS = """
     init { fill 55% rock | clay }
 """
 
+EVENTS = """\
+size 70 x 20
+grid hex
+edges extend, wrap
+field (vx, vy) in -3..3
+layer damp in 0.0..9.0
+state air black
+state bug grainy blue red
+state leaf brown
+let patch = sum(1, region(at(0, 0)))
+measure balance = total(step) - total(bite) + total(damp)
+rule crawl mirror {
+    [bug] if chance(50%) let (i, j) = best(patch + damp, hex)
+    -> move (i, j) with vx = i, vy = j emit step
+}
+rule hatch {
+    [leaf] *; * * if chance(20%) let (i, j) = pick(damp)
+    -> { [new bug with vx = i] at(0, 1); [with damp = patch(j, 0)] at(0, 0) } emit bite
+}
+rule rest { [bug] -> 10%: leaf -> 10%: emit bite -> 30%: swap (1, 0) emit step }
+init {
+    fill 50% bug | leaf
+    fill with damp = 9 * random()
+}
+"""
+
 SAMPLES = {
+    "events": partial(Launch, EVENTS, "events.rules"),
     "surveys": partial(Launch, SURVEYS, "surveys.rules"),
     "tuned": lambda: TUNED,
     "looks": partial(Launch, LOOKS, "looks.rules"),

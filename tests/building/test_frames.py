@@ -24,9 +24,9 @@ from tests.sampling import either
 from tests.worlds import GLIDER_RLE
 
 ALWAYS = {
-    "node": """tuned looks states/60 states/256 bundled/sand bundled/life bundled/gray-scott
+    "node": """tuned events looks states/60 states/256 bundled/sand bundled/life bundled/gray-scott
         bundled/percolation hexagons surveys widths any/0 quiet/0 quantities/0""",
-    "c": "tuned states/256 bundled/life",
+    "c": "tuned events states/256 bundled/life",
     "arm64": "tuned states/256 bundled/life movers/0",
 }
 # The processors that take the other versions of an x86-64 library's kernels.

@@ -13,7 +13,17 @@ from rulec.blueprint.blueprint import WORK_OUT, WORK_OUT_MEASURES, Blueprint, Fi
 from rulec.blueprint.scenes import Line, Scene, file_name, placed, scene_of
 from rulec.blueprint.segment import Address, Kernel, Segment
 from rulec.engines.choice import fresh_plan
-from rulec.kernels.runtime import drawing, edits, host, painting, params, scenes, setup, shapes
+from rulec.kernels.runtime import (
+    drawing,
+    edits,
+    events,
+    host,
+    painting,
+    params,
+    scenes,
+    setup,
+    shapes,
+)
 from rulec.kernels.runtime.records import DRAWING, VALUES, World
 from rulec.kir.expressions import Expression, cast, operation
 from rulec.kir.language import Doubles
@@ -37,7 +47,7 @@ EXPORTS: tuple[Any, ...] = (
     *(host.width, host.height, host.generation, host.seed, host.set_clock),
     *(host.read_cells, edits.write_cells, edits.read_quantity, edits.write_quantity),
     *(painting.paint_line, painting.flood, shapes.cover_line, shapes.cover_flood),
-    *(host.params, params.set_params),
+    *(host.params, params.set_params, events.read_events, events.count_events),
 )
 
 
@@ -67,7 +77,7 @@ class Contents:
         self.segment = segment = Segment()
         program, totals = self.program, sum(map(len, summed(self.program)))
         self._row, self._results = (
-            segment.room(len(program.states) + totals),
+            segment.room(len(program.states) + totals + len(program.events)),
             segment.room(len(program.measures)),
         )
         census: Fields = {
@@ -132,6 +142,8 @@ class Contents:
         wholes, reals = summed(program)
         for place, total in enumerate([*wholes, *reals], len(program.states)):
             yield total, row[place] if total in wholes else cast("f32", cast(Doubles, row)[place])
+        for event in range(len(program.events)):
+            yield ir.Emitted(event), row[len(program.states) + len(wholes) + len(reals) + event]
         for node in ir.walk(*(each.value for each in program.measures)):
             if isinstance(node, ir.Total) and node.counted is not None:
                 yield (

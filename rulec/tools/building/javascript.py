@@ -84,6 +84,7 @@ def _info(contents: Contents) -> dict[str, Any]:
         ],
         "scenes": [each.name for each in contents.scenes],
         "measures": [each.name for each in program.measures],
+        "events": program.events,
         "quantities": [
             {"name": q.name, "kind": q.kind, "real": q.is_real, "low": q.low, "high": q.high}
             for q in program.quantities

@@ -12,6 +12,7 @@ from rulec.tools.building.contents import Contents
 from rulec.tools.building.linking import PREFIX, link, require_linker
 from rulec.tools.building.outputs import host_file, require_replaceable
 from rulec.tools.building.platforms import Platform
+from rulec.world.events import MOST_LISTED
 
 _CONSTANTS = "/* The world's own constants. */"
 
@@ -46,12 +47,14 @@ def _constants(contents: Contents, prefix: str) -> str:
     settings = {"WIDTH": program.size[0], "HEIGHT": program.size[1]}
     lines += [f"#define {prefix}{name} {value}" for name, value in settings.items()]
     lines += [] if contents.seed is None else [f"#define {prefix}SEED {contents.seed}ull"]
+    lines.append(f"#define {prefix}MOST_EVENTS {MOST_LISTED}  /* that one step lists */")
     named = {
         ("STATE", "STATES"): [each.name for each in program.states],
         ("SCENE", "SCENES"): [each.name or "unnamed" for each in contents.scenes],
         ("QUANTITY", "QUANTITIES"): [each.name for each in program.quantities],
         ("PARAM", "PARAMS"): [each.name for each in program.params],
         ("MEASURE", "MEASURES"): [each.name for each in program.measures],
+        ("EVENT", "EVENTS"): list(program.events),
     }
     for (kind, plural), names in named.items():
         members = [f"    {prefix}{kind}_{name}," for name in _distinct(names)]

@@ -74,6 +74,7 @@ def _contents_text(contents: Contents, targets: Sequence[Target]) -> tuple[str, 
     for name in ("states", "scenes", "quantities", "params", "measures"):
         named = getattr(contents if name == "scenes" else program, name)
         lines.append(_array(f"char *const {name}[]", [*(_literal(n.name) for n in named), "0"]))
+    lines.append(_array("char *const events[]", [*map(_literal, program.events), "0"]))
     return "\n".join([*prototypes, *lines, ""]), list(units)
 
 

@@ -156,6 +156,14 @@ NAME_error NAME_measures(NAME_world *world, double *values) {
     return WITH(values, DO(measures, (Word)values));
 }
 
+int NAME_events(NAME_world *world, NAME_event *list, int room) {
+    return world ? RT_read_events(WORLD, (Word)list, list ? room : 0) : 0;
+}
+
+NAME_error NAME_event_counts(const NAME_world *world, int64_t *counts) {
+    return WITH(counts, DO(count_events, (Word)counts));
+}
+
 double NAME_param(const NAME_world *world, int param) {
     if (!world || !IS_BELOW(param, COUNT(params))) return __builtin_nan("");
     return ((const double *)RT_params(WORLD))[param];
@@ -175,3 +183,4 @@ const char *NAME_scene_name(int n) { return NAMED(scenes, n); }
 const char *NAME_quantity_name(int n) { return NAMED(quantities, n); }
 const char *NAME_param_name(int n) { return NAMED(params, n); }
 const char *NAME_measure_name(int n) { return NAMED(measures, n); }
+const char *NAME_event_name(int n) { return NAMED(events, n); }

@@ -79,6 +79,14 @@ export declare class World {
   /** The value of each `measure` of the rules. */
   measures(): Record<string, number>;
 
+  /**
+   * What the rules emitted in the last `step`, by generation, then by row and by column. Only the
+   * first 65,536 are listed. The generation is that which the world had reached once it had happened.
+   */
+  events(): { name: string; generation: number; x: number; y: number }[];
+  /** How often each event happened in the last `step`, whether or not it is listed. */
+  eventCounts(): Record<string, number>;
+
   /** 35% is 0.35. */
   param(name: string): number;
   setParam(name: string, value: number): void;
@@ -100,6 +108,7 @@ export declare const info: {
   /** A scene without a name is "". */
   readonly scenes: readonly string[];
   readonly measures: readonly string[];
+  readonly events: readonly string[];
   readonly quantities: readonly {
     name: string;
     kind: "field" | "layer";

@@ -74,6 +74,16 @@ RULEC_API NAME_error NAME_write_quantity(NAME_world *world, int quantity, int x,
 /* A value for every measure. */
 RULEC_API NAME_error NAME_measures(NAME_world *world, double *values);
 
+/* The generation is that which the world had reached once the event had happened. */
+typedef struct {
+    int64_t generation, y, x, event;
+} NAME_event;
+/* Writes the first `room` events of the last step: by generation, then by row and by column.
+ * It gives how many are listed, which is at most MOST_EVENTS above, and may be more than `room`. */
+RULEC_API int NAME_events(NAME_world *world, NAME_event *list, int room);
+/* How often each event happened in the last step, whether or not it is listed. */
+RULEC_API NAME_error NAME_event_counts(const NAME_world *world, int64_t *counts);
+
 /* 35% is 0.35. NaN if there is no such param. */
 RULEC_API double NAME_param(const NAME_world *world, int param);
 RULEC_API NAME_error NAME_set_param(NAME_world *world, int param, double value);
@@ -86,6 +96,7 @@ RULEC_API const char *NAME_scene_name(int scene);
 RULEC_API const char *NAME_quantity_name(int quantity);
 RULEC_API const char *NAME_param_name(int param);
 RULEC_API const char *NAME_measure_name(int measure);
+RULEC_API const char *NAME_event_name(int event);
 
 #ifdef __cplusplus
 }

@@ -330,6 +330,23 @@ export function define(description, runtime, packed, imports = {}) {
       return Object.fromEntries(info.measures.map((name, n) => [name, values[n]]));
     }
 
+    events() {
+      const count = Number(this.#call("read_events", 0, 0));
+      const rows = this.#read(BigInt64Array, new BigInt64Array(4 * count), (place) =>
+        this.#call("read_events", place, count),
+      );
+      return Array.from({ length: count }, (_, n) => {
+        const [generation, y, x, number] = Array.from(rows.subarray(4 * n, 4 * n + 4), Number);
+        return { name: info.events[number], generation, x, y };
+      });
+    }
+
+    eventCounts() {
+      const counts = new BigInt64Array(info.events.length);
+      this.#read(BigInt64Array, counts, (place) => this.#do("count_events", place));
+      return Object.fromEntries(info.events.map((name, n) => [name, Number(counts[n])]));
+    }
+
     #values(number, where) {
       const [box, count] = this.#box(where);
       const { kind, real } = quantities[number];
