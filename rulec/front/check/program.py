@@ -13,6 +13,7 @@ from rulec.front.check.names.defines import Defines
 from rulec.front.check.names.scope import Property, Scope
 from rulec.front.check.proofs.conservation import broken_by_changes, broken_by_policy
 from rulec.front.check.proofs.empty_space import leaks, leaks_in_test
+from rulec.front.check.proofs.forbidden import check_forbidden
 from rulec.front.check.statements.passes import check_passes
 from rulec.front.check.statements.scenes import Scenes
 from rulec.front.check.statements.settings import Settings, check_settings, is_hex
@@ -56,6 +57,7 @@ def _without_tests(
 ) -> tuple[ir.Program, Tests]:
     scope.is_hex = is_hex(scope, files)
     declare_all(scope, files, defines, own)
+    check_forbidden(scope, files.statements)
     measures = _try_lets(scope)
     settings = Settings()
     for file in files.parsed:

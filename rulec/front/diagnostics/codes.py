@@ -41,6 +41,7 @@ ERRORS = {
     "bad-scene": "A fill with no state to choose, or a drawing that does not fit.",
     "bad-test": "A test whose lines do not fit together.",
     "fills-the-plane": "Under edges infinite, a rule can change a wholly empty region.",
+    "forbidden": "A state is in a set that a forbid rules out.",
     "not-conserved": "A change or the conflict policy can break a conserve promise.",
 }
 

@@ -262,6 +262,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "neighbourhood": lambda span, name, *offsets: tree.Neighbourhood(span, name, offsets),
     "offset": tree.Offset,
     "conserve": lambda span, *sets: tree.Conserve(span, sets),
+    "forbid": tree.Forbid,
     "union": partial(_combined, "|"),
     "meet": partial(_combined, "&"),
     "member": tree.Member,

@@ -24,7 +24,7 @@ RESERVED = (_NAMING | SETTINGS).union(
 )
 DECLARING = _DECLARING | {"let", "property", "field", "layer", "measure"}
 NAMING = DECLARING | _NAMING
-STATEMENTS = NAMING | SETTINGS | {"use", "grid", "conserve", "shade", "test"}
+STATEMENTS = NAMING | SETTINGS | {"use", "grid", "conserve", "forbid", "shade", "test"}
 LINE_WORDS = STATEMENTS | {"send", "fill", "draw", "given", "after", "within", "if", "->"}
 
 _LONGEST_RESCAN = 200  # of a word with stray characters in it; a longer one is a single token

@@ -341,6 +341,12 @@ class Conserve(Node):
     sets: tuple[States, ...]
 
 
+class Forbid(Node):
+    span: Span
+    states: States
+    reason: Quoted
+
+
 class Cell(Node):
     span: Span
     states: States
@@ -473,7 +479,7 @@ class Test(Node):
 
 Declaration: TypeAlias = Param | Let | Property | Measure | Quantity | State | Class | Neighbourhood
 Statement: TypeAlias = (
-    Use | Setting | Declaration | Conserve | Shade | Rule | Pass | Scene | Test | Broken
+    Use | Setting | Declaration | Conserve | Forbid | Shade | Rule | Pass | Scene | Test | Broken
 )
 
 

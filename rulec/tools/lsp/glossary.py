@@ -70,6 +70,7 @@ KEYWORDS = {
     "layer": "`layer elevation in 0..9000` declares a number that stays with each place.",
     "measure": "`measure warmth = total(heat)` names a number of the whole world.",
     "shade": "`shade metal by heat in 400..1500: own red white` colours states by a number.",
+    "forbid": '`forbid solid & liquid: "choose one"` makes each state of a set an error.',
     "by": "In `shade`, the number that picks a colour from the gradient.",
     "grainy": "A particle keeps its choice of colour as it moves.",
     "like": "`like water` takes the items of that state's block, under this block's own.",

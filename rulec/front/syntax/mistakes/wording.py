@@ -22,6 +22,7 @@ EXAMPLES = {
     "neighbourhood": "neighbourhood sides = (-1, 0) (1, 0)",
     "neighborhood": "neighborhood sides = (-1, 0) (1, 0)",
     "conserve": "conserve sand, water | ice",
+    "forbid": 'forbid solid & liquid: "choose one class"',
     "rule": "rule fall { [sand] -> move (0, 1) }",
     "pass": "pass gravity { rule ... }",
     "repeat": "pass spread repeat 4 { rule ... }",
