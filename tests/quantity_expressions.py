@@ -195,6 +195,10 @@ class QuantityExpressions(Expressions):
             return self._total(part)
         if not self.infinite and self.maybe(0.3):
             area = "region(at(0, 0))"
+        elif self.maybe(0.3):
+            members = self.common(empty=not self.infinite).text
+            number = self.rng.choice(("1", "clamp(level, 0, 2)", "count(at(0, 0), vonneumann) / 2"))
+            area = f"region(if at(0, 0) is {members} then {number} else 0)"
         if more and self.maybe(0.4):
             return Number(f"count({self.common().text}, {area})", self._some((0, 1, 1, 2, 5, 20)))
         text, samples = self._anywhere(part)

@@ -195,6 +195,7 @@ class Region:
     body: Node  # without `dx`, `dy` and `Own`, except inside an `Over` of its own
     states: StateSet
     alike: bool = False  # then cells join only if they hold the same state
+    key: Node | None = None  # from 0 to 255: cells join only if it is the same, and is not 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -349,6 +350,8 @@ def children(node: Node) -> tuple[Node, ...]:
             return (inner,)
         case Chance(_, probability):
             return () if isinstance(probability, Fraction) else (probability,)
+        case Region(key=key) if key:
+            return node.body, key
         case Over() | Choice() | Own() | Region() | Total():
             return (node.body,)
         case _ if isinstance(node, Leaf):
@@ -369,6 +372,8 @@ def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
             return Noise(slot, change(scale))
         case Chance(slot, probability):
             return node if isinstance(probability, Fraction) else Chance(slot, change(probability))
+        case Region(key=key) if key:
+            return replace(node, body=change(node.body), key=change(key))
         case Over() | Choice() | Own() | Region() | Total():
             return replace(node, body=change(node.body))
         case _ if isinstance(node, Leaf):

@@ -81,6 +81,7 @@ class Membership(NamedTuple):
 
     states: ir.StateSet
     alike: bool
+    key: ir.Node | None
     outsider: int
     keys: Plane
     pieces: Plane

@@ -176,6 +176,7 @@ def _spelt(program: ir.Program, node: ir.Node) -> str | None:
         case ir.Region(operator, body, states, alike):
             function = "count" if operator == "+" and _counted(body) else _JOINS[operator]
             cells = "at(0, 0)" if alike else name_states(program, states)
+            cells = _body(program, node.key) if node.key else cells
             return f"{function}({_body(program, body)}, region({cells}))"
         case ir.Total(body, "+"):
             return f"total({_body(program, body)})"

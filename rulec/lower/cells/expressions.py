@@ -308,7 +308,7 @@ class Expressions(Arithmetic):
             size = self.body.let(call(language.as_real, call(abs, joined)))
             joined = where(joined < 0, -size, size)
         alone = cast(type, self.fitted(plain_value(node.body), type))
-        value = where(self.value(ir.Is(ir.HERE, node.states)), joined, alone)
+        value = where(pieces.ne(0), joined, alone)
         return where(self._inside(self._origin), value, 0)
 
 

@@ -52,7 +52,7 @@ class Lowering:
         places = {} if program.edges.infinite else dict.fromkeys("xy", (0, ir.MAX_CELLS))
         self.known = Knowledge(program.every_state, variables=places)
         self.table_room = 0
-        self._memberships: dict[tuple[ir.StateSet, bool], Membership] = {}
+        self._memberships: dict[tuple[ir.StateSet, bool, ir.Node | None], Membership] = {}
 
     def begin(self, number: int) -> None:
         """Start on a pass. Its code must not depend on what other passes needed."""
@@ -75,8 +75,8 @@ class Lowering:
         return self.shared(("answer", node), lambda: self.reserve(0))
 
     def membership(self, node: ir.Region) -> Membership:
-        """Every pass shares it. A member's key is 1 or, where states are kept apart, its state."""
-        if (name := (node.states, node.alike)) not in self._memberships:
+        """Every pass shares it. A member's key is the region's, or its state, or else 1."""
+        if (name := (node.states, node.alike, node.key)) not in self._memberships:
             others = ir.members(self.program.every_state & ~node.states)
             outsider = min(others, default=-1) if node.alike else 0
             keys = self.storage.add(f"keys_{len(self._memberships)}", "u8")

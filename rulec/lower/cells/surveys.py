@@ -107,7 +107,10 @@ def _of_regions(
         body.store(plane, new)
 
     is_member = body.let(cast("mask", values.value(ir.Is(ir.HERE, members.states))))
-    key = cast("u8", values.value(ir.Read(ir.HERE)) if members.alike else 1)
+    joiner = members.key or (ir.Read(ir.HERE) if members.alike else ir.ONE)
+    key = cast("u8", values.value(joiner))
+    if members.key:
+        is_member = body.let(is_member & key.ne(0))
     key = where(is_member, key, members.outsider) if members.outsider >= 0 else key
     renew(members.keys, body.let(key), inside, regions.KEYS_CHANGED)
     with body.when(any_lane(cells := body.let(inside & is_member))):

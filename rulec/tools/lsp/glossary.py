@@ -148,6 +148,7 @@ AREAS = {
     "hex": "`moore` without north-east and south-west. `hex(r)` is the hexagon of radius r.",
     "disc": "`disc(r)` is the cells within the distance r, without this one.",
     "region": "`region(SET)` is this cell, and all that cells of the set join to it. "
-    "With `at(0, 0)` for the set, they are the cells of its own state.",
+    "With `at(0, 0)` for the set, they are the cells of its own state. "
+    "With a number, they are those where it is the same, and is not 0.",
     "world": "`least(E, world)` and `most(E, world)` take in every cell.",
 }

@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from rulec import ir
+from rulec.analysis.intervals import Knowledge
 from rulec.analysis.reach import extent
 from rulec.front.check.expressions import sets
 from rulec.front.check.expressions.cells import constant_offset, within_reach
@@ -17,6 +18,7 @@ from rulec.front.syntax import limits, tree
 class Region(NamedTuple):
     states: ir.StateSet
     alike: bool = False
+    key: ir.Node | None = None
 
 
 class World:
@@ -118,6 +120,14 @@ def _is_neighbourhood(checker: Checker, name: tree.Name) -> bool:
 
 
 def _region(checker: Checker, written: tree.Argument) -> Region | None:
+    node, frame = checker.resolved(written)
+    symbol = checker.scope.peek(node.text) if isinstance(node, tree.Name) else None
+    is_quantity = symbol is not None and symbol.kind in ("field", "layer")
+    if is_quantity or (node and checker.within(frame, sets.is_state_expression, checker, node)):
+        place = checker.place.anywhere("a region", checker.scope.states.every)
+        value = checker.within(place, checker.value, written)
+        if value is None or isinstance(value, ir.Node):
+            return value and _keyed_region(checker, value, written)
     sought, known = sets.sought(checker, written), checker.place.known
     if sought is None or isinstance(sought, int):
         return None if sought is None else Region(sought)
@@ -125,6 +135,33 @@ def _region(checker: Checker, written: tree.Argument) -> Region | None:
         # Only the regions of the states that the cell can hold need be found.
         states = known.held(ir.HERE) if known else checker.scope.states.every
         return Region(states, alike=states.bit_count() > 1)
-    cause = "a region is of a constant set, or of the cell's own state"
+    cause = "a region is of a constant set, of the cell's own state, or of a number"
     checker.error("not-constant", written.span, cause, "name a set, or write `region(at(0, 0))`")
     return None
+
+
+def _keyed_region(checker: Checker, key: ir.Node, written: tree.Argument) -> Region | None:
+    every = checker.scope.states.every
+    if ir.kind_of(key) != "whole":
+        cause = (
+            f"a region is of a set or of a whole number, and {quoted(written.span.text)} is neither"
+        )
+        fix = "use `round` for a real, and `if C then 1 else 0` for a condition"
+        checker.error("type-mismatch", written.span, cause, fix)
+        return None
+    # All passes share the regions of one number, and find them again only where cells change.
+    clocks = ir.TIME, ir.Variable("run"), ir.LOOP_RUN
+    if any(node in clocks or isinstance(node, ir.Moved | ir.Global) for node in ir.walk(key)):
+        cause = "a region's number cannot use `t`, `run`, `moved`, a total or another region"
+        checker.error("not-available", written.span, cause, "store it in a layer first")
+        return None
+    low, high = Knowledge(every).bounds(key)
+    if low < 0 or high > 255:
+        cause = f"a region's number must be in 0..255, and this one may be in {low}..{high}"
+        checker.error("bad-range", written.span, cause, "hold it there with `clamp`")
+        return None
+    members = (1 << state for state in ir.members(every))
+    states = sum(
+        one for one in members if Knowledge(every).narrowed([(ir.HERE, one)]).bounds(key)[1]
+    )
+    return Region(states, key=key)

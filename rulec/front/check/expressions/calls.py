@@ -46,7 +46,10 @@ def named(checker: Checker, node: tree.Name | tree.Call, wanted: Wanted) -> Valu
     if isinstance(local, Let):
         local.uses.append(name.span)
         return lets.use(checker, local, node)
-    if symbol := checker.scope.declared(name):
+    symbol = checker.scope.declared(name)
+    # A state cannot be called, so a material named `log` leaves the logarithm alone.
+    is_function = isinstance(node, tree.Call) and name.text in built_ins.FORMS
+    if symbol and not (is_function and symbol.kind == "state"):
         checker.scope.note_use(symbol, name)
         return _declared(checker, symbol, node)
     if name.text not in built_ins.NAMES:

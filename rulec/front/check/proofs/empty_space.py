@@ -55,6 +55,8 @@ def _endless(span: Span, expressions: Iterable[ir.Node], counts: bool = False) -
         if isinstance(node, ir.Region) and node.states & ir.ONLY_EMPTY:
             cause = f"a region whose set holds the empty state has no end, {_FORBIDDEN}"
             fix = "leave the empty state out of the " + ("rule's own cell" if node.alike else "set")
+            if node.key:
+                fix = "make its number 0 there, as in `if at(0, 0) is !air then n else 0`"
             yield Problem("fills-the-plane", span, cause, fix)
             return
         if isinstance(node, ir.Total) and _empty_space().bounds(node.body) != (0, 0):
