@@ -52,3 +52,14 @@ def test_merged_rules(names):
     assert sum(isinstance(rule, Merged) for rule in merged(checked, checked.rules)) >= 2
     for seed in range(4):
         assert_agrees(text, "bytes", seed=seed, tuning=SMALL_TILES)
+
+
+def test_counts_that_are_answered_without_counting():
+    tests = ["> 0", "== 0", "in 0..2", "in 1..8", "in 2..3", "< 1", ">= 3", "!= 0", "<= 8"]
+    rules = [
+        f"rule r{n} {{ [s] if count(s[{n}] | s[{n + 3}]) {test} and count(s[{n + 1}]) in {n % 2}..1"
+        f" and chance(30%) -> s[(level + {n}) % 12] }}"
+        for n, test in enumerate(tests)
+    ]
+    text = "\n".join(["size 70 x 9", "state s[0..11] black white", *rules])
+    assert "nearby" in assert_agrees(text, "bytes").engine.plan.source

@@ -306,6 +306,7 @@ class _Function:
         linkage = source.__dict__.get("linkage")
         if linkage == "outline":
             self.llvm.attributes.add("noinline")
+            self.llvm.attributes.add("cold")  # so that callers keep their registers on other paths
         elif linkage == "inline" or any(
             isinstance(k, VectorType | types.BaseTuple) for k in (self.result, *arguments)
         ):

@@ -19,6 +19,7 @@ from rulec.kir.statements import Body, Function, Jump
 from rulec.lower.cells import pictures
 from rulec.lower.cells.expressions import POSSIBLE, Expressions
 from rulec.lower.cells.lowering import Lowering
+from rulec.lower.cells.presence import Nearby
 from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.watching import note
 from rulec.lower.merging import Merged
@@ -89,9 +90,10 @@ def match_function(
     number: int,
     rule: ir.Rule,
     given: Mapping[ir.Node, Expression],
+    nearby: Nearby,
 ) -> Function:
     match = _Match(lowering, shape, given)
-    match.write(rule, given)
+    match.write(rule, nearby, given)
     name = identifier(f"match_{shape.number}", number, rule.name)
     comment = "\n".join(map(quoted_rule, rule.members if isinstance(rule, Merged) else [rule]))
     return Function(name, match.body.statements, results=list(match.results), comment=comment)
@@ -122,7 +124,7 @@ class _Match:
         self.results[variable] = None
         self.body.set(variable, value)
 
-    def write(self, rule: ir.Rule, given: Container[ir.Node]) -> None:
+    def write(self, rule: ir.Rule, nearby: Nearby, given: Container[ir.Node]) -> None:
         values = self._values
         own, *others = ir.parts("and", rule.images[0].demands)
         marks = [
@@ -133,10 +135,11 @@ class _Match:
         eligible = values.joined(Op.AND, map(values.value, (own, *marks)))
         candidates: Expression = self.body.new("candidates", UNDECIDED & eligible)
         demands = [ir.joined("and", (*i.demands[1:], within_walls(i))) for i in rule.images]
+        needed = nearby.needed_by(ir.joined("or", demands))
         testing, writing = _work(demands, given), _work_of_writes(self._lowering.program, rule)
         skips = _work_of_changes(rule) + writing >= _WORTH_SKIPPING
-        if testing >= _WORTH_SKIPPING:
-            self._leave_unless(candidates)
+        if testing >= _WORTH_SKIPPING or (needed is not None and 2 * testing >= _WORTH_SKIPPING):
+            self._leave_unless(candidates if needed is None else candidates & needed)
         if effects.is_uncertain(rule):
             hope = values.value(effects.without_draws(ir.joined("or", demands)))
             self.body.set(POSSIBLE, possible := values.joined(Op.AND, [candidates, hope]))

@@ -1,8 +1,9 @@
-"""Which sets of states are present in a column of a strip, so that other rules can be skipped.
+"""Which sets of states are present: round a cell, and in a column of a strip.
 
 One look-up tells a cell's membership of eight sets, a bit for each, and `|` joins many cells.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from rulec import ir
@@ -18,6 +19,7 @@ from rulec.lower.loops import COLUMN, ROW, ROWS, SUMS
 
 PRESENT = Variable("present")
 
+_WIDEST = 24  # cells of an area; a wider count keeps a running sum
 _MOST_GATES = 32
 
 
@@ -52,3 +54,59 @@ def gates(lowering: Lowering, body: Body, sets: Iterable[ir.StateSet]) -> dict[i
         body.do(call(lanes.keep, kept, joined(Op.OR, words)))
     body.set(PRESENT, kept[0])
     return {states: 1 << bit for states, bit in bits.items()}
+
+
+def _compared_count(node: ir.Node) -> tuple[ir.Count, list[bool]] | None:
+    """For a comparison of a count with constants, whether it holds at each value of the count."""
+    if not isinstance(node, ir.Apply) or node.kind != "truth":
+        return None
+    count, *others = sorted(node.operands, key=lambda each: isinstance(each, ir.Constant))
+    if not isinstance(count, ir.Count) or len(count.area) > _WIDEST:
+        return None
+    if not all(isinstance(each, ir.Constant) for each in others):
+        return None
+    return count, [bool(ir.worked_out(node, {count: n})) for n in range(len(count.area) + 1)]
+
+
+class Nearby:
+    """Answers `count(SET) > 0` for many sets at once, without counting."""
+
+    def __init__(self, lowering: Lowering, body: Body, nodes: Iterable[ir.Node]) -> None:
+        compared = {node: found for node in nodes if (found := _compared_count(node))}
+        wanted: dict[ir.Area, dict[ir.StateSet, None]] = defaultdict(dict)
+        for count, (_, *some) in compared.values():
+            if len(set(some)) == 1:
+                wanted[count.area][count.states] = None
+        self._any: dict[ir.Count, Expression] = {}
+        for area, sets in wanted.items():
+            for first in range(0, len(sets), 8):
+                self._look_round(lowering, body, area, list(sets)[first : first + 8])
+        self.answers: dict[ir.Node, Expression] = {}
+        self._needs: dict[ir.Node, Expression] = {}
+        for node, (count, (at_zero, *some)) in compared.items():
+            if count in self._any and set(some) == {not at_zero}:
+                self.answers[node] = self._any[count].eq(0) if at_zero else self._any[count].ne(0)
+            if count in self._any and not at_zero:
+                self._needs[node] = self._any[count].ne(0)
+
+    def _look_round(
+        self, lowering: Lowering, body: Body, area: ir.Area, sets: list[ir.StateSet]
+    ) -> None:
+        # A look-up costs about as much as one test for each sixteen states.
+        if 16 * (len(sets) - 1) >= len(lowering.program.states):
+            look_up = _memberships(lowering, sets)
+            found = joined(Op.OR, (look_up(load(lowering.storage.cells, *at)) for at in area))
+            nearby = body.new(body.fresh_name("nearby"), found)
+            self._any |= {ir.Count(states, area): nearby & 1 << n for n, states in enumerate(sets)}
+
+    def watches(self, count: ir.Count) -> bool:
+        return count in self._any
+
+    def needed_by(self, condition: ir.Node) -> Expression | None:
+        """A mask that costs next to nothing, and holds wherever the condition does."""
+        if not isinstance(condition, ir.Apply) or condition.operator not in ("and", "or"):
+            return self._needs.get(condition)
+        parts = [found for found in map(self.needed_by, condition.operands) if found is not None]
+        if condition.operator == "or":
+            return joined(Op.OR, parts) if len(parts) == len(condition.operands) else None
+        return joined(Op.AND, parts) if parts else None

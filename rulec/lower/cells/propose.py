@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from itertools import filterfalse
 
 from rulec import ir
 from rulec.analysis import effects, reach
@@ -21,7 +22,7 @@ from rulec.lower.cells.expressions import Expressions
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.matching import RESTLESS, UNDECIDED, cost, match_function, proposed
 from rulec.lower.cells.moves import OPEN, PUSHING, STAYS, UNKNOWN, is_move, write_standing
-from rulec.lower.cells.presence import PRESENT, gates
+from rulec.lower.cells.presence import PRESENT, Nearby, gates
 from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.surveys import listening
 from rulec.lower.cells.transport import Cargo, cargoes
@@ -98,10 +99,11 @@ def _match_rules(lowering: Lowering, shape: PassShape, body: Body, changed: list
             body.set(proposed(plane), cast("u8", 0) if plane == cargo.assigns else cargo.found())
     expressions = [each for rule in rules for image in rule.images for each in image.expressions]
     nodes = [node for each in expressions for node in _at_own_cell(each)]
+    nearby = Nearby(lowering, body, nodes)
     weighing.make_room(lowering, body, nodes)
-    given = _running_sums(lowering, body, expressions)
+    given = _running_sums(lowering, body, expressions) | nearby.answers
     values = Expressions(lowering, body, given)
-    for count in _common_counts(rules):
+    for count in filterfalse(nearby.watches, _common_counts(rules)):
         if is_vector(value := values.value(count)):  # and named apart from a rule's own values
             given[count] = body.new(body.fresh_name("common"), value)
     gated = {}
@@ -113,7 +115,7 @@ def _match_rules(lowering: Lowering, shape: PassShape, body: Body, changed: list
                 f"draw_{purpose}", lowering.draw(body, purpose)[0]
             )
     for number, rule in enumerate(rules):
-        function = match_function(lowering, shape, number, rule, given)
+        function = match_function(lowering, shape, number, rule, given, nearby)
         gate = gated.get(rule.images[0].own)
         with body.when((PRESENT & gate).ne(0)) if gate else nullcontext():
             body.do(call(function), *function.results)
