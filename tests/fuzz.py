@@ -81,6 +81,10 @@ def _for_an_engine(rng):
         case 9:
             text = program(rng, bitwise=True, rules=2, coordinates=False, **plane)
             return text, trial._replace(engine="hashlife", steps=(1, 2, 16, 3))
+        case 10 | 11:
+            size = rng.choice((1, 2, 5, 9, 40, 70)), rng.choice((1, 2, 4, 7))
+            text = program(rng, turns=True, quiet=rng.random() < 0.3, size=size)
+            return text, trial._replace(steps=(1, 1, 3))
     return program(rng, movers=rng.random() < 0.3), trial
 
 

@@ -5,6 +5,7 @@ options are the fields of `Options`, and combine freely, but for `bitwise` with 
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 
 from hypothesis import strategies as st
@@ -22,6 +23,14 @@ _COLOURS = {
     "stone": "gray",
     "fire": "red red orange",
 }
+_HEADINGS = (
+    *("", "repeat 3 until still", "order shuffled", "order sampled", "order one"),
+    *(
+        "order shuffled repeat 2 until still",
+        "order one repeat 70",
+        "order one repeat 9 until still",
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,7 @@ class Options:
     infinite: bool = False  # `edges infinite`
     quiet: bool = False  # comes to rest, but for a few sparks that roam and stir things up
     coordinates: bool = True  # may read x, y, t, width and height
+    turns: bool = False  # passes may have `order` and `until still`, and the scene may have one
     size: tuple | None = None
     conflicts: str | None = None
     rules: int | None = None  # in each pass; by default a handful
@@ -77,7 +87,23 @@ class Writer:
             f"param often = {self.rng.randint(1, 50)}%",
             f"param heavy = {self.rng.randint(1, 9)}",
         ]
-        return "\n".join([*settings, *declarations, *self._passes(), *self._scene(), ""])
+        passes, scene = list(self._passes()), list(self._scene())
+        if self.options.turns:
+            passes, scene = self._in_turns(passes, scene)
+        return "\n".join([*settings, *declarations, *passes, *scene, ""])
+
+    def _in_turns(self, passes, scene):
+        """Other headings for the passes, and one more pass at the end of the scene."""
+        if not passes[0].startswith("pass"):
+            passes = ["pass first {", *passes, "}"]
+        for number, (line, following) in enumerate(pairwise(passes)):
+            if line.startswith("pass"):
+                has_rules = following.lstrip().startswith("rule")
+                heading = self.rng.choice(_HEADINGS if has_rules else _HEADINGS[:2])
+                passes[number] = f"pass {line.split()[1]} {heading} {{"
+        if scene[-1:] == ["}"] and self.maybe(0.4):
+            scene[-1:] = [f"pass early {self.rng.choice(_HEADINGS)} {{", *self._rules(), "}", "}"]
+        return passes, scene
 
     def _edges(self):
         if self.options.infinite:

@@ -169,6 +169,11 @@ class Blueprint:
         runs = iter(range(len(fills)))
 
         def line_fields(line: Line) -> Fields:
+            if own := line.own:
+                planned = plan_bytes(own, self.tuning.most_inline, events)
+                layout = layout_of(own, planned, self.lanes, planned.reach, self.tuning)
+                grid = add_grid(segment, own, planned, layout, is_hot=False)
+                return {"kind": line.kind, "number": line.number, "grid": grid}
             if line.cells is None:
                 return {"kind": line.kind, "number": next(runs)}
             (x, y), (height, width) = line.corner, line.cells.shape

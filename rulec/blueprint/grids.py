@@ -8,6 +8,7 @@ from rulec import ir
 from rulec.analysis.effects import lookbacks, marks_in_force
 from rulec.analysis.reach import Reach, extent
 from rulec.base.tuning import Tuning
+from rulec.blueprint.loops import course
 from rulec.blueprint.segment import Address, Kernel, Segment, Word
 from rulec.blueprint.surveys import Surveys
 from rulec.kernels import decision
@@ -195,6 +196,7 @@ def _schedule(
     surveyed = [surveys.of_pass(n, records, ends[n], each) for n, each in enumerate(numbers)]
     occasions = occasions or [draws.pass_occasion(run.number, run.repeat) for run in program.runs]
     runs: list[dict[str, Word]] = []
+    of_grid, of_runs = course(segment, program)
     for (number, repeat, _), marked, lookback, occasion in zip(
         program.runs, marks_in_force(program), lookbacks(program), occasions, strict=True
     ):
@@ -207,11 +209,13 @@ def _schedule(
             "marked": marked, "marks": program.passes[number].marks,
             "lookback": lookback, "changes": plan.changes(number), "watches": watches[number],
             "flipped": sum(1 << n // 2 for n in planned.flips), "upstream": _upstream(planned),
+            **of_runs[len(runs)],
         })  # fmt: skip
     return {
         "steps": records,
         "runs": segment.records(Run, *runs),
         "run_count": len(runs),
+        **of_grid,
     }
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from rulec import ir
 from rulec.analysis import boxes
-from rulec.base.errors import RulecError
-from rulec.kernels.runtime.records import DRAWING, FILL
+from rulec.kernels.runtime.records import DRAWING, FILL, PASS
+from rulec.lower.scenes import pass_as_program
 from rulec.world import draws
 from rulec.world.grid import Values
 
@@ -21,6 +21,7 @@ class Line(NamedTuple):
     corner: tuple[ir.Node, ...] = ()
     cells: Values | None = None  # as `records.Line` has them
     misfit: str = ""  # the error, in a world that is too small
+    own: ir.Program | None = None  # of which a pass is one generation
 
 
 class Scene(NamedTuple):
@@ -53,7 +54,8 @@ def _lines(program: ir.Program, scene: ir.Scene) -> Iterator[Line]:
             yield Line(FILL, occasion, line)
             continue
         if isinstance(line, ir.ScenePass):
-            raise RulecError("a build cannot hold a pass in a scene as yet")
+            yield Line(PASS, occasion, own=pass_as_program(program, line))
+            continue
         rows = [[0 if state is None else state + 1 for state in row] for row in line.rows]
         what = f"{file_name(span.source.path)}:{span.line}:{span.column}: this {{}} drawing"
         corner = map(formula, line.position or ())

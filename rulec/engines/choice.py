@@ -74,8 +74,6 @@ def make_plan(name: str, program: ir.Program, tuning: Tuning = TUNING) -> tuple[
 def fresh_plan(
     name: str, program: ir.Program, most_inline: int, events: tuple[Event, ...] = ()
 ) -> tuple[Plan, str]:
-    if schedule := effects.named_schedule(program):
-        raise Unsupported(f"only `--engine reference` can run {schedule} as yet")
     if name == "bytes":
         return plan_bytes(program, most_inline, events), "it was asked for"
     obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))

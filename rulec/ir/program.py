@@ -175,7 +175,9 @@ class Change:
     other_assignments: tuple[Assignment, ...] = ()  # those of a `set`'s target
     picture: tuple[Target, ...] = ()  # the other cells that a `picture` writes
     event: int | None = None  # its place in `Program.events`, if the change emits one
-    renewed: frozenset[Offset] = frozenset()  # the targets that get a `new` particle, with no turn
+    renewed: frozenset[Offset] = (
+        frozenset()
+    )  # the targets of `new` and `at`, which lose their turns
 
     @property
     def targets(self) -> tuple[Target, ...]:

@@ -22,7 +22,8 @@ class Plane:
     name: str
     type: Type
     # The world's own planes last. A cleared one reads as zero wherever nothing is proposed.
-    role: Literal["state", "quantity", "marks", "cleared", "temporary"] = "temporary"
+    # An array has room for an item a cell, but is not laid out as the cells are.
+    role: Literal["state", "quantity", "marks", "cleared", "temporary", "array"] = "temporary"
 
     def __hash__(self) -> int:
         return self.number

@@ -28,7 +28,7 @@ INVARIANTS = {
     **{v: JOB.dot(v.name) for v in (STRIDE, KEY, MARKED, NUMBERS, SPARE, SUMS)},
     **{v: _GRID.dot(v.name) for v in (WIDTH, HEIGHT, INSIDE, BOXED)},
     T: JOB.dot("generation"),
-    Variable("run"): JOB.dot("repeat"),
+    **dict.fromkeys(map(Variable, ("run", "loop_run")), JOB.dot("repeat")),
     _REACH: _GRID.dot("reach_down"),
     _LEFT: STRIP.dot("x"),
     _TOP: STRIP.dot("y"),

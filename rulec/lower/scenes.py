@@ -23,6 +23,21 @@ def with_passes(program: ir.Program, passes: Sequence[Sequence[ir.Rule]]) -> ir.
     )
 
 
+def pass_as_program(program: ir.Program, line: ir.ScenePass) -> ir.Program:
+    """Without its events, which a scene drops."""
+
+    def silent(change: ir.Change | ir.Aimed) -> ir.Change | ir.Aimed:
+        cases = tuple(replace(case, event=None) for case in change.cases)
+        return replace(change, cases=cases) if isinstance(change, ir.Aimed) else cases[0]
+
+    def of_rule(rule: ir.Rule) -> ir.Rule:
+        images = (replace(i, changes=tuple(map(silent, i.changes))) for i in rule.images)
+        return replace(rule, images=tuple(images))
+
+    passes = (replace(each, rules=tuple(map(of_rule, each.rules))) for each in line.passes)
+    return replace(line.within(program), passes=tuple(passes), events=())
+
+
 def fills_as_passes(program: ir.Program, fills: Sequence[ir.Fill]) -> ir.Program:
     return with_passes(program, [[_rule(program, fill)] for fill in fills])
 

@@ -36,6 +36,13 @@ def of_rules(program: ir.Program, nan: Nan) -> FirstNan:
     return FirstNan(nan.generation, rule.name, quantity.name, _place(rule.span))
 
 
+def of_line(program: ir.Program, line: ir.SceneLine, nan: Nan) -> FirstNan:
+    if isinstance(line, ir.ScenePass):
+        return of_rules(line.within(program), nan._replace(generation=0))
+    assert isinstance(line, ir.Fill)
+    return of_fill(line, program.quantities[nan.quantity])
+
+
 def of_fill(fill: ir.Fill, quantity: ir.Quantity) -> FirstNan:
     return FirstNan(0, None, quantity.name, _place(fill.span))
 

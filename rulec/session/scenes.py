@@ -16,7 +16,7 @@ from rulec.engines.reference.engine import ReferenceEngine
 from rulec.engines.reference.moment import Moment, Store
 from rulec.engines.reference.view import Truths, View
 from rulec.lower.scenes import fills_as_passes
-from rulec.session.nans import FirstNan, of_fill, of_rules
+from rulec.session.nans import FirstNan, of_fill, of_line
 from rulec.world import draws
 from rulec.world.grid import Block, Box, Cells
 
@@ -43,7 +43,7 @@ def paint(
     canvas = blank_canvas(program)
     for number, line in enumerate(scene.lines):
         if isinstance(line, ir.ScenePass):
-            engine = ReferenceEngine(own := line.within(program), draws.scene_seed(seed, number))
+            engine = ReferenceEngine(line.within(program), draws.scene_seed(seed, number))
             for block in canvas.blocks():
                 engine.write(block)
             engine.step(1)
@@ -51,7 +51,7 @@ def paint(
             for block in engine.blocks():
                 canvas.write(block)
             if engine.first_nan and nans == []:
-                nans.append(of_rules(own, engine.first_nan._replace(generation=0)))
+                nans.append(of_line(program, line, engine.first_nan))
             continue
         moment = _moment(program, canvas, seed, number)
         if isinstance(line, ir.Fill) and nans == []:

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from rulec import ir
-from rulec.analysis import boxes
+from rulec.analysis import boxes, effects
 from rulec.base.errors import RulecError
 from rulec.base.signals import interrupts_deferred
 from rulec.base.tuning import TUNING, Effort, Tuning
@@ -22,7 +22,7 @@ from rulec.engines.quadtrees import require_room_to_expand
 from rulec.engines.reference.generation import Stepper
 from rulec.engines.reference.moment import Moment
 from rulec.engines.reference.runs import Run
-from rulec.session.nans import FirstNan, of_fill, of_rules
+from rulec.session.nans import FirstNan, of_line, of_rules
 from rulec.session.scenes import paint
 from rulec.session.sharing import Shared
 from rulec.session.start import Start
@@ -119,15 +119,18 @@ class Simulation(Shared):
     def _reset(self, scene: ir.Scene, effort: Effort) -> bool:
         """Have the runtime paint the scene, if that repays. Returns whether it did."""
         finite, (width, height) = self.engine.finite, self.outline.size
-        if not finite or scene.passes:
+        if not finite:
             return False
         if not scene.lines:
             return True
-        if finite.is_whole and not (scene.fills and effort.repays(width * height)):
+        # NumPy takes long over each turn and each repeat, however small the world.
+        loops = any(effects.named_schedule(line.within(self.outline)) for line in scene.passes)
+        repays = loops or ((scene.fills or scene.passes) and effort.repays(width * height))
+        if finite.is_whole and not repays:
             return False
-        is_painted, nan = finite.reset(scene)
-        if nan:
-            self._nans.append(of_fill(scene.fills[nan.run], self.outline.quantities[nan.quantity]))
+        is_painted, nans = finite.reset(scene)
+        if nans:
+            self._nans.append(of_line(self.outline, scene.lines[min(nans)], nans[min(nans)]))
         return is_painted
 
     def _fill(self, content: Sequence[Block] | Quadtree) -> None:

@@ -22,12 +22,13 @@ GOLDEN = 0x9E3779B97F4A7C15
 MIX = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)  # SplitMix64's multipliers
 COLUMN_STEP = 0x9E3779B1
 SCRAMBLE = (0x21F0AAAD, 0x735A2D97)  # from the Hash Prospector search for 32-bit mixers
+LONG_REPEAT_SHIFT = 32
 _WORD = 2**64 - 1
 
 
 def pass_occasion(pass_number: int, repeat: int) -> int:
     """Only a loop repeats more than 64 times."""
-    return 64 * pass_number + repeat % 64 + 1 + (repeat // 64 << 32)
+    return 64 * pass_number + repeat % 64 + 1 + (repeat // 64 << LONG_REPEAT_SHIFT)
 
 
 def scene_occasion(line: int) -> int:

@@ -127,6 +127,29 @@ init {
 }
 """
 
+TURNS = """
+edges wrap, wall
+param pace = 0.5 in 0..1
+field age in 0.0..9.0
+state rock black
+state head red
+state trail gray
+state ant blue
+pass walk order shuffled {
+    rule go { [ant] let (i, j) = pick(1 + age) -> swap (i, j) with age = sqrt(age + pace) emit go }
+}
+pass wear order sampled { rule crumble { [trail] if count(ant) > 2 and chance(pace) -> rock } }
+pass grow order one repeat 3 { rule creep rotate { [trail] rock -> set (1, 0) trail } }
+pass sink repeat 3 until still { rule fall { [head]; trail -> swap (0, 1) } }
+init {
+    fill head if x == 0 and y == 0
+    pass dig order one repeat 20 until still {
+        rule carve rotate { [head] rock rock -> { trail trail head } }
+    }
+    fill 10% ant
+}
+"""
+
 SAMPLES = {
     "events": partial(Launch, EVENTS, "events.rules"),
     "surveys": partial(Launch, SURVEYS, "surveys.rules"),
@@ -134,6 +157,7 @@ SAMPLES = {
     "looks": partial(Launch, LOOKS, "looks.rules"),
     "hexagons": partial(Launch, "grid hex\n" + LOOKS.replace("wall rock", "extend"), "hex.rules"),
     "widths": with_every_width,
+    "turns": partial(Launch, TURNS, "turns.rules"),
     **{f"states/{n}": partial(with_states, n) for n in (16, 30, 60, 120, 256)},
     **{f"bundled/{name}": partial(bundled, name) for name in bundled_rulesets()},
     **{f"{kind}/{n}": partial(generated, kind, n) for kind in KINDS for n in range(4)},

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Iterator, Sequence
 from functools import partial
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from rulec import ir
 from rulec.analysis import reach
 from rulec.base.memory import require_memory
+from rulec.base.signals import is_interrupted
 from rulec.base.tuning import Tuning
 from rulec.blueprint.blueprint import Blueprint
 from rulec.blueprint.grids import round_up
@@ -33,14 +35,18 @@ from rulec.kernels.runtime import (
     states,
     waking,
 )
-from rulec.kernels.runtime.records import SIDE
+from rulec.kernels.runtime.records import SIDE, Line, Scene
 from rulec.kernels.tiles import log, waves
 from rulec.kir.expressions import BITS
+from rulec.kir.language import layout as record_layout
+from rulec.kir.language import record_at
 from rulec.lower.plan import Plan
 from rulec.world.grid import DTYPES, Block, Box, Cells, Values
 
 _MOST_RUNS = 12  # in a wave
 _LEAST_ROWS = {"bytes": 4, "bits": 32}  # of a band; a circuit starts two rows early in each
+_SHORT_LOOP = 64  # repeats, for which Ctrl-C can wait
+_IS_INTERRUPTED = ctypes.CFUNCTYPE(ctypes.c_int64)(is_interrupted)
 
 
 class Wave(NamedTuple):
@@ -76,6 +82,7 @@ class FiniteEngine(TiledEngine):
         self._cell, self._whole = ctypes.c_uint8(), Box(0, 0, *program.size)
         self._steps_all = self.is_whole  # the runtime is set to step the whole world
         self._scenes: dict[int, tuple[int, int]] = {}  # the grid and the record of each generated
+        self._has_long_loops = any((loop.most or inf) > _SHORT_LOOP for loop in program.loops)
         if wave := wave_for(self._runtime.blueprint):
             self._grid.wave_rows, self._grid.wave_runs = wave
             self._grid.run_wave = callback_address(self._runtime[waves.run_wave])
@@ -114,6 +121,27 @@ class FiniteEngine(TiledEngine):
         if generations and self._run_count:
             self.set_box(box)
         super().step(generations)
+
+    def _is_slow(self) -> bool:
+        return not self._has_long_loops and super()._is_slow()
+
+    def _run_batch(self, start: int, wanted: int) -> None:
+        """Ctrl-C cuts a long loop short, and then the world goes back to the start of the batch."""
+        if not (self._has_long_loops and self.awake_cells()):
+            super()._run_batch(start, wanted)
+            return
+        before, logs = (
+            self.read_block(Box(0, 0, *self._program.size)),
+            self._logs(self._grid_address),
+        )
+        logged, first_nan = [each.copy() for each in logs], self.first_nan
+        self._grid.is_interrupted = callback_address(_IS_INTERRUPTED)
+        super()._run_batch(start, wanted)
+        if self._grid.abandoned:
+            self._grid.abandoned, self.generation, self.first_nan = 0, start, first_nan
+            self.write(before)
+            for each, words in zip(logs, logged, strict=True):
+                each[:] = words
 
     def _at(self, x: int, y: int) -> int:
         """The index of a cell, once the world may be touched."""
@@ -266,17 +294,26 @@ class FiniteEngine(TiledEngine):
                 each[log.CLOCK] = ir.HIGHEST
         return True
 
-    def reset(self, scene: ir.Scene) -> tuple[bool, Nan | None]:
-        """Whether the runtime could paint it, and the first NaN in it, with a fill for each run."""
+    def reset(self, scene: ir.Scene) -> tuple[bool, dict[int, Nan]]:
+        """Whether the runtime could paint it, and NaNs by their lines, among them the first."""
         runtime, blueprint = self._runtime, self._runtime.blueprint
         seen = reach.seen(node for fill in scene.fills for node in fill.expressions)
         if reach.extent([blueprint.halo, *seen]) != blueprint.halo:  # as in the scene of a test
-            return False, None
+            return False, {}
         painted = [scene_of(self._program, scene)]
         runtime.attach(partial(blueprint.scenes, scenes=painted, events=("nan",)), scenes.reset)
-        if runtime.attempt(scenes.reset, runtime.address, 0):
-            return False, None
-        return True, self._logged_nan(self._world.fills, 0)
+        self._grid.is_interrupted = callback_address(_IS_INTERRUPTED)
+        failed = runtime.attempt(scenes.reset, runtime.address, 0)
+        self._grid.is_interrupted = 0
+        if failed:
+            return False, {}
+        first = record_at(Scene, self._world.scenes).lines
+        grids = runtime.heap.array(first, record_layout(Line), len(scene.lines))["grid"].tolist()
+        nans = {n: nan for n, at in enumerate(grids) if at and (nan := self._logged_nan(at, -1))}
+        if nan := self._logged_nan(self._world.fills, 0):
+            fills = [n for n, line in enumerate(scene.lines) if isinstance(line, ir.Fill)]
+            nans[fills[nan.run]] = nan
+        return True, nans
 
     def generate(self, scene: int, box: Box) -> None:
         """`scene` is its place in the program's."""

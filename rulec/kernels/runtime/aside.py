@@ -44,6 +44,7 @@ def perform_in(
     strip.at, strip.activity = index_of(grid, strip.x, y), grid.activity
     grid.strip_count, grid.generation, job.generation = 1, generation, generation
     job.key, job.numbers = fork(fork(fork(world.seed, 1), generation), run.occasion), run.numbers
+    job.place = run.number
     take_surveys(job, run, 1)
     for number in range(run.first_step, run.last_step + 1):
         step = grid.steps[number]

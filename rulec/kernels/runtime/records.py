@@ -35,7 +35,7 @@ ROOT = 8  # the word at which the first record of a segment starts
 SIDE = 64  # of a square of a large world
 LIBRARY_THREADS = 16  # the most
 FIELD, LAYER, GRAIN = range(3)
-FILL, DRAWING, VALUES = range(3)
+FILL, DRAWING, VALUES, PASS = range(4)
 
 
 class Header(Record):
@@ -71,7 +71,8 @@ class Demand(Record):
 
 class Line(Record):
     kind: int
-    number: int  # of a fill's run, of the occasion of a drawing's grains, or of a quantity
+    number: int  # of a fill's run, of a quantity, or of the occasion of a drawing or a pass
+    grid: Grid  # that runs a pass
     x: int
     y: int
     width: int

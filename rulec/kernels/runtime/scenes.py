@@ -29,11 +29,11 @@ def reset(world: World, number: int) -> int:
         grid.jobs.planes[1] = grid.jobs.planes[0]
     world.generation = scene.generation
     clear_events(world)
-    follow_lines(world, grid, scene)
+    error = follow_lines(world, grid, scene)
     _hand_back(world, grid)
     release(world.release, grid.memory)
     grid.memory = 0
-    return 0
+    return error
 
 
 def _hand_back(world: World, grid: Grid) -> None:

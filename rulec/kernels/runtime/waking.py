@@ -8,7 +8,8 @@ from rulec.kir.language import export, inline, outline
 def make_due(grid: Grid, tile: int, stamp: int) -> None:
     """For two generations: after an edit, the spare buffer is no true past in the first."""
     grid.until[tile] = grid.clock + 1
-    grid.stamps[tile * grid.stamp_count + stamp] = (grid.clock + 1) * grid.run_count
+    tick = (grid.clock + 1) * grid.run_count + grid.late_ticks
+    grid.stamps[tile * grid.stamp_count + stamp] = tick
 
 
 @export
@@ -19,7 +20,7 @@ def wake_tile(grid: Grid, tile: int) -> None:
 
 
 @outline
-def _tile_at(place: int, side: int, size: int, count: int) -> int:
+def tile_at(place: int, side: int, size: int, count: int) -> int:
     """Counted on round the torus, so that a stretch of cells is a stretch of tiles."""
     if 0 <= place < side:
         return min(place // size, count - 1)
@@ -36,10 +37,10 @@ def wake_box(grid: Grid, x: int, y: int, width: int, height: int) -> None:
     top, bottom = max(y, 0), min(y + height, down) - 1
     if left > right or top > bottom:
         return
-    left = _tile_at(left - grid.reach_across, across, grid.tile_width, columns)
-    right = _tile_at(right + grid.reach_across, across, grid.tile_width, columns)
-    top = _tile_at(top - grid.reach_down, down, grid.tile_height, rows)
-    bottom = _tile_at(bottom + grid.reach_down, down, grid.tile_height, rows)
+    left = tile_at(left - grid.reach_across, across, grid.tile_width, columns)
+    right = tile_at(right + grid.reach_across, across, grid.tile_width, columns)
+    top = tile_at(top - grid.reach_down, down, grid.tile_height, rows)
+    bottom = tile_at(bottom + grid.reach_down, down, grid.tile_height, rows)
     for row in range(top, min(bottom + 1, top + rows)):
         for column in range(left, min(right + 1, left + columns)):
             wake_tile(grid, row % rows * columns + column % columns)

@@ -111,6 +111,30 @@ class Survey(Record):
     labels: int  # the address of its `labels.Labels`, or 0
 
 
+class Loop(Record):
+    """As `ir.Loop`, and how far it has got."""
+
+    again: int
+    stop: int
+    most: int  # or 0, if that follows from the size
+    until_still: int
+    outer: "Loop"  # or none
+    repeats: int  # that are over
+    changed: int  # whether the repeat under way has changed a cell
+
+
+class Progress(Record):
+    """How far a pass has got, in a generation that has loops or turns."""
+
+    clock: int  # of the generation in which it last ran
+    runs: int  # in that generation
+    tick: int  # of its last run
+    lag: int  # how many ticks before that a change may be, and still matter to it
+    compares: int  # its first step is `loops.remember`
+    turns: int  # that the run under way has to take, where that is known beforehand
+    restless: int  # its turns may do something, even if nothing has changed since the last
+
+
 class Run(Record):
     """One repeat of one pass."""
 
@@ -130,6 +154,8 @@ class Run(Record):
     marked: int  # a bit for each mark that counts
     marks: int  # and for those that it makes
     upstream: int  # a bit for each neighbour from which a chain can lead into a tile
+    progress: Progress  # or none
+    loop: Loop  # the innermost that it is in, or none
 
 
 class Share(Record):
@@ -227,6 +253,9 @@ class Grid(Record):
     generation: int  # when the clock read 0
     clock: int  # generations stepped
     tick: int  # runs stepped
+    late_ticks: int  # those of them that loops have added
+    next_run: int  # as `end_run` gave it
+    abandoned: int  # loops have been cut short, so the host has to put the cells back
     stop: int  # the clock's reading to stop at
     budget: int  # cells left to update before handing back to the host
     halted: int
@@ -236,6 +265,9 @@ class Grid(Record):
     fill_ragged_halo: int  # which takes its place where rows of bits end inside a word
     grow: int
     give_way: int
+    begin_run: int  # the two exports of `loops`, or 0
+    end_run: int
+    is_interrupted: int  # the host's, which a long loop calls now and then; or 0
     now: int  # or 0, if steps are not timed
     run_wave: int  # or 0
     wave_rows: int  # in a band
@@ -263,6 +295,7 @@ class Job(Record):
     decide: int  # the function that walks a decision tree
     key: int  # of this run's draws
     generation: int
+    place: int  # of the run under way, among the grid's
     repeat: int
     marked: int
     table: Words

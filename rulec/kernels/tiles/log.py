@@ -10,14 +10,19 @@ RUN_SHIFT, RULE_SHIFT = 40, 16
 
 
 @outline
-def note_nan(job: Job, runs: Words, culprits: Words, states: Bytes, lanes: int) -> None:
-    """`runs` is by repeat, and `culprits` by state. A wave does not go in the clock's order."""
-    log, clock = job.log, job.generation - job.grid.generation
-    while lanes and clock <= log[CLOCK]:
-        culprit = runs[job.repeat] << RUN_SHIFT | culprits[states[trailing_zeros(lanes)]]
-        if clock < log[CLOCK] or culprit < log[CULPRIT]:
-            log[CLOCK], log[CULPRIT] = clock, culprit
+def note_nan(job: Job, culprits: Words, states: Bytes, lanes: int) -> None:
+    """`culprits` is by state."""
+    while lanes and job.generation - job.grid.generation <= job.log[CLOCK]:
+        note_culprit(job, culprits[states[trailing_zeros(lanes)]])
         lanes &= lanes - 1
+
+
+def note_culprit(job: Job, culprit: int) -> None:
+    """It has its rule and its quantity. A wave does not go in the clock's order."""
+    log, clock = job.log, job.generation - job.grid.generation
+    culprit |= job.place << RUN_SHIFT
+    if clock < log[CLOCK] or (clock == log[CLOCK] and culprit < log[CULPRIT]):
+        log[CLOCK], log[CULPRIT] = clock, culprit
 
 
 def add_held(job: Job, place: int, count: int) -> None:

@@ -39,16 +39,21 @@ def advance(job: Job) -> None:
                     clock += generations - 1
                     break
             job.key, job.marked, job.repeat = fork(key, run.occasion), run.marked, run.repeat
-            job.numbers = run.numbers
+            job.numbers, job.place = run.numbers, number
             _perform(job, run)
             number += 1
+            if grid.end_run:
+                if job.thread == 0:
+                    grid.next_run = call(grid.end_run, job, run)
+                meet(job)
+                number = grid.next_run
         clock += 1
 
 
 def _plan(job: Job, run: Run, number: int, clock: int) -> None:
     """List the strips of this run, or halt."""
     grid = job.grid
-    grid.clock, grid.tick = clock, clock * grid.run_count + number
+    grid.clock, grid.tick = clock, clock * grid.run_count + number + grid.late_ticks
     if grid.starved and call(grid.grow, number):
         grid.halted = PAUSED
         return
@@ -57,6 +62,8 @@ def _plan(job: Job, run: Run, number: int, clock: int) -> None:
     if number == 0 and (clock == grid.stop or grid.budget < 0):
         grid.halted = PAUSED
         return
+    if grid.begin_run:
+        call(grid.begin_run, job, run)
     if run.survey_count:
         take_surveys(job, run, grid.coarse)
     if list_due(job, run) == 0 and number == 0 and grid.count_at <= clock:

@@ -71,6 +71,7 @@ def _advance(job: Job, clock: int, runs: int, front: int, lead: int, inside: int
         if (2 * number <= lead) == inside:
             job.generation = grid.generation + clock + number // grid.run_count
             job.key = fork(fork(grid.seed_key, job.generation), run.occasion)
+            job.place = number % grid.run_count
             job.repeat, job.numbers, job.table = run.repeat, run.numbers, step.table
             band = (front - number) % bands
             rows = grid.height - band * height if band == bands - 1 else height

@@ -7,12 +7,15 @@ from rulec import ir
 from rulec.analysis import effects, reach
 from rulec.analysis.watches import Event
 from rulec.lower.cells import void
+from rulec.lower.cells.loops import remembering
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.matching import cost
 from rulec.lower.cells.moves import move_stages
 from rulec.lower.cells.propose import propose
+from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.surveys import plan_surveys
 from rulec.lower.cells.trades import trade_stages
+from rulec.lower.cells.turns.orders import turn_stages
 from rulec.lower.plan import PassPlan, Plan
 from rulec.lower.sends import sends_as_rules
 from rulec.lower.tables.assembler import can_take
@@ -25,6 +28,8 @@ def _too_big_to_inline(lowering: Lowering, most_inline: int) -> set[int]:
     costs, tabled = {}, set()
     for shape in lowering.shapes:
         number, one_pass = shape.number, shape.one_pass
+        if one_pass.order:
+            continue
         if any(shape.holds | shape.others) or not all(map(can_take, one_pass.rules)):
             continue
         rules = one_pass.rules
@@ -48,21 +53,32 @@ def _is_plain_picture(rule: ir.Rule) -> bool:
     )
 
 
+def _in_turns(lowering: Lowering, shape: PassShape) -> PassPlan:
+    surveys = plan_surveys(lowering, shape, effects.nodes(shape.one_pass.rules))
+    stages = [*(stage for each in surveys for stage in each.stages), *turn_stages(lowering, shape)]
+    return PassPlan(tuple(stages), (), len(stages) - 1, lowering.numbers, surveys)
+
+
 def plan_bytes(program: ir.Program, most_inline: int, events: tuple[Event, ...] = ()) -> Plan:
     """The stages log those `events`."""
     lowering = Lowering(program := sends_as_rules(program), events)
     passes, tabled = [], _too_big_to_inline(lowering, most_inline)
-    sum_rows = 0
+    sum_rows, looped = 0, effects.looped_passes(program)
     for shape in lowering.shapes:
         lowering.begin(shape.number)
+        if shape.one_pass.order:
+            passes.append(_in_turns(lowering, shape))
+            continue
         # These come first, so that the places of their numbers do not depend on the rules.
         settling = move_stages(lowering, shape) if shape.applies else []
         settling += trade_stages(lowering, shape) if shape.trades else []
         surveys = plan_surveys(lowering, shape, effects.nodes(shape.one_pass.rules))
         stages = [stage for survey in surveys for stage in survey.stages]
+        proposing = propose(lowering, shape, by_table=shape.number in tabled)
+        if shape.number in looped:
+            stages.append(remembering(lowering.storage, [proposing, *settling]))
         proposal = len(stages)
-        stages.append(propose(lowering, shape, by_table=shape.number in tabled))
-        stages += settling
+        stages += [proposing, *settling]
         chains = tuple(move.offset for move in shape.moves) if shape.chains else ()
         sum_rows = max(sum_rows, lowering.sum_rows)
         passes.append(PassPlan(tuple(stages), chains, proposal, lowering.numbers, surveys))

@@ -12,6 +12,7 @@ from rulec.kir.printer import identifier
 class Storage:
     def __init__(self, program: ir.Program, codes: Type) -> None:
         self._count = 0
+        self._copies: dict[Plane, Plane] = {}
         self._carriers: dict[str, Plane] = {}
         self.cells = self.add("cells", "u8", role="state")
         self.marks = self.add("marks", "u8", role="marks")
@@ -50,6 +51,19 @@ class Storage:
     def add(self, name: str, type: Type, **details: Any) -> Plane:
         self._count += 2
         return Plane(self._count - 2, name, type, **details)
+
+    def copy_of(self, plane: Plane) -> Plane:
+        """Where a run in a loop remembers what it found."""
+        if plane not in self._copies:
+            self._copies[plane] = self.add(f"copy_of_{plane.name}", plane.type)
+        return self._copies[plane]
+
+    @cached_property
+    def queue(self) -> list[Plane]:
+        """Those of `kernels.turns.queue.Queue`, in its order."""
+        names = "keys", "places", "waiting", "found", "buckets"
+        roles = (("temporary" if name == "waiting" else "array") for name in names)
+        return [self.add(f"queue_{n}", "i64", role=r) for n, r in zip(names, roles, strict=True)]
 
     def of(self, quantity: ir.Quantity | None) -> Plane:
         return self.quantities[quantity] if quantity else self.cells

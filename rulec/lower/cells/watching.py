@@ -22,21 +22,14 @@ def note(lowering: Lowering, body: Body, rule: ir.Rule, watch: Watch, cells: Exp
         watched = values.value(sees_anything(lowering.program, rule))
         cells = values.joined(Op.AND, [cells, within, watched])
         if watch.event == "nan":
-            tables = _runs(lowering), _culprits(lowering, rule, watch.quantity)
+            culprits = _culprits(lowering, rule, watch.quantity)
             states, bits = lowering.storage.cells.pointer, call(lane_bits, cells)
             body.let(load(lowering.storage.cells))  # so that the stage is known to use the plane
-            body.do(call(log.note_nan, JOB, *tables, states, bits))
+            body.do(call(log.note_nan, JOB, culprits, states, bits))
         else:
             place = len(SIDES) * watch.quantity.number + SIDES.index(watch.event)
             count = call(lanes.count_lanes, cells)
             body.do(call(log.add_held, JOB, place, count))
-
-
-def _runs(lowering: Lowering) -> Expression:
-    """For each repeat, its place among the runs. Padding keeps their number out of the code."""
-    places = [n for n, run in enumerate(lowering.program.runs) if run.number == lowering.number]
-    room = [0] * (-len(places) % 64)
-    return lowering.shared("runs", lambda: NUMBERS + lowering.reserve(*places, *room))
 
 
 def _culprits(lowering: Lowering, rule: ir.Rule, quantity: ir.Quantity) -> Expression:

@@ -50,7 +50,7 @@ def _has_code(node: ir.Node) -> bool:
         case ir.Apply(name):
             return name in (*_OPERATIONS, *ir.COMPARISONS, "and", "or", "in")
         case ir.Variable(name):
-            return name != "run"
+            return name not in ("run", "loop_run")
         case ir.Chance(_, probability):
             return isinstance(probability, Fraction)
     return isinstance(node, (*_PLAIN, ir.Lookup)) and ir.kind_of(node) != "real"

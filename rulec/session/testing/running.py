@@ -57,6 +57,11 @@ def run_test(
     # A scene's turns go unobserved, and NumPy starts afresh for each. Reckon on one a cell.
     loops = any(effects.named_schedule(line.within(program)) for line in test.given.passes)
     cells = prod(program.size)
+    # Nor is a repeat of `order one` observed, if no rule matches.
+    if engine is None and any(
+        (e.most or 0) > _MOST_TURNS and not e.until_still for e in program.loops
+    ):
+        engine = "auto"
     if engine is None and not Effort(tuning).repays(cells, cells if loops else 1):
         with suppress(_WorthCompiling):
             return _Trial(program, test, seeds, observer, nans, tuning).run("reference")

@@ -1,0 +1,1 @@
+"""What passes with an `order` need besides their rules: the orders, and access to single cells."""

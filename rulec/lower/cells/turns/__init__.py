@@ -1,0 +1,1 @@
+"""Passes with an `order`, as code that works on one cell at a time."""
