@@ -122,6 +122,8 @@ def _obstacle_to_bits(program: ir.Program) -> str | None:
         if effects.is_random(rule):
             return f"{place} draws at random"
         for node in effects.nodes([rule]):
+            if isinstance(node, ir.Over) and len(node.area) == 1:
+                return f"{place} works out an expression at another cell"
             if word := "run" if node == ir.Variable("run") else _BEYOND_BITS.get(type(node)):
                 return f"{place} uses `{word}`"
         if (sight := max(reach.sight([rule]))) > _MOST_SLICED_REACH:
