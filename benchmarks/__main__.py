@@ -8,6 +8,7 @@ from benchmarks.harness import PeerMissing, Result, figure, span
 NAMES = (
     "sand",
     "models",
+    "turns",
     "regions",
     "life",
     "golly_rules",

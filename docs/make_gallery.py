@@ -32,6 +32,7 @@ SECTIONS = {
         "cyclic.gif": "--from 600 -m 12 --fps 12 --scale 2",
         "sandpile.png": "--from 3000 -m 1 --scale 4",
         "caves.png": "--from 30 -m 1 --scale 3",
+        "dungeon.png": "--from 400 -m 1 --scale 8",
     },
     "Models": {
         "gray-scott.gif": "--size 192x128 --from 5000 -m 1 --scale 2",
@@ -39,6 +40,9 @@ SECTIONS = {
         "wildfire.gif": "--size 192x128 --from 0 --every 6 -m 24 --fps 8 --scale 2",
         "lattice-gas.gif": "--size 192x144 --from 45 -m 1 --scale 2",
         "vortex.png": "--from 6000 -m 1 --scale 1",
+        "contact.png": "--init outbreak -D lambda=2 --from 380 -m 1 --scale 3",
+        "dilemma.png": "--from 179 -m 1 --scale 3",
+        "sugarscape.png": "--from 200 -m 1 --scale 7",
         "schelling.png": "--from 300 -m 1 --scale 3",
         "clusters.png": "-D p=0.58 -m 1 --scale 3",
         "forest-fire.png": "--from 25 -m 1 --scale 2",
