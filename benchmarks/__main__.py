@@ -6,6 +6,7 @@ from importlib import import_module
 from benchmarks.harness import PeerMissing, Result, figure, span
 
 NAMES = (
+    "release",
     "sand",
     "models",
     "turns",
@@ -17,6 +18,7 @@ NAMES = (
     "scaling",
     "calls",
     "startup",
+    "editing",
     "files",
     "drawing",
     "built",
