@@ -11,6 +11,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from rulec.analysis import effects
 from rulec.base.tuning import TUNING
 from rulec.formats.fields import FieldFile
 from rulec.formats.saving import save_world
@@ -45,9 +46,12 @@ def test_the_same_frames(name, host, tmp_path):
     launch = SAMPLES[name]()
     width, height = launch.program.size
     own = min(width, 320), min(height, 180)
-    script = workout(
-        launch, [(1, 1), (5, 3), (1088, 4), (131, 70), own][:: 1 if width > 131 else -1]
-    )
+    sizes = [(1, 1), (5, 3), (1088, 4), (131, 70), own][:: 1 if width > 131 else -1]
+    program = launch.program
+    own_programs = (line.within(program) for scene in program.scenes for line in scene.passes)
+    if any(map(effects.named_schedule, (program, *own_programs))):
+        sizes = [(1, 1), (5, 3), (35, 5)]  # the reference engine is slow at turns
+    script = workout(launch, sizes)
     script.check(command := built(launch, host, tmp_path))
     for processor in OLDER if host == "c" else ():
         script.check(["qemu-x86_64", "-cpu", processor, *command])

@@ -1,7 +1,7 @@
 """Numbers and draws at one cell. A real is held as the double that equals it."""
 
 from rulec.kernels.draws import fork
-from rulec.kir.language import Bytes, Floats, Ints32, inline, shift_right
+from rulec.kir.language import Bytes, Floats, Ints32, inline, popcount, shift_right, trailing_zeros
 
 _MOST = 2147483647.0
 
@@ -41,6 +41,14 @@ def draw(key: int, purpose: int) -> int:
 def choose(drawn: int, count: int) -> int:
     """A uniform choice from 0 to count - 1."""
     return shift_right(drawn * count, 32)
+
+
+@inline
+def drawn_bit(bits: int, drawn: int) -> int:
+    """The place of one of the bits that are set, or 0 if none is."""
+    for _ in range(choose(drawn, popcount(bits))):
+        bits &= bits - 1
+    return trailing_zeros(bits) & 63
 
 
 @inline

@@ -280,7 +280,7 @@ class Expressions(Arithmetic):
         table = [
             (dx, dy, *(entry(each, {ir.DX: dx, ir.DY: dy}) for each in columns)) for dx, dy in area
         ]
-        for part in _asked(node.body):
+        for part in asked(node.body):
             self.value(part)
         body, name = self.body, self.body.fresh_name("step")
         names = [f"{name}_{each}" for each in ("dx", "dy", *range(len(columns)))]
@@ -319,8 +319,8 @@ def plain_value(node: ir.Node) -> ir.Node:
     return ir.apply("if", ir.apply(">", ir.apply("abs", node), ir.ZERO), node, ir.ZERO)
 
 
-def _asked(node: ir.Node) -> list[ir.Node]:
+def asked(node: ir.Node) -> list[ir.Node]:
     """What a sum's body reads at the cell that asks, outside any further sum."""
     if isinstance(node, ir.Nested):
         return [node.body] if isinstance(node, ir.Own) else []
-    return [part for child in ir.children(node) for part in _asked(child)]
+    return [part for child in ir.children(node) for part in asked(child)]

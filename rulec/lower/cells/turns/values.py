@@ -30,14 +30,14 @@ from rulec.kir.expressions import (
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.cells.arithmetic import Arithmetic
-from rulec.lower.cells.expressions import Shift, _asked
+from rulec.lower.cells.expressions import Shift, asked
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.loops import HEIGHT, NUMBERS, SPARE, WIDTH, X, Y
 from rulec.world.draws import CHANCE
 
 AT, TURN_KEY = Variable("at"), Variable("turn_key")  # the own cell's index, from that of (0, 0)
 
-_MOST_UNROLLED = 600  # nodes of a body, times the cells of its area
+_MOST_UNROLLED = 1500  # nodes of a body, times the cells of its area
 _POINTERS = {"real": language.Floats, "double": language.Doubles}
 
 
@@ -202,6 +202,9 @@ class Values(Arithmetic):
         return total
 
     def _choose(self, node: ir.Choice) -> Expression:
+        match node.body:
+            case ir.Apply("if", (qualifies, ir.ONE, ir.ZERO)) if len(node.area) < 64:
+                return self._choose_evenly(node, qualifies)
         body, kind, mark = self.body, ir.kind_of(node.body), self.value(ir.choice_mark(node))
         zero = self.value(ir.constant(0, kind))
         chosen, before = (
@@ -213,11 +216,18 @@ class Values(Arithmetic):
             body.set(before, self._of_two("+", kind, before, weight))
         return chosen
 
+    def _choose_evenly(self, node: ir.Choice, qualifies: ir.Node) -> Expression:
+        """As among the ties of `best`. The cells that qualify are the bits of one word."""
+        bits = self.body.new(self.body.fresh_name("ties"), 0)
+        for place, truth in self._terms(qualifies, node.area):
+            self.body.set(bits, bits | cast("int", truth) << place)
+        return call(scalars.drawn_bit, bits, self.draw(CHANCE + node.slot))
+
     def _terms(
         self, node: ir.Node, area: Sequence[ir.Offset]
     ) -> Iterator[tuple[Expression, Expression]]:
         """Each place in the area, from 1, and the value there. A long list becomes a loop."""
-        for part in _asked(node):
+        for part in asked(node):
             self.value(part)
         if len(area) * _size(node) <= _MOST_UNROLLED:
             for place, offset in enumerate(area, 1):
