@@ -64,10 +64,18 @@ def test_the_frames_are_those_of_a_run(author, name):
     text = bundled_rulesets()[name].read_text("utf-8")
     world = author.open(text, main=f"{name}.rules")
     python = rulec.load(name).world(seed=7, engine="reference")
-    assert np.array_equal(world.pixels(), python.rgb())
+
+    def frame():
+        """Hexagons are drawn to fit the screen, so they are compared through a saved world."""
+        if "\ngrid hex" not in text:
+            return world.pixels()
+        saved = Path(author.download("The world").path())
+        return rulec.load(name).world(init=saved, engine="reference").rgb()
+
+    assert np.array_equal(frame(), python.rgb())
     world.click("Step", "Step", "Step")
     python.step(3)
-    assert np.array_equal(world.pixels(), python.rgb())
+    assert np.array_equal(frame(), python.rgb())
     if EVERYTHING:  # NumPy's default integer has only 32 bits under Pyodide
         author.click("Test")
         author.sees("tally", re.compile(r"^\d+ passed$|no tests"))

@@ -17,7 +17,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from rulec.base.files import bundled_rulesets
 from rulec.tools.playground.requests import answer, prepare
 
-_UNUSED = {"tests", "include", "f2py", "_pyinstaller", "lark"}  # folders of the wheels
+# Folders of the wheels. lark only builds the parser's tables, which are in the cache by then.
+_UNUSED = {"lark", "tests", "testing", "include", "f2py", "fft", "polynomial", "random"}
 
 
 def pack(folder: str) -> None:
