@@ -157,7 +157,7 @@ def _spelt(program: ir.Program, node: ir.Node) -> str | None:
     """Spell a number that is read from the world, much as a rule does."""
     match node:
         case ir.Variable(name):
-            return name
+            return "run" if node == ir.LOOP_RUN else name
         case ir.Stored(ir.Quantity(name=name, kind="field" | "layer"), offset):
             return f"{name}{'' if offset == ir.HERE else offset}"
         case ir.Lookup(name, _, ir.Read(offset)):

@@ -22,7 +22,7 @@ Cell = tuple[int, int]  # (x, y)
 def turns(found: Moment, one_pass: ir.Pass, place: int) -> Iterator[Run]:
     """Each turn at a cell that some rule is about. `found` is the world at the start of the run."""
     run = _Turns(found, one_pass, place)
-    return {"shuffled": run.shuffled, "sampled": run.sampled, "one": run.one}[one_pass.order]()
+    return {"shuffled": run.shuffled, "sampled": run.sampled, "one": run.one}[str(one_pass.order)]()
 
 
 class _Turns:

@@ -25,6 +25,7 @@ from rulec.lower.plan import quoted_rule
 from rulec.world.draws import CHANGE, IMAGE
 
 NEWS = Variable("news")  # what the turn has done, as `kernels.turns.cells` has it
+_MOST_BRANCHES = 8  # inside each other, since Python limits how deep code may be indented
 # Changes that differ only in their offsets share their code, in which this stands for the offset.
 _TARGET: ir.Offset = (1 << 20, 0)
 _IMAGE = ir.Variable("image")  # type: ignore[arg-type]  # the code's variable of that name
@@ -62,8 +63,9 @@ def matches(values: Values, tests: Sequence[ir.Node]) -> Expression:
 
 def few(tests: Sequence[ir.Node]) -> list[ir.Node]:
     """The same tests, in no more branches than can be nested."""
-    tests = [test for test in tests if test != ir.TRUE] or [ir.TRUE]
-    return [*tests[:6], ir.joined("and", tests[6:])] if len(tests) > 7 else tests
+    left = [test for test in tests if test != ir.TRUE]
+    last = min(len(left), _MOST_BRANCHES) - 1
+    return [*left[:last], ir.joined("and", left[last:])]
 
 
 def turn_function(access: Access, one_pass: ir.Pass, lined_up: Queue | None) -> Function:

@@ -180,7 +180,7 @@ class Values(Arithmetic):
         return call(scalars.wrapped, place + step, (WIDTH, HEIGHT)[axis]) if wraps else place + step
 
     def _inside(self, cell: Shift) -> Expression:
-        tests, wraps = [], self._lowering.program.edges.wraps
+        tests, wraps = list[Expression](), self._lowering.program.edges.wraps
         for place, step, side, is_round in zip(
             (X, Y), (cell.dx, cell.dy), (WIDTH, HEIGHT), wraps, strict=True
         ):
