@@ -22,18 +22,20 @@ def obstacle_to_stepping(program: ir.Program) -> str | None:
         for each in program.passes
         if each.order
     ]
-    causes += [
-        f"the pass on line {loop.span.line} repeats until the whole world is still"
-        for loop in program.loops
-    ]
     if program.edges.infinite:
         causes.append("the plane is infinite; a large finite world takes no more memory")
-    for rule in program.rules:
-        if cause := _far_reading(effects.nodes([rule])):
-            causes.append(f"rule `{rule.name}` (line {rule.span.line}) {cause}")
+    readers = [(f"rule `{r.name}` (line {r.span.line})", effects.nodes([r])) for r in program.rules]
     for send in (send for each in program.passes for send in each.sends):
-        if cause := _far_reading(ir.walk(*(amount for _, amount in send.images))):
-            causes.append(f"the send on line {send.span.line} {cause}")
+        amounts = (amount for _, amount in send.images)
+        readers.append((f"the send on line {send.span.line}", ir.walk(*amounts)))
+    for reader, nodes in readers:
+        for node in nodes:
+            if isinstance(node, ir.Total):
+                causes.append(f"{reader} reads the whole world")
+            if isinstance(node, ir.Region) and node.alike and node.states.bit_count() == 256:
+                causes.append(
+                    f"{reader} has regions of all 256 states, which leaves none to end them"
+                )
     return f"a box cannot be stepped alone, since {causes[0]}" if causes else None
 
 

@@ -27,6 +27,7 @@ from rulec.session.placing import place
 from rulec.session.queue import Proposal, queue
 from rulec.session.recording import record, table
 from rulec.session.scenes import find_scene
+from rulec.session.stillness import is_resting
 from rulec.world.grid import Block, Box, Cells, Values
 
 if TYPE_CHECKING:
@@ -115,6 +116,13 @@ class World:
             values = (names[int(each)] if holds_states else each for each in lookup.values)
             found[name] = dict(zip(names, values, strict=True))
         return found
+
+    @property
+    def resting(self) -> bool:
+        """Whether another step, of the same box as the last, could change nothing."""
+        with (simulation := self._simulation).lock:
+            known = simulation.engine.is_resting()
+            return is_resting(simulation) if known is None else known
 
     def step(self, generations: int = 1, *, box: Any = None) -> None:
         """With a box, (x, y, width, height), only the cells in it take part."""

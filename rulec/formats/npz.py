@@ -29,13 +29,13 @@ from rulec.formats.record import Pattern
 from rulec.formats.text import excerpt, generation_number
 from rulec.session.simulation import Simulation
 from rulec.session.start import squares
-from rulec.world.grid import DTYPES, Block, Quadtree
+from rulec.world.grid import DTYPES, Block, Box, Quadtree
 
 VERSION = 1
 ZIP = b"PK\x03\x04"
 
 _ENTRY = struct.Struct("<26xHH")  # the head of a zip entry, with the lengths of its name and extras
-_SIDE = 64  # of a square of the infinite plane
+_SIDE = 64  # of a square of the infinite plane, or of a large world
 _LONGEST_HEADER = 1 << 14  # bytes before the values of an array
 _MOST_NOTES = 1 << 24  # characters
 _MOST_QUANTITIES, _MOST_LEVELS, _MOST_NODES = 64, 1024, 1 << 28
@@ -58,7 +58,8 @@ def packed(simulation: Simulation, record: saved.Saved) -> bytes:
 def _contents(simulation: Simulation) -> dict[str, Array]:
     program = simulation.program
     names = ["cells", *map(label, program.quantities)]
-    if not program.edges.infinite:
+    touched = finite.touched() if (finite := simulation.engine.finite) else None
+    if touched is None and not program.edges.infinite:
         return dict(zip(names, simulation.read_block().planes, strict=True))
     if simulation.engine.holds_tree:
         tree = simulation.quadtree()
@@ -127,17 +128,16 @@ class _Archive:
         # The arrays, their copies in the program's types, and the world.
         require_memory(3 * sum(each.file_size for each in self._members.values()), name)
         content: Sequence[Block] | Quadtree
-        if not record.edges.infinite:
+        if not record.edges.infinite and "corners" in self._members:
+            content = self._within(self._squares(labels), *record.size)
+        elif not record.edges.infinite:
             width, height = record.size
             cells, *values = self._planes(labels, (height, width))
             content = [Block(-(width // 2), -(height // 2), cells, tuple(values))]
         elif "leaves" in self._members:
             content, labels = self._tree(), []
         else:
-            corners = self._corners()
-            stacks = self._planes(labels, (len(corners), _SIDE, _SIDE))
-            placed = zip(corners, *stacks, strict=True)
-            content = [Block(x, y, cells, tuple(values)) for (x, y), cells, *values in placed]
+            content = self._squares(labels)
         return Pattern(
             name,
             content,
@@ -147,6 +147,20 @@ class _Archive:
             saved=record,
             quantities=tuple(labels),
         )
+
+    def _squares(self, labels: list[str]) -> list[Block]:
+        corners = self._corners()
+        placed = zip(corners, *self._planes(labels, (len(corners), _SIDE, _SIDE)), strict=True)
+        return [Block(x, y, cells, tuple(values)) for (x, y), cells, *values in placed]
+
+    def _within(self, blocks: list[Block], width: int, height: int) -> list[Block]:
+        """The squares of a finite world, cut at its edges and counted from its middle."""
+        if not all(0 <= each.x < width and 0 <= each.y < height for each in blocks):
+            raise self._damaged("corners", "has a square that is outside the world")
+        parts = (
+            each.part(each.box.overlap(Box(0, 0, width, height)) or each.box) for each in blocks
+        )
+        return [each._replace(x=each.x - width // 2, y=each.y - height // 2) for each in parts]
 
     def _planes(self, labels: list[str], shape: tuple[int, ...]) -> list[Array]:
         cells = self._states("cells", self._array("cells", "iu", shape))

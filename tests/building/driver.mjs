@@ -1,10 +1,11 @@
 // Follows a script of `hosts.py` with the module that its argument names.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
 const { World, info } = await import(pathToFileURL(process.argv[2]));
 const write = (items) => process.stdout.write(new Uint8Array(items.buffer));
+const boxOf = ([x, y, width, height]) => ({ x, y, width, height });
 let world;
 
 const orders = {
@@ -20,6 +21,36 @@ const orders = {
   clear: () => world.reset(null),
   reset: ([number]) => world.reset(info.scenes[number]),
   step: ([count]) => world.step(count),
+  step_box: ([count, ...box]) => world.step(count, boxOf(box)),
+  generate: ([number, ...box]) => world.generate(info.scenes[number], boxOf(box)),
+  resting: () => write(Uint8Array.of(world.resting)),
+  paint_with(numbers) {
+    const [quantity, value, ...only] = numbers.slice(6);
+    const values = quantity < 0 ? {} : { [info.quantities[quantity].name]: value };
+    world.paintLine(...numbers.slice(0, 6), { only, values });
+  },
+  place(numbers) {
+    const [box, end] = [boxOf(numbers), 4 + numbers[2] * numbers[3]];
+    world.place(numbers.slice(4, end), box, { displace: numbers.slice(end) });
+  },
+  view(numbers) {
+    const [box, states] = [boxOf(numbers), numbers.slice(4)];
+    const { labels, count } = world.pieces(states, box);
+    [world.cells(box), world.rgba(undefined, box), world.mask(states, box), labels].forEach(write);
+    const counts = world.counts(box);
+    write(Float64Array.of(count, ...info.states.map(({ name }) => counts[name])));
+  },
+  describe() {
+    for (const { states } of info.classes) write(Uint8Array.from(info.states, (_, n) => states.includes(n)));
+    for (const name of info.properties) write(world.property(name));
+  },
+  async save([number]) {
+    writeFileSync(`host-${number}.npz`, new Uint8Array(await (await world.save()).arrayBuffer()));
+  },
+  async load([number]) {
+    await World.load(readFileSync(`host-${number}.npz`));
+    world = await World.load(readFileSync(`python-${number}.npz`));
+  },
   edit([quantity, x, y, width, height, ...values]) {
     if (quantity < 0) world.setCells(values, { x, y, width, height });
     else world.setQuantity(info.quantities[quantity].name, values, { x, y, width, height });

@@ -14,6 +14,7 @@ import pytest
 
 import rulec
 from rulec.api.launch import Launch
+from rulec.base.tuning import TUNING
 from rulec.formats.fields import nearest
 from rulec.session.start import Start
 from rulec.tools.building import javascript, library, platforms
@@ -48,13 +49,13 @@ def c_program(source, folder, compiler="cc"):
     return binary
 
 
-def built(launch, host, folder):
+def built(launch, host, folder, tuning=TUNING):
     """The command that follows a script."""
     if host == "node":
-        write(javascript.module_files(launch, folder / "w.mjs"))
+        write(javascript.module_files(launch, folder / "w.mjs", tuning))
         return ["node", HERE / "driver.mjs", folder / "w.mjs"]
     system = platforms.library_platform(".so", "arm64" if host == "arm64" else "x86-64")
-    write(library.library_files(launch, folder / "libw.so", system))
+    write(library.library_files(launch, folder / "libw.so", system, tuning))
     if host == "arm64":
         return [*_ARM, c_program(HERE / "driver.c", folder, "aarch64-linux-gnu-gcc")]
     return [c_program(HERE / "driver.c", folder)]
@@ -78,7 +79,9 @@ class Script:
         self._first, self.program = replace(launch, engine="reference"), launch.program
         names = sorted((each.name for each in self.program.scenes), key=lambda n: n != launch.scene)
         self.scenes = [None] * isinstance(launch.start, Start) + names
+        self.has_fields = bool(launch.fields)  # which a build adds to its first scene
         self.lines, self.expected = [], []
+        self._folder, self._saved = TemporaryDirectory(prefix="rulec-"), []
 
     def _note(self, *words):
         self.lines.append(" ".join(map(str, words)))
@@ -129,6 +132,71 @@ class Script:
         getattr(self.world, name)(*numbers)
         self._note(name, *numbers)
 
+    def _attempt(self, act, *words):
+        """The result is whether the World took it."""
+        try:
+            act()
+        except rulec.RulecError:
+            self._note("refuse", *words)
+            return False
+        self._note(*words)
+        return True
+
+    def step_box(self, count, box):
+        self._attempt(lambda: self.world.step(count, box=box), "step_box", count, *box)
+
+    def generate(self, number, box):
+        self._attempt(
+            lambda: self.world.generate(self.scenes[number], box), "generate", number, *box
+        )
+
+    def paint_with(self, line, state, only, quantity):
+        """The new particles get the top of the quantity's range."""
+        known = self.world._simulation.program.quantities
+        given = [(quantity.number, known[quantity.number].high)] if quantity else []
+        values = {known[number].name: value for number, value in given}
+        self.world.paint_line(*line, state, only=only, values=values)
+        self._note("paint_with", *line, state, *given[0] if given else (-1, 0), *only)
+
+    def place(self, x, y, sprite, displace):
+        box = x, y, *sprite.shape[::-1]
+        words = "place", *box, *sprite.ravel().tolist(), *displace
+        self._attempt(lambda: self.world.place(sprite, box, displace=displace), *words)
+
+    def view(self, box, states):
+        """All that can be read of a box."""
+        view = self.world.view(box)
+        self._note("view", *box, *states)
+        self._expect("a box's cells", view.cells)
+        self._expect("its colours", view.rgb(np.empty((box[3], box[2], 4), np.uint8)))
+        self._expect("its mask", view.mask(states))
+        self._expect("its pieces", labels := self.world.pieces(states, box))
+        self._expect("its counts", np.array([labels.max(), *view.counts().values()], float))
+
+    def resting(self):
+        self._note("resting")
+        self._expect("resting", np.array([self.world.resting]))
+
+    def describe(self):
+        """The classes and the properties."""
+        program, numbers = self.program, {s.name: n for n, s in enumerate(self.program.states)}
+        self._note("describe")
+        for name, states in program.classes:
+            self._expect(name, np.array([states >> n & 1 for n in numbers.values()], np.uint8))
+        for name, values in self.world.properties.items():
+            self._expect(name, np.array([numbers.get(v, v) for v in values.values()], float))
+
+    def exchange(self):
+        """Python and the host each save the world, and the host goes on from Python's file.
+
+        `check` opens the host's file in Python.
+        """
+        folder, number = Path(self._folder.name), len(self._saved)
+        self.world.save(folder / f"python-{number}.npz")
+        self._saved.append(self.world.copy())
+        self._note("save", number)
+        self._note("load", number)
+
     def line_mask(self, *line):
         """Only JavaScript has masks."""
         scratch = _scratch(np.zeros_like(self.world.cells), self.program)
@@ -176,7 +244,9 @@ class Script:
 
     def check(self, command):
         text = "\n".join(self.lines).encode()
-        done = subprocess.run(command, input=text, capture_output=True, timeout=300)
+        done = subprocess.run(
+            command, input=text, capture_output=True, timeout=300, cwd=self._folder.name
+        )
         output, orders = memoryview(done.stdout), [line[:40] for line in self.lines]
         assert done.returncode == 0, f"{done.stderr.decode()[-2000:]}: {orders}"
         for what, expected, is_script_only in self.expected:
@@ -189,6 +259,17 @@ class Script:
                     sample = f"{found[first]} for {expected[first]} at {first}"
                     raise AssertionError(f"{what} differ in {len(wrong)}, {sample}: {orders}")
         assert not output
+        for number, world in enumerate(self._saved):
+            launch = replace(self._first, size=None, seed=None, defines={}, fields=(), cells=None)
+            opened = rulec.World(
+                launch.starting_from(Path(self._folder.name, f"host-{number}.npz"))
+            )
+            assert (opened.generation, opened.seed) == (world.generation, world.seed)
+            assert dict(opened.params) == dict(world.params)
+            for planes in zip(
+                *(each._simulation.read_block().planes for each in (opened, world)), strict=True
+            ):
+                assert np.array_equal(*planes)
 
 
 def workout(launch, sizes, steps=(1, 6)):
@@ -203,6 +284,7 @@ def workout(launch, sizes, steps=(1, 6)):
                     script.dump()
                 _edit(script, rng)
                 _set_params(script, rng)
+                play(script, rng)
                 script.step(steps[-1])
                 script.dump()
         assert script.expected, "no size fits"
@@ -222,6 +304,36 @@ def assert_node_agrees(text, seed, steps=(1, 3)):
     script = workout(launch, [(width + 17, height + 1), (width, height)], steps)
     with TemporaryDirectory(prefix="rulec-") as folder:
         script.check(built(launch, "node", Path(folder)))
+
+
+def play(script, rng):
+    """What a game does, each in a box of its own."""
+    (width, height), states = script.world.size, range(len(script.program.states))
+    numbers = np.random.default_rng(rng.getrandbits(32))
+
+    def box(most_across=width, most_down=height):
+        across, down = (
+            rng.randint(1, min(most_across, width)),
+            rng.randint(1, min(most_down, height)),
+        )
+        return rng.randint(0, width - across), rng.randint(0, height - down), across, down
+
+    def some():
+        return rng.sample(states, (len(states) + 1) // 2)
+
+    script.describe()
+    scene = rng.randrange(len(script.scenes))
+    if script.scenes[scene] is not None and not (scene == 0 and script.has_fields):
+        script.generate(scene, box())
+    for count in (3, 1):
+        script.step_box(count, box(200, 100))
+    quantities = [each for each in script.program.quantities if each.kind != "grain"]
+    line = *box()[:2], *box()[:2], 2
+    script.paint_with(line, rng.choice(states), some(), rng.choice(quantities or [None]))
+    x, y, across, down = box(5, 4)
+    script.place(x, y, numbers.integers(0, len(states), (down, across)), some())
+    script.view(box(200, 100), some())
+    script.dump()
 
 
 def _set_params(script, rng):

@@ -20,7 +20,8 @@ from tests.building.hosts import HERE, built, c_program, on_x86_linux, write
 from tests.building.samples import TUNED, bundled
 from tests.commands import needs, rulec
 
-C_LIBRARY = {"calloc", "free", "memcpy", "memmove", "memset"}
+C_LIBRARY = {"calloc", "free", "memcpy", "memmove", "memset", "strtod"}
+C_LIBRARY |= {"pthread_create", "pthread_join", "sched_yield"}
 
 
 @needs("node")

@@ -19,7 +19,7 @@ from tests.sampling import either
 
 IN_SQUARES = replace(SMALL_TILES, most_whole=0)
 
-# Chains, swaps, a picture, sends, marks, events and a scene that looks round itself.
+# Chains, swaps, a picture, sends, marks, events, regions, a loop and a scene that looks round.
 LAND = """
 size 700 x 450
 edges {edges}
@@ -38,6 +38,11 @@ pass flow {{
     rule hop mirror {{ [water] air air -> 50%: {{ air air at(0, 0) }} }}
 }}
 pass spread {{ send damp to (1, 0) rotate: (damp - damp(1, 0)) / 6 }}
+pass weigh {{
+    rule weigh {{ [stone] -> heat = sum(1 + damp % 2, region(stone)) % 100 }}
+    rule pool {{ [water] -> heat = most(x, region(at(0, 0))) % 100 }}
+}}
+pass sift repeat 3 until still {{ rule sift {{ [sand]; air if heat > 70 -> swap (0, 1) }} }}
 shade stone by damp(1, 1) in 0..200: own white
 init land {{
     fill stone if noise(9) > 0.6

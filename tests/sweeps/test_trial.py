@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rulec.api.launch import Launch
-from rulec.tools.sweeps.stillness import cannot_change
+from rulec.session.stillness import cannot_change
 from rulec.tools.sweeps.trial import stays_extinct
 from tests import quantity_programs
 from tests.programs import program

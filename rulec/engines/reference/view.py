@@ -295,6 +295,7 @@ class View:
         if (node, island) not in known:
             view = View(self.moment, island)
             keys = np.where(view.among(node.states), view.states() * np.int16(node.alike), -1)
+            keys = np.where(self.moment.taking_part(), keys, -1)
             if node.key:
                 keys = np.where(keys < 0, keys, view.everywhere(node.key) - 1)
             known[node, island] = over_regions(node.operator, view._alone(node), keys, self.program)

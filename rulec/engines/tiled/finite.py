@@ -130,10 +130,9 @@ class FiniteEngine(TiledEngine):
         if not (self._has_long_loops and self.awake_cells()):
             super()._run_batch(start, wanted)
             return
-        before, logs = (
-            self.read_block(Box(0, 0, *self._program.size)),
-            self._logs(self._grid_address),
-        )
+        grid = self._grid
+        before = self.read_block(Box(grid.box_x, grid.box_y, grid.box_width, grid.box_height))
+        logs = self._logs(self._grid_address)
         logged, first_nan = [each.copy() for each in logs], self.first_nan
         self._grid.is_interrupted = callback_address(_IS_INTERRUPTED)
         super()._run_batch(start, wanted)

@@ -22,9 +22,11 @@ def set_box(world: World, x: int, y: int, width: int, height: int) -> int:
     if error or not moved:
         return error
     # A tile that is out of reach of all but the cells of both boxes goes on as it was.
-    left, top = max(x, grid.box_x) + grid.reach_across, max(y, grid.box_y) + grid.reach_down
-    right = min(x + width, grid.box_x + grid.box_width) - grid.reach_across
-    bottom = min(y + height, grid.box_y + grid.box_height) - grid.reach_down
+    across, down = max(grid.reach_across, 1), max(grid.reach_down, 1)
+    left, top = max(x, grid.box_x) + across, max(y, grid.box_y) + down
+    right = min(x + width, grid.box_x + grid.box_width) - across
+    bottom = min(y + height, grid.box_y + grid.box_height) - down
+    grid.box_moves += 1
     grid.box_x, grid.box_y, grid.box_width, grid.box_height = x, y, width, height
     grid.boxed, grid.stepped_count, grid.listed_count = +boxed, 0, 0
     if boxed and width * height:
@@ -34,6 +36,7 @@ def set_box(world: World, x: int, y: int, width: int, height: int) -> int:
         beyond = right - tile.x - tile.width | bottom - tile.y - tile.height
         if (tile.x - left | tile.y - top | beyond) < 0:
             wake_tile(grid, listed_tile(grid, place))
+            tile.box_move = grid.box_moves
     return 0
 
 

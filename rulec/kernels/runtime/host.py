@@ -5,8 +5,7 @@ from rulec.ir import HIGHEST
 from rulec.kernels.runtime.boxes import set_box
 from rulec.kernels.runtime.counting import count
 from rulec.kernels.runtime.events import clear_events, forget_events
-from rulec.kernels.runtime.memory import is_outside, release
-from rulec.kernels.runtime.reading import read_cells  # noqa: F401
+from rulec.kernels.runtime.memory import index_of, is_outside, release
 from rulec.kernels.runtime.records import (
     BACKWARDS,
     BAD_BOX,
@@ -17,11 +16,13 @@ from rulec.kernels.runtime.records import (
     Squares,
     World,
 )
-from rulec.kernels.runtime.squares import release_squares
+from rulec.kernels.runtime.squares import content_plane, copy_plane, release_squares
+from rulec.kernels.runtime.states import read_states
 from rulec.kernels.runtime.stepping import awake_cells, begin_steps, end_steps
 from rulec.kernels.runtime.waking import wake_box
 from rulec.kernels.tiles.layout import Job
 from rulec.kir.language import (
+    Bytes,
     Doubles,
     address,
     atomic_add,
@@ -150,6 +151,18 @@ def params(world: World) -> int:
 def properties(world: World) -> int:
     """The address of their values."""
     return address(world.properties)
+
+
+@export
+def read_stored(
+    world: World, number: int, x: int, y: int, width: int, height: int, values: Bytes, pitch: int
+) -> None:
+    """A quantity in the type that it is stored in or, for -1, the states."""
+    grid = world.grid
+    if grid.slices:
+        read_states(grid, index_of(grid, x, y), width, height, values, pitch)
+    else:
+        copy_plane(grid, content_plane(world, number), x, y, width, height, values, pitch, 0)
 
 
 @export

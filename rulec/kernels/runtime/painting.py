@@ -15,7 +15,7 @@ from rulec.kernels.runtime.records import (
     Given,
     World,
 )
-from rulec.kernels.runtime.shapes import FARTHEST, HEXAGONS, THICKEST, cover_flood, cover_line
+from rulec.kernels.runtime.shapes import FARTHEST, HEXAGONS, cover_flood, cover_line, is_too_thick
 from rulec.kir.language import Bytes, Doubles, address, export, outline
 
 
@@ -45,7 +45,7 @@ def paint_line(
         return BAD_RADIUS
     if (x != to_x or y != to_y) and max(max(abs(x), abs(y)), max(abs(to_x), abs(to_y))) > FARTHEST:
         return TOO_FAR
-    if max(abs(to_x - x), abs(to_y - y)) > THICKEST and squared > THICKEST * THICKEST:
+    if is_too_thick(to_x - x, to_y - y, squared):
         return TOO_THICK
     reach = 1
     while reach * reach < squared:

@@ -101,7 +101,7 @@ def lay_out(world: World, grid: Grid) -> int:
     """
     width, height, shift = grid.pane_width, grid.pane_height, where(grid.slices > 0, 3, 0)
     grid.width, grid.height = world.grid.width, world.grid.height
-    grid.boxed = grid.box_x = grid.box_y = 0
+    grid.boxed, grid.box_x, grid.box_y, grid.box_moves = 0, 0, 0, grid.box_moves + 1
     grid.box_width, grid.box_height = grid.width, grid.height
     grid.stride = (width + grid.vector - 1 & -grid.vector) + 2 * grid.left
     grid.plane_rows = height + 2 * grid.top
@@ -138,7 +138,7 @@ def _cut(grid: Grid, index: int, shift: int) -> None:
     tile.width = where(column == columns - 1, grid.pane_width - x, grid.tile_width)
     tile.height = where(row == rows - 1, grid.pane_height - y, grid.tile_height)
     tile.at = grid.origin + tile.y * grid.stride + tile.x
-    tile.activity = row * grid.stride + x >> shift
+    tile.activity, tile.box_move = row * grid.stride + x >> shift, grid.box_moves
     for side in range(9):
         x, y = column + side % 3 - 1, row + side // 3 - 1
         walled = (x % columns != x) & (grid.wraps_across == 0)

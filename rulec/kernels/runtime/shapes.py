@@ -3,6 +3,7 @@
 They need no world, so every engine has the same shapes.
 """
 
+from rulec.kernels.runtime.records import TOO_THICK
 from rulec.kir.language import Bytes, export, fill_bytes, sqrt
 
 FARTHEST = 1 << 30  # that a line's ends may be from (0, 0), and a radius's length
@@ -22,12 +23,14 @@ def cover_line(
     down: int,
     squared: int,
     lattice: int,
-) -> None:
+) -> int:
     """A disc at every cell from (x, y) to (x + across, y + down), counted from the box's corner.
 
     A disc is the cells whose distance from its centre, squared, is at most `squared`. Between
     hexagons, that square is dx * dx - dx * dy + dy * dy.
     """
+    if is_too_thick(across, down, squared):
+        return TOO_THICK
     slant, quarters = +(lattice & HEXAGONS != 0), 4 * min(squared, FARTHEST * FARTHEST)
     steps, radius = max(abs(across), abs(down)), _root(quarters // (4 - slant))
     # Along its longest axis the line moves a cell a step, so the steps near the box are known.
@@ -50,6 +53,11 @@ def cover_line(
             left, right = max(middle - half + 1 >> 1, 0), min((middle + half >> 1) + 1, width)
             if left < right:
                 fill_bytes(mask + line * width + left, 1, right - left)
+    return 0
+
+
+def is_too_thick(across: int, down: int, squared: int) -> bool:
+    return max(abs(across), abs(down)) > THICKEST and squared > THICKEST * THICKEST
 
 
 def _part(distance: int, step: int, steps: int) -> int:

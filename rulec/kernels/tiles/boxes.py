@@ -5,7 +5,7 @@ the scheduler looks at no others. Within a tile, `lower.cells.boxes` keeps to th
 """
 
 from rulec.kernels.tiles.lanes import true_row
-from rulec.kernels.tiles.layout import Grid, Job, Step, Strip
+from rulec.kernels.tiles.layout import Grid, Job, Step, Strip, Tile
 from rulec.kir.language import Words, inline, lanes, outline
 
 
@@ -23,6 +23,13 @@ def stepped_count(grid: Grid) -> int:
 @inline
 def listed_tile(grid: Grid, place: int) -> int:
     return grid.listed[place] if grid.boxed else place
+
+
+@inline
+def is_stepped(grid: Grid, tile: Tile) -> bool:
+    left, top = tile.x - grid.box_x, tile.y - grid.box_y
+    is_within = -tile.width < left < grid.box_width and -tile.height < top < grid.box_height
+    return is_within or not grid.boxed
 
 
 @inline

@@ -34,6 +34,7 @@ class Patch(Record):
     """What one tile holds of a set."""
 
     version: int  # the reading of `Labels.clock` when it was cut into pieces, or 0
+    box_move: int  # the tile's, at that time
     first: int  # the number of its first piece, and the place of its first link
     stop: int  # after its last piece
     inner_stop: int  # after the links within it. Those to the east and the south follow
@@ -65,7 +66,7 @@ def cut(job: Job, labels: Labels, index: int) -> None:
     tile, patch = grid.tiles[index], labels.patches[index]
     keys, pieces = Bytes(job.planes[labels.keys]), Ints32(job.planes[labels.pieces])
     labels.clock += 1
-    patch.version, patch.sides = labels.clock, 0
+    patch.version, patch.sides, patch.box_move = labels.clock, 0, tile.box_move
     patch.first = tile.at + tile.at % stride * (tile.height - 1) + SPARE_PIECES * index + 1
     patch.stop = patch.inner_stop = patch.first
     width = tile.width

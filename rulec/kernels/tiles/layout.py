@@ -55,6 +55,7 @@ class Tile(Record):
     activity: int  # the index of its first column in `Grid.activity`
     pushing: int  # a bit for each pass in which it last proposed a move
     listening: int  # and for each in which it last reported LISTENING
+    box_move: int  # the last of `Grid.box_moves` that changed which of its cells are stepped
     wants: int  # a bit for each missing neighbour that has to exist
     uneven: int  # bit n is set if the planes 2n and 2n + 1 may differ in it
     marks: int  # those that its cells may have
@@ -195,6 +196,7 @@ class Grid(Record):
     box_y: int
     box_width: int
     box_height: int
+    box_moves: int  # how often the box, or the pane, has changed
     listed: Ints32
     listed_count: int
     stepped_count: int

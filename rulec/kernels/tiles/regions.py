@@ -5,6 +5,7 @@ values did. Then the regions that reach such a tile are joined, and no others. A
 value through the number of its piece, so a new value for a region writes to no cells.
 """
 
+from rulec.kernels.tiles.boxes import is_stepped, listed_tile
 from rulec.kernels.tiles.labels import Labels, cut, sew
 from rulec.kernels.tiles.layout import Grid, Job, Run, Survey
 from rulec.kernels.tiles.surveys import (
@@ -46,12 +47,13 @@ _VERSION, _RECUT, TILE_WORDS = range(3)
 def survey_regions(job: Job, run: Run, survey: Survey) -> int:
     """The result is whether any value may have changed."""
     grid, labels, count = job.grid, Labels(survey.labels), 0
-    index = next_stale(grid, survey, 0)
-    while index >= 0:
+    place = next_stale(grid, survey, 0)
+    while place >= 0:
+        index = listed_tile(grid, place)
         if _add_up(job, run, survey, index):
             labels.queue[count] = index
             count += 1
-        index = next_stale(grid, survey, index + 1)
+        place = next_stale(grid, survey, place + 1)
     if not count:
         return 0
     count = _list_joined(grid, survey, count)
@@ -66,7 +68,11 @@ def _add_up(job: Job, run: Run, survey: Survey, index: int) -> int:
     """Bring a tile's pieces and their parts up to date. The result is whether any changed."""
     labels, words = Labels(survey.labels), words_of(survey, index)
     patch, changed = labels.patches[index], map_tile(job, survey.steps, index, words)
-    if changed & KEYS_CHANGED or not patch.version:
+    if (
+        changed & KEYS_CHANGED
+        or not patch.version
+        or patch.box_move != job.grid.tiles[index].box_move
+    ):
         cut(job, labels, index)
     if words[_VERSION] != patch.version:  # perhaps the survey of another pass has cut it
         words[_VERSION], words[_RECUT], changed = patch.version, 1, -1
@@ -94,7 +100,8 @@ def _list_joined(grid: Grid, survey: Survey, count: int) -> int:
             side, sides = trailing_zeros(sides), sides & sides - 1
             neighbour = grid.links[9 * index + side]
             patch = labels.patches[max(neighbour, 0)]
-            if neighbour >= 0 and patch.listed != labels.clock and patch.sides >> 8 - side & 1:
+            is_new = neighbour >= 0 and patch.listed != labels.clock
+            if is_new and patch.sides >> 8 - side & 1 and is_stepped(grid, grid.tiles[neighbour]):
                 patch.listed, labels.queue[count] = labels.clock, neighbour
                 count += 1
     return count

@@ -6,6 +6,7 @@ if it has a cell whose picture fits a rule that reads a survey.
 """
 
 from rulec.ir import LOWEST
+from rulec.kernels.tiles.boxes import listed_count, listed_tile
 from rulec.kernels.tiles.layout import RESTLESS, Grid, Job, Run, Step, Survey
 from rulec.kernels.tiles.teamwork import map_strip
 from rulec.kir.language import (
@@ -59,15 +60,19 @@ def words_of(survey: Survey, index: int) -> Longs:
 
 @inline
 def next_stale(grid: Grid, survey: Survey, first: int) -> int:
-    """The next tile to look at, or -1. A changed tile is awake, and a free one's `until` is -1."""
+    """The place of the next listed tile to look at, or -1. Unless boxed, that is its index.
+
+    A changed tile is awake, and a free one's `until` is -1.
+    """
     until, awake = grid.until, grid.clock if survey.since else 0
-    for index in range(first, grid.tile_count):
+    for place in range(first, listed_count(grid)):
+        index = listed_tile(grid, place)
         if until[index] >= awake:
             stamps, watches = grid.stamps + grid.stamp_count * index, survey.watches
             while watches[0] >= 0 and stamps[watches[0]] < survey.since:
                 watches += 1
             if watches[0] >= 0:
-                return index
+                return place
     return -1
 
 

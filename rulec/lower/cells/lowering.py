@@ -77,7 +77,7 @@ class Lowering:
     def membership(self, node: ir.Region) -> Membership:
         """Every pass shares it. A member's key is the region's, or its state, or else 1."""
         if (name := (node.states, node.alike, node.key)) not in self._memberships:
-            others = ir.members(self.program.every_state & ~node.states)
+            others = ir.members(~node.states & (1 << 256) - 1)  # bytes that no member holds
             outsider = min(others, default=-1) if node.alike else 0
             keys = self.storage.add(f"keys_{len(self._memberships)}", "u8")
             pieces = self.storage.add(f"pieces_{len(self._memberships)}", "i32")

@@ -10,6 +10,7 @@ from rulec.kir.build import any_lane, call, load, where
 from rulec.kir.expressions import Expression, Plane, Variable, cast
 from rulec.kir.language import Longs
 from rulec.kir.statements import Body
+from rulec.lower.cells.boxes import taking_part
 from rulec.lower.cells.expressions import Expressions, plain_value
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.shape import PassShape
@@ -106,7 +107,8 @@ def _of_regions(
         body.set(_CHANGED, _CHANGED | where(differs, bit, 0))
         body.store(plane, new)
 
-    is_member = body.let(cast("mask", values.value(ir.Is(ir.HERE, members.states))))
+    holds = cast("mask", values.value(ir.Is(ir.HERE, members.states)))
+    is_member = body.let(holds & taking_part(body, "in_box"))
     joiner = members.key or (ir.Read(ir.HERE) if members.alike else ir.ONE)
     key = cast("u8", values.value(joiner))
     if members.key:

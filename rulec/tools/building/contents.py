@@ -13,17 +13,6 @@ from rulec.blueprint.blueprint import WORK_OUT, WORK_OUT_MEASURES, Blueprint, Fi
 from rulec.blueprint.scenes import Line, Scene, file_name, placed, scene_of
 from rulec.blueprint.segment import Address, Kernel, Segment
 from rulec.engines.choice import fresh_plan
-from rulec.kernels.runtime import (
-    drawing,
-    edits,
-    events,
-    host,
-    painting,
-    params,
-    scenes,
-    setup,
-    shapes,
-)
 from rulec.kernels.runtime.records import DRAWING, VALUES, World
 from rulec.kir.expressions import Expression, cast, operation
 from rulec.kir.language import Doubles
@@ -41,28 +30,25 @@ from rulec.world.grid import Box, Quadtree
 GIVEN = "init"  # the name of a start that came from a file. No scene can have it
 _GENERATION_BITS = 53  # past which JavaScript cannot count
 
-# What the hosts call.
-EXPORTS: tuple[Any, ...] = (
-    *(setup.create, host.free, scenes.reset, host.step, drawing.draw_box, host.measures),
-    *(host.width, host.height, host.generation, host.seed, host.set_clock),
-    *(host.read_cells, edits.write_cells, edits.read_quantity, edits.write_quantity),
-    *(painting.paint_line, painting.flood, shapes.cover_line, shapes.cover_flood),
-    *(host.params, params.set_params, events.read_events, events.count_events),
-)
-
 
 class Contents:
     """`lanes` are the most of any processor that will run it. A `draft` has empty scenes."""
 
     def __init__(
-        self, launch: Launch, lanes: int, tuning: Tuning = TUNING, *, draft: bool = False
+        self,
+        launch: Launch,
+        lanes: int,
+        tuning: Tuning = TUNING,
+        *,
+        draft: bool = False,
+        threads: int = 1,
     ) -> None:
         if launch.program.edges.infinite:
             raise RulecError(
                 f"{launch.path}: the infinite plane cannot be built, since a built world has a "
                 "fixed size; give `--edges wrap` or `--edges wall`"
             )
-        self._launch, self.program = launch, replace(launch.program, size=launch.world_size)
+        self.launch, self.program = launch, replace(launch.program, size=launch.world_size)
         if draft:
             emptied = tuple(replace(each, lines=()) for each in self.program.scenes)
             self.program = replace(self.program, scenes=emptied)
@@ -85,7 +71,7 @@ class Contents:
             "results": self._results,
             "measure_count": len(program.measures),
         }
-        fields = self.blueprint.core(segment)
+        fields = self.blueprint.core(segment, threads)
         fields |= self.blueprint.scenes(
             segment, [*self.scenes, Scene("", [])]
         )  # the last empties it
@@ -153,7 +139,7 @@ class Contents:
 
     def _scenes(self) -> list[Scene]:
         """The one that the user asked for comes first, with any fields that they loaded."""
-        launch, program = self._launch, self.program
+        launch, program = self.launch, self.program
         found = [scene_of(program, each) for each in program.scenes]
         found.sort(key=lambda each: each.name != launch.scene)
         if isinstance(start := launch.start, Start):

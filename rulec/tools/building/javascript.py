@@ -20,22 +20,26 @@ from rulec.blueprint.scenes import file_name
 from rulec.kernels.runtime.records import NO_MEMORY
 from rulec.kir.reader import exported
 from rulec.tools.building import watchdog
-from rulec.tools.building.contents import EXPORTS, Contents
-from rulec.tools.building.outputs import host_file, require_replaceable
+from rulec.tools.building.contents import Contents
+from rulec.tools.building.exports import EXPORTS
+from rulec.tools.building.outputs import host_file, require_replaceable, scripts
+from rulec.tools.building.saves import archive
+
+HOST = "building/host/world.js"
 
 
 def module_text(launch: Launch, tuning: Tuning = TUNING) -> str:
-    built = definition(Contents(launch, LANES, tuning))
-    return f"// Built by rulec.\nconst {{ World, info }} = {built};\nexport {{ World, info }};"
+    host = "\n".join(scripts(HOST, set())).encode("ascii", "backslashreplace").decode()
+    built = f"const {{ World, info }} = {definition(Contents(launch, LANES, tuning))};"
+    return f"// Built by rulec.\n{host}\n{built}\nexport {{ World, info }};"
 
 
 def definition(contents: Contents) -> str:
-    """An expression that gives `{ World, info }`. It is safe to put inside a `script` element."""
+    """A call of `define`, which gives `{ World, info }`. It is safe inside a `script` element."""
     *described, packed = arguments(contents)
     texts = (json.dumps(json.dumps(each, separators=(",", ":"))) for each in described)
     listed = "".join(f"JSON.parse({each}),\n" for each in texts).replace("<", "\\u003c")
-    script = host_file("world.js").replace("export function", "function")
-    return f'(() => {{\n{script}\nreturn define(\n{listed}"{packed}");\n}})()'
+    return f'define(\n{listed}"{packed}")'
 
 
 def arguments(
@@ -62,14 +66,15 @@ def _compiled(contents: Contents, watched: bool, kept: Kept | None) -> tuple[byt
         "end": PAGE + len(data) + -len(data) % 16,
         "errors": contents.segment.errors,
         "noMemory": NO_MEMORY,
+        "archive": archive(contents.launch),
         "lattice": lattice_of(contents.program),
     }
 
 
-def module_files(launch: Launch, path: Path) -> dict[Path, bytes]:
+def module_files(launch: Launch, path: Path, tuning: Tuning = TUNING) -> dict[Path, bytes]:
     """TypeScript looks for the types of `x.mjs` in `x.d.mts`, and other tools in `x.d.ts`."""
     require_replaceable(*(type_paths := [path.with_suffix(end) for end in (".d.ts", ".d.mts")]))
-    module = {path: f"{module_text(launch)}\n".encode()}
+    module = {path: f"{module_text(launch, tuning)}\n".encode()}
     return module | dict.fromkeys(type_paths, host_file("world.d.ts").encode())
 
 
@@ -82,6 +87,13 @@ def _info(contents: Contents) -> dict[str, Any]:
         "states": [
             {"name": each.name, "colours": list(map(_css, each.colours))} for each in program.states
         ],
+        "classes": [
+            {"name": name, "states": ir.members(states)} for name, states in program.classes
+        ],
+        "families": [
+            {"name": each.name, "states": ir.members(each.states())} for each in program.families
+        ],
+        "properties": [each.name for each in program.properties],
         "scenes": [each.name for each in contents.scenes],
         "measures": [each.name for each in program.measures],
         "events": program.events,

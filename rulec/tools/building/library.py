@@ -7,6 +7,8 @@ from pathlib import Path
 from unicodedata import normalize
 
 from rulec.api.launch import Launch
+from rulec.base.tuning import TUNING, Tuning
+from rulec.kernels.runtime.records import LIBRARY_THREADS
 from rulec.kir.language import MOST_LANES
 from rulec.tools.building.contents import Contents
 from rulec.tools.building.linking import PREFIX, link, require_linker
@@ -17,8 +19,13 @@ from rulec.world.events import MOST_LISTED
 _CONSTANTS = "/* The world's own constants. */"
 
 
-def library_files(launch: Launch, path: Path, platform: Platform) -> dict[Path, bytes]:
-    contents, stem = Contents(launch, MOST_LANES), path.stem.removeprefix("lib") or path.stem
+def library_files(
+    launch: Launch, path: Path, platform: Platform, tuning: Tuning = TUNING
+) -> dict[Path, bytes]:
+    contents, stem = (
+        Contents(launch, MOST_LANES, tuning, threads=LIBRARY_THREADS),
+        path.stem.removeprefix("lib") or path.stem,
+    )
     require_linker()
     require_replaceable(header_path := path.with_name(f"{stem}.h"))
     prefix = f"{_identifier(stem).lower()}_"
@@ -53,6 +60,8 @@ def _constants(contents: Contents, prefix: str) -> str:
         ("SCENE", "SCENES"): [each.name or "unnamed" for each in contents.scenes],
         ("QUANTITY", "QUANTITIES"): [each.name for each in program.quantities],
         ("PARAM", "PARAMS"): [each.name for each in program.params],
+        ("CLASS", "CLASSES"): [each.name for each in program.classes],
+        ("PROPERTY", "PROPERTIES"): [each.name for each in program.properties],
         ("MEASURE", "MEASURES"): [each.name for each in program.measures],
         ("EVENT", "EVENTS"): list(program.events),
     }

@@ -16,12 +16,16 @@ from rulec.base.errors import RulecError, require_extra
 from rulec.base.files import replacing
 from rulec.blueprint.segment import Kernel
 from rulec.engines.tiled.binding import unit_of
-from rulec.tools.building.contents import EXPORTS, Contents
+from rulec.kernels.runtime.records import BAD_GENERATION, NO_MEMORY
+from rulec.tools.building.contents import Contents
+from rulec.tools.building.exports import LIBRARY_EXPORTS
 from rulec.tools.building.outputs import host_file
 from rulec.tools.building.platforms import Platform
+from rulec.tools.building.saves import archive, as_written
 
 PREFIX = "NAME_"  # of the functions in `host/`, which a library gives its own
 
+_SOURCES = ("world.c", "world.h", "threads.c", "saves.c", "zip.c")
 _PLAIN = frozenset(range(32, 127)) - set(b'"\\?')  # bytes that a literal in C may hold as they are
 _C_FLAGS = (
     *("-O2", "-std=c11", "-ffreestanding"),
@@ -29,7 +33,8 @@ _C_FLAGS = (
     "-w",  # A user can do nothing about warnings, and they would bury an error.
 )
 _WINDOWS_IMPORTS = {
-    "ucrtbase": ("calloc", "free", "memcpy", "memmove", "memset"),
+    "ucrtbase": ("calloc", "free", "memcpy", "memmove", "memset", "strtod"),
+    "kernel32": ("CreateThread", "WaitForSingleObject", "CloseHandle", "SwitchToThread"),
     "ntdll": ("__chkstk",),
 }
 
@@ -63,7 +68,7 @@ def _contents_text(contents: Contents, targets: Sequence[Target]) -> tuple[str, 
         prototypes[f"Word {name}({', '.join(['Word'] * count) or 'void'});"] = None
         return name
 
-    lines = [f"#define RT_{each.__name__} {symbol(Kernel(each))}" for each in EXPORTS]
+    lines = [f"#define RT_{each.__name__} {symbol(Kernel(each))}" for each in LIBRARY_EXPORTS]
     versions = [["allocate", "release", *(symbol(k, t) for k in contents.kernels)] for t in targets]
     rows = ("{" + ", ".join(f"(Kernel){name}" for name in each) + "}" for each in versions)
     words = contents.segment.words().view("<u8").tolist()
@@ -71,11 +76,35 @@ def _contents_text(contents: Contents, targets: Sequence[Target]) -> tuple[str, 
     lines.append(_array("uint64_t segment[]", (f"{word}u" for word in words)))
     errors = map(_literal, contents.segment.errors[1:])
     lines.append(_array("char *const errors[]", ["0", *errors]))
-    for name in ("states", "scenes", "quantities", "params", "measures"):
+    for name in ("states", "scenes", "quantities", "params", "measures", "classes", "properties"):
         named = getattr(contents if name == "scenes" else program, name)
         lines.append(_array(f"char *const {name}[]", [*(_literal(n.name) for n in named), "0"]))
     lines.append(_array("char *const events[]", [*map(_literal, program.events), "0"]))
-    return "\n".join([*prototypes, *lines, ""]), list(units)
+    count = len(program.states)
+    rows = (", ".join(str(held >> n & 1) for n in range(count)) for _, held in program.classes)
+    lines.append(_array(f"uint8_t members[][{count}]", (f"{{{row}}}" for row in (*rows, 0))))
+    return "\n".join([*prototypes, *lines, *_saving(contents), ""]), list(units)
+
+
+def _saving(contents: Contents) -> list[str]:
+    """What `saves.c` needs. A param's `written` value is NaN if its file alone gives it none."""
+    launch, params = contents.launch, contents.program.params
+    described, written = archive(launch), as_written(launch)
+    labels, types = zip(("cells", "u1"), *described["planes"], strict=True)
+    values = {each.name: float(each.value).hex() for each in written.params} if written else {}
+    numbers = {"VERSION": described["version"], "SIDE": described["side"]}
+    numbers |= {"NO_MEMORY": NO_MEMORY, "BAD_GENERATION": BAD_GENERATION}
+    settable = (str(int(each.name in contents.program.settable)) for each in params)
+    return [
+        *(f"#define {name} {number}" for name, number in numbers.items()),
+        _array("char notes[]", [_literal("\n".join(described["notes"]))]),
+        _array("char *const labels[]", [*map(_literal, labels), "0"]),
+        _array("char *const types[]", map(_literal, types)),
+        _array("uint8_t settable[]", [*settable, "0"]),
+        _array(
+            "double written[]", [*(values.get(p.name, '__builtin_nan("")') for p in params), "0"]
+        ),
+    ]
 
 
 def link(contents: Contents, platform: Platform, file_name: str, prefix: str) -> Linked:
@@ -84,7 +113,7 @@ def link(contents: Contents, platform: Platform, file_name: str, prefix: str) ->
     objects = cache.objects(units, in_parallel=True)
     with TemporaryDirectory(prefix="rulec-") as name:
         folder = Path(name)
-        sources = {each: host_file(each).replace(PREFIX, prefix) for each in ("world.c", "world.h")}
+        sources = {each: host_file(each).replace(PREFIX, prefix) for each in _SOURCES}
         sources["contents.h"] = text
         for each_name, text in sources.items():
             _write(folder / each_name, text.encode())

@@ -10,19 +10,18 @@ from importlib.resources import files
 from rulec.api.launch import Launch
 from rulec.backends.wasm.vectors import LANES
 from rulec.tools.building.contents import Contents
-from rulec.tools.building.javascript import definition
+from rulec.tools.building.javascript import HOST, definition
+from rulec.tools.building.outputs import scripts
 from rulec.tools.page.setup import setup, title
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
-_WORLD = "world.mjs"
+_WORLD = "page/web/world.mjs"  # which the page imports, and a build supplies
 
 
 def page_text(launch: Launch, editor: str | None = None) -> str:
     """`editor` is the address at which the same rules open in the playground."""
     contents = Contents(launch, LANES)
-    built = f"const built = {definition(contents)};"
-    script = "\n".join([built, *_scripts("main.js", {_WORLD})])
+    built, seen = f"const built = {definition(contents)};", {_WORLD}
+    script = "\n".join([*scripts(HOST, seen), built, *scripts("page/web/main.js", seen)])
     style = _source("controls.css") + _source("page.css")
     # The browser itself then refuses any other script, and every request.
     policy = (
@@ -49,16 +48,6 @@ def page_text(launch: Launch, editor: str | None = None) -> str:
 
 def _source(name: str) -> str:
     return (files("rulec.tools.page") / "web" / name).read_text("utf-8")
-
-
-def _scripts(name: str, seen: set[str]) -> list[str]:
-    """A module, after those that it imports. They share one scope, so their names must differ."""
-    if name in seen:
-        return []
-    seen.add(name)
-    text = _source(name)
-    imported = [script for other in _IMPORT.findall(text) for script in _scripts(other, seen)]
-    return [*imported, _EXPORT.sub("", _IMPORT.sub("", text))]
 
 
 def _digest(text: str) -> str:

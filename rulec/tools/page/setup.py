@@ -6,18 +6,15 @@ from typing import Any
 
 from rulec import ir
 from rulec.api.launch import Launch
-from rulec.base.errors import RulecError, printable
-from rulec.formats import npz, saved
+from rulec.base.errors import printable
 from rulec.formats.fields import label
-from rulec.formats.saving import archive_record
 from rulec.front.check.names.defines import spelt
-from rulec.front.pipeline import compile_source
 from rulec.ir.materials import groups
 from rulec.lower.plan import Plan
 from rulec.render import brushes
 from rulec.render.shades import HEAT_MAP
 from rulec.render.sliders import Scale
-from rulec.world.grid import DTYPES
+from rulec.tools.building.saves import archive, as_written
 
 _STOPS = 200  # along a param's slider
 
@@ -33,7 +30,7 @@ def description(text: str) -> str:
 
 
 def setup(launch: Launch, plan: Plan) -> dict[str, Any]:
-    program, written = launch.program, _as_written(launch)
+    program, written = launch.program, as_written(launch)
     restarting = _only_in_scenes(program, plan)
     colours = chain(*(s.palette for s in program.states), *(s.stops for s in program.shades))
     return {
@@ -63,24 +60,8 @@ def setup(launch: Launch, plan: Plan) -> dict[str, Any]:
         "quantities": [_quantity(program, each) for each in program.quantities],
         "params": [_param(each, written, each.name in restarting) for each in program.params],
         "writtenPolicy": (written or program).conflicts,
-        "archive": {
-            "version": npz.VERSION,
-            "format": saved.VERSION,
-            "forms": saved.FORMS,
-            "required": saved.REQUIRED,
-            "notes": list(saved.notes(archive_record(program, 0, 0, written), prefix="")),
-        },
+        "archive": archive(launch),
     }
-
-
-def _as_written(launch: Launch) -> ir.Program | None:
-    """Without the build's flags. None if the rules are only sound with those."""
-    if not any((launch.defines, launch.conflicts, launch.pattern)):
-        return launch.program
-    try:
-        return compile_source(launch.source, launch.path, {}, launch.used)
-    except RulecError:
-        return None
 
 
 def _quantity(program: ir.Program, quantity: ir.Quantity) -> dict[str, Any]:
@@ -92,7 +73,6 @@ def _quantity(program: ir.Program, quantity: ir.Quantity) -> dict[str, Any]:
         "high": quantity.high,
         "raisedFirst": quantity is brushes.first_quantity(program),
         "label": label(quantity),
-        "type": DTYPES[quantity.type].str[1:],
         "strengths": brushes.strengths(quantity),
         "strength": brushes.first_strength(program, quantity),
     }

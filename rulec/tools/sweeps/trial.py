@@ -14,7 +14,7 @@ from rulec.session.measures import measures
 from rulec.session.recording import record
 from rulec.session.simulation import Simulation
 from rulec.session.start import Start, squares
-from rulec.tools.sweeps.stillness import cannot_change
+from rulec.session.stillness import cannot_change
 from rulec.tools.sweeps.study import EXTINCT, STILL, Study, states_named
 from rulec.world.grid import Quadtree
 

@@ -28,7 +28,7 @@ static Word release(Word memory) { return free((void *)memory), 0; }
 #define WORLD (Word)world
 /* An export gives the number of its error. The first is NULL. */
 #define DO(export, ...) (world ? errors[RT_##export(WORLD, __VA_ARGS__)] : "the world is NULL")
-#define WITH(buffer, call) (!world || buffer ? call : "the buffer is NULL")
+#define WITH(buffer, call) (!world || (buffer) ? call : "the buffer is NULL")
 
 #ifdef __x86_64__
 
@@ -91,10 +91,20 @@ NAME_error NAME_clear(NAME_world *world) {
     return DO(reset, COUNT(scenes)); /* one more scene follows the named ones, and has no lines */
 }
 
-NAME_error NAME_step(NAME_world *world, int64_t generations) {
-    return DO(step, generations, 0, 0, RT_width(WORLD), RT_height(WORLD));
+NAME_error NAME_generate(NAME_world *world, int scene, int x, int y, int width, int height) {
+    return DO(generate, scene < COUNT(scenes) ? scene : -1, x, y, width, height);
 }
 
+NAME_error NAME_step(NAME_world *world, int64_t generations) {
+    return NAME_step_box(world, generations, 0, 0, NAME_width(world), NAME_height(world));
+}
+
+NAME_error NAME_step_box(NAME_world *world, int64_t generations, int x, int y, int width,
+                         int height) {
+    return DO(step, generations, x, y, width, height);
+}
+
+int NAME_resting(const NAME_world *world) { return world ? RT_resting(WORLD) : 0; }
 int NAME_width(const NAME_world *world) { return world ? RT_width(WORLD) : 0; }
 int NAME_height(const NAME_world *world) { return world ? RT_height(WORLD) : 0; }
 int64_t NAME_generation(const NAME_world *world) { return world ? RT_generation(WORLD) : 0; }
@@ -109,7 +119,11 @@ NAME_error NAME_set_seed(NAME_world *world, uint64_t seed) {
 }
 
 NAME_error NAME_rgba(NAME_world *world, uint8_t *pixels) {
-    return WITH(pixels, DO(draw_box, 0, 0, RT_width(WORLD), RT_height(WORLD), (Word)pixels, 4, 255));
+    return NAME_read_rgba(world, 0, 0, NAME_width(world), NAME_height(world), pixels);
+}
+
+NAME_error NAME_read_rgba(NAME_world *world, int x, int y, int width, int height, uint8_t *pixels) {
+    return WITH(pixels, DO(draw_box, x, y, width, height, (Word)pixels, 4, 255));
 }
 
 int NAME_cell(const NAME_world *world, int x, int y) {
@@ -126,6 +140,27 @@ NAME_error NAME_read_cells(const NAME_world *world, int x, int y, int width, int
     return WITH(states, DO(read_cells, x, y, width, height, (Word)states));
 }
 
+NAME_error NAME_read_mask(const NAME_world *world, const uint8_t *set, int x, int y, int width,
+                          int height, uint8_t *mask) {
+    return WITH(mask, DO(read_mask, (Word)set, x, y, width, height, (Word)mask));
+}
+
+NAME_error NAME_read_counts(const NAME_world *world, int x, int y, int width, int height,
+                            int64_t *counts) {
+    return WITH(counts, DO(read_counts, x, y, width, height, (Word)counts));
+}
+
+NAME_error NAME_pieces(const NAME_world *world, const uint8_t *set, int x, int y, int width,
+                       int height, int32_t *labels, int32_t *count) {
+    return WITH(labels && count,
+                DO(label_pieces, (Word)set, x, y, width, height, (Word)labels, (Word)count));
+}
+
+NAME_error NAME_place(NAME_world *world, int x, int y, int width, int height, const uint8_t *sprite,
+                      const uint8_t *displace) {
+    return WITH(sprite, DO(place, x, y, width, height, (Word)sprite, (Word)displace));
+}
+
 NAME_error NAME_write_cells(NAME_world *world, int x, int y, int width, int height,
                             const uint8_t *states) {
     return WITH(states, DO(write_cells, x, y, width, height, (Word)states));
@@ -137,7 +172,14 @@ NAME_error NAME_paint(NAME_world *world, int x, int y, int radius, int state) {
 
 NAME_error NAME_paint_line(NAME_world *world, int x, int y, int to_x, int to_y, int radius,
                            int state) {
-    return DO(paint_line, x, y, to_x, to_y, radius < 0 ? -1 : (Word)radius * radius, state, 0, 0, 0);
+    return NAME_paint_with(world, x, y, to_x, to_y, radius, state, 0, 0, 0);
+}
+
+NAME_error NAME_paint_with(NAME_world *world, int x, int y, int to_x, int to_y, int radius,
+                           int state, const uint8_t *only, const NAME_value *values, int count) {
+    const Word squared = radius < 0 ? -1 : (Word)radius * radius;
+    return WITH(values || count <= 0,
+                DO(paint_line, x, y, to_x, to_y, squared, state, (Word)only, (Word)values, count));
 }
 
 NAME_error NAME_flood(NAME_world *world, int x, int y, int state) { return DO(flood, x, y, state); }
@@ -164,6 +206,14 @@ NAME_error NAME_event_counts(const NAME_world *world, int64_t *counts) {
     return WITH(counts, DO(count_events, (Word)counts));
 }
 
+const uint8_t *NAME_class(int n) { return IS_BELOW(n, COUNT(classes)) ? members[n] : 0; }
+
+double NAME_property(const NAME_world *world, int property, int state) {
+    if (!world || !IS_BELOW(property, COUNT(properties)) || !IS_BELOW(state, COUNT(states)))
+        return __builtin_nan("");
+    return ((const double *)RT_properties(WORLD))[property * COUNT(states) + state];
+}
+
 double NAME_param(const NAME_world *world, int param) {
     if (!world || !IS_BELOW(param, COUNT(params))) return __builtin_nan("");
     return ((const double *)RT_params(WORLD))[param];
@@ -184,3 +234,8 @@ const char *NAME_quantity_name(int n) { return NAMED(quantities, n); }
 const char *NAME_param_name(int n) { return NAMED(params, n); }
 const char *NAME_measure_name(int n) { return NAMED(measures, n); }
 const char *NAME_event_name(int n) { return NAMED(events, n); }
+const char *NAME_class_name(int n) { return NAMED(classes, n); }
+const char *NAME_property_name(int n) { return NAMED(properties, n); }
+
+#include "saves.c"
+#include "threads.c"

@@ -9,6 +9,19 @@ export interface Box {
   height?: number;
 }
 
+/**
+ * Some states: the number of one, a list of sets, or a text such as "liquid & !lava | sand". A text
+ * has the names of states, families and classes, and `*`, `!`, `&` and `|`, but no brackets.
+ */
+export type States = string | number | Iterable<string | number>;
+
+export interface Brush {
+  /** Only the cells that hold one of these change. */
+  only?: States;
+  /** Of fields and layers, for the new particles. */
+  values?: Record<string, number>;
+}
+
 /** From 0 to 2^64 - 1. Past 2^53 it is a bigint. */
 export type Seed = number | bigint;
 
@@ -39,6 +52,8 @@ export declare class World {
     scene?: string | null;
     params?: Record<string, number>;
   }): Promise<World>;
+  /** From an .npz file, with its size, seed, generation and params. */
+  static load(file: Blob | ArrayBuffer | ArrayBufferView): Promise<World>;
 
   readonly width: number;
   readonly height: number;
@@ -49,21 +64,37 @@ export declare class World {
 
   /** Starts again from a scene, with the seed and the params that the world has now. Null empties it. */
   reset(scene?: string | null): void;
-  step(generations?: number): void;
+  /** Lays a scene out in a box alone, just as it would be there in a whole new world. */
+  generate(scene: string, box?: Box): void;
+  /** Only the cells in the box take part. The others are read, and changes aimed at them are refused. */
+  step(generations?: number, box?: Box): void;
+  /** Whether another step, of the same box as the last, could change nothing. */
+  readonly resting: boolean;
 
   /** Four bytes a cell, as `ImageData` wants them. */
-  rgba(): Fresh<Uint8ClampedArray>;
-  rgba<Bytes extends Uint8Array | Uint8ClampedArray>(pixels: Bytes): Bytes;
+  rgba(pixels?: undefined, box?: Box): Fresh<Uint8ClampedArray>;
+  rgba<Bytes extends Uint8Array | Uint8ClampedArray>(pixels: Bytes, box?: Box): Bytes;
 
   /** A state is its index in `info.states`. */
   cell(x: number, y: number): number;
   cells(box?: Box): Fresh<Uint8Array>;
+  /** 1 for each cell that holds one of the set, or else 0. */
+  mask(set: States, box?: Box): Fresh<Uint8Array>;
+  /** How many cells hold each state. */
+  counts(box?: Box): Record<string, number>;
+  /** For each cell, the number of its joined part of the set, from 1 to `count`, or else 0. */
+  pieces(set: States, box?: Box): { labels: Fresh<Int32Array>; count: number };
   /** A cell whose state changes holds a new particle, with the starting values of its fields. */
   setCells(cells: ArrayLike<number>, box?: Box): void;
   /** The same for the cells within `radius` of (x, y), which may overhang the world. 0 is one cell. */
-  paint(x: number, y: number, radius: number, state: string | number): void;
+  paint(x: number, y: number, radius: number, state: string | number, brush?: Brush): void;
   /** Such a disc at every cell of a line. */
-  paintLine(x: number, y: number, toX: number, toY: number, radius: number, state: string | number): void;
+  paintLine(x: number, y: number, toX: number, toY: number, radius: number, state: string | number, brush?: Brush): void;
+  /**
+   * Writes a sprite, but for its empty cells. A particle in its way moves to the nearest empty cell
+   * if it is in the set `displace`, which is "*" unless given, and otherwise stays.
+   */
+  place(cells: ArrayLike<number>, box: Box, options?: { displace?: States }): void;
   /** The cell, and all that are joined to it through edges by cells of its state. */
   flood(x: number, y: number, state: string | number): void;
   /** For brushes of your own: 1 for each cell of the box that `paintLine` would cover, or else 0. */
@@ -87,12 +118,17 @@ export declare class World {
   /** How often each event happened in the last `step`, whether or not it is listed. */
   eventCounts(): Record<string, number>;
 
+  /** Its value for each state, which may be the number of another. */
+  property(name: string): Fresh<Float64Array>;
+
   /** 35% is 0.35. */
   param(name: string): number;
   setParam(name: string, value: number): void;
   /** All of them change, or none does. */
   setParams(values: Record<string, number>): void;
 
+  /** The world as it is now, as an .npz file, which Python opens too. */
+  save(): Promise<Blob>;
   snapshot(): Snapshot;
   /** From a world of the same size. */
   restore(snapshot: Snapshot): void;
@@ -105,6 +141,9 @@ export declare const info: {
   readonly seed: Seed | null;
   /** The first is empty space. Colours are as in CSS. */
   readonly states: readonly { name: string; colours: readonly string[] }[];
+  readonly classes: readonly { name: string; states: readonly number[] }[];
+  readonly families: readonly { name: string; states: readonly number[] }[];
+  readonly properties: readonly string[];
   /** A scene without a name is "". */
   readonly scenes: readonly string[];
   readonly measures: readonly string[];

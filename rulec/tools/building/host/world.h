@@ -5,6 +5,9 @@
  *
  * Cells are in rows from the top left, with no gaps. The caller owns every buffer, and has to make
  * it long enough. Worlds share nothing, so each may have a thread of its own.
+ *
+ * A box is x, y, width and height, and lies within the world. A set has a byte for each state,
+ * which is 1 for a member; NULL is the set of all states.
  */
 #ifndef NAME_H
 #define NAME_H
@@ -23,6 +26,10 @@ extern "C" {
 
 typedef struct NAME_world NAME_world;
 typedef const char *NAME_error;
+typedef struct {
+    int64_t quantity;
+    double value;
+} NAME_value;
 
 /* A world with the first scene, or NULL. To learn why not, use NAME_create and NAME_reset. */
 RULEC_API NAME_world *NAME_new(int width, int height, uint64_t seed);
@@ -34,7 +41,24 @@ RULEC_API void NAME_free(NAME_world *world);
 RULEC_API NAME_error NAME_reset(NAME_world *world, int scene);
 /* The same with no scene: it is empty, and its layers start as the params now say. */
 RULEC_API NAME_error NAME_clear(NAME_world *world);
+/* Lays a scene out in a box alone, just as it would be there in a whole new world. */
+RULEC_API NAME_error NAME_generate(NAME_world *world, int scene, int x, int y, int width,
+                                   int height);
+
 RULEC_API NAME_error NAME_step(NAME_world *world, int64_t generations);
+/* Only the cells in the box take part. The others are read, and changes aimed at them are refused. */
+RULEC_API NAME_error NAME_step_box(NAME_world *world, int64_t generations, int x, int y, int width,
+                                   int height);
+/* 1 if another step, of the same box as the last, could change nothing. */
+RULEC_API int NAME_resting(const NAME_world *world);
+/* The most threads that a step may use, from 1 to 16. It is 1 at first. The cells are the same. */
+RULEC_API NAME_error NAME_set_threads(NAME_world *world, int threads);
+
+/* The world as an .npz file, which Python opens too. `size` has the room in `bytes`, and gets the
+ * file's length. If `bytes` is NULL, that is all that happens. */
+RULEC_API NAME_error NAME_save(NAME_world *world, uint8_t *bytes, int64_t *size);
+/* A new world from such a file, with its size, seed, generation and params. */
+RULEC_API NAME_error NAME_load(NAME_world **world, const uint8_t *bytes, int64_t size);
 
 /* These give 0 for NULL. */
 RULEC_API int NAME_width(const NAME_world *world);
@@ -46,6 +70,8 @@ RULEC_API NAME_error NAME_set_seed(NAME_world *world, uint64_t seed);
 
 /* Four bytes a cell: red, green, blue and 255. */
 RULEC_API NAME_error NAME_rgba(NAME_world *world, uint8_t *pixels);
+RULEC_API NAME_error NAME_read_rgba(NAME_world *world, int x, int y, int width, int height,
+                                    uint8_t *pixels);
 
 /* The state of one cell, or -1 outside the world. */
 RULEC_API int NAME_cell(const NAME_world *world, int x, int y);
@@ -53,6 +79,17 @@ RULEC_API int NAME_cell(const NAME_world *world, int x, int y);
 RULEC_API NAME_error NAME_cells(const NAME_world *world, uint8_t *states);
 RULEC_API NAME_error NAME_read_cells(const NAME_world *world, int x, int y, int width, int height,
                                      uint8_t *states);
+/* 1 for each cell that holds one of the set, and otherwise 0. */
+RULEC_API NAME_error NAME_read_mask(const NAME_world *world, const uint8_t *set, int x, int y,
+                                    int width, int height, uint8_t *mask);
+/* How many cells hold each state. */
+RULEC_API NAME_error NAME_read_counts(const NAME_world *world, int x, int y, int width, int height,
+                                      int64_t *counts);
+/* For each cell, the number of its joined part of the set, from 1, or else 0. `count` gets how
+ * many parts there are. */
+RULEC_API NAME_error NAME_pieces(const NAME_world *world, const uint8_t *set, int x, int y,
+                                 int width, int height, int32_t *labels, int32_t *count);
+
 /* A cell whose state changes holds a new particle, with the starting values of its fields. */
 RULEC_API NAME_error NAME_write_cells(NAME_world *world, int x, int y, int width, int height,
                                       const uint8_t *states);
@@ -61,6 +98,14 @@ RULEC_API NAME_error NAME_paint(NAME_world *world, int x, int y, int radius, int
 /* Such a disc at every cell of a line. */
 RULEC_API NAME_error NAME_paint_line(NAME_world *world, int x, int y, int to_x, int to_y,
                                      int radius, int state);
+/* The same, on the cells that hold one of the set `only`. The new particles get `count` values. */
+RULEC_API NAME_error NAME_paint_with(NAME_world *world, int x, int y, int to_x, int to_y,
+                                     int radius, int state, const uint8_t *only,
+                                     const NAME_value *values, int count);
+/* Writes a sprite, but for its empty cells. A particle in its way moves to the nearest empty cell
+ * if it is in the set `displace`, and otherwise stays. */
+RULEC_API NAME_error NAME_place(NAME_world *world, int x, int y, int width, int height,
+                                const uint8_t *sprite, const uint8_t *displace);
 /* The cell, and all that are joined to it through edges by cells of its state. */
 RULEC_API NAME_error NAME_flood(NAME_world *world, int x, int y, int state);
 
@@ -84,6 +129,11 @@ RULEC_API int NAME_events(NAME_world *world, NAME_event *list, int room);
 /* How often each event happened in the last step, whether or not it is listed. */
 RULEC_API NAME_error NAME_event_counts(const NAME_world *world, int64_t *counts);
 
+/* A class as a set, which is never freed. NULL if there is no such class. */
+RULEC_API const uint8_t *NAME_class(int number);
+/* A property's value for a state, which may be the number of another. NaN if there is none. */
+RULEC_API double NAME_property(const NAME_world *world, int property, int state);
+
 /* 35% is 0.35. NaN if there is no such param. */
 RULEC_API double NAME_param(const NAME_world *world, int param);
 RULEC_API NAME_error NAME_set_param(NAME_world *world, int param, double value);
@@ -96,6 +146,8 @@ RULEC_API const char *NAME_scene_name(int scene);
 RULEC_API const char *NAME_quantity_name(int quantity);
 RULEC_API const char *NAME_param_name(int param);
 RULEC_API const char *NAME_measure_name(int measure);
+RULEC_API const char *NAME_class_name(int number);
+RULEC_API const char *NAME_property_name(int property);
 RULEC_API const char *NAME_event_name(int event);
 
 #ifdef __cplusplus

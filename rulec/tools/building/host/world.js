@@ -1,5 +1,7 @@
 // The runtime's exports, as a class. world.d.ts says what each does.
 
+import { numberIn, readWorld, writeWorld } from "./saves.js";
+
 /**
  * `packed` is the WebAssembly, deflated and in base 64. `runtime` says what lies in its memory.
  * `imports` are any that it needs besides memory.
@@ -14,9 +16,12 @@ export function define(description, runtime, packed, imports = {}) {
     scene: scenes,
     quantity: names(visible),
     param: names(params),
+    property: description.properties,
   };
+  const groups = [...description.classes, ...description.families];
   const token = Symbol();
   const [SMALL_WORLD, FULL_INSTANCE] = [512 * 512, 64 << 20]; // cells, and bytes
+  const sets = new Map(); // by their texts
   let compiled;
   let shared;
 
@@ -100,6 +105,31 @@ export function define(description, runtime, packed, imports = {}) {
   const stateOf = (state) =>
     typeof state === "number" ? integer(state, "a state") : numberOf("state", state);
 
+  /** A byte for each state, which is 1 for a member. */
+  function setOf(given) {
+    const each = (test) => Uint8Array.from(states, (_, state) => test(state));
+    if (typeof given === "number") {
+      requireStates([given], 1);
+      return each((state) => state === given);
+    }
+    if (typeof given !== "string") {
+      if (!given?.[Symbol.iterator]) throw new TypeError(`a set is a text, a number or a list, not ${String(given)}`);
+      const parts = Array.from(given, setOf);
+      return each((state) => parts.some((part) => part[state]));
+    }
+    if (sets.has(given)) return sets.get(given);
+    const term = (text) => {
+      const name = text.trim().normalize();
+      if (name.startsWith("!")) return term(name.slice(1)).map((held) => !held);
+      const members = groups.find((group) => group.name === name)?.states;
+      return name === "*" ? each(() => 1) : setOf(members ?? numberOf("state", name));
+    };
+    const choices = given.split("|").map((choice) => choice.split("&").map(term));
+    const found = each((state) => choices.some((terms) => terms.every((held) => held[state])));
+    sets.set(given, found);
+    return found;
+  }
+
   const ends = (x, y, toX, toY, most) =>
     Object.entries({ x, y, toX, toY }).map(([name, value]) => integer(value, name, most));
 
@@ -140,6 +170,7 @@ export function define(description, runtime, packed, imports = {}) {
   class World {
     #exports;
     #world = 0;
+    #size;
     #scene = scenes[0];
 
     static async create(options = {}) {
@@ -154,9 +185,44 @@ export function define(description, runtime, packed, imports = {}) {
       return world;
     }
 
+    static async load(file) {
+      if (!(file instanceof Blob || file instanceof ArrayBuffer || ArrayBuffer.isView(file))) {
+        throw new TypeError(`a saved world is a Blob or an array of bytes, not ${String(file)}`);
+      }
+      try {
+        return await World.#from(await readWorld(runtime.archive, new Blob([file])));
+      } catch (cause) {
+        throw new RangeError(`cannot load the world: ${cause.message}`, { cause });
+      }
+    }
+
+    static async #from({ notes, width, height, generation, corners, cells, planes }) {
+      const { written, planes: labels } = runtime.archive;
+      const texts = [...params.map(({ name }, n) => [name, written[n]]), ...notes.params];
+      const values = texts.filter(([, text]) => text).map(([name, text]) => [name, numberIn(text)]);
+      const options = { width, height, seed: notes.seed, scene: null };
+      const world = await World.create({ ...options, params: Object.fromEntries(values) });
+      world.generation = generation;
+      const numbers = notes.states.map((name) => known.state.indexOf(name));
+      const renumbered = cells.map((state) => {
+        if (numbers[state] >= 0 || !state) return Math.max(numbers[state], 0);
+        throw new Error(`it holds the state "${notes.states[state] ?? state}", which these rules lack`);
+      });
+      for (const [box, rows] of world.#savedBoxes(corners)) {
+        world.#write(Uint8Array, rows(renumbered), "write_cells", ...box);
+        for (const [label, plane] of planes) {
+          const number = labels.findIndex(([name]) => name === label);
+          if (number >= 0) world.#write(Float64Array, rows(plane), "write_quantity", number, ...box);
+          else if (label !== "grain") throw new Error(`it holds "${label}", which these rules lack`);
+        }
+      }
+      return world;
+    }
+
     constructor(key, exports, size, seed) {
       if (key !== token) throw new TypeError("make a world with `await World.create()`");
       this.#exports = exports;
+      this.#size = size;
       this.#world = this.#borrow(BigInt64Array, 1, (place, view) => {
         this.#check(this.#run("create", runtime.segment, runtime.kernels, ...size, seed, place));
         return view()[0];
@@ -217,7 +283,7 @@ export function define(description, runtime, packed, imports = {}) {
       if (!where || typeof where !== "object") throw new TypeError(`${shape}, not ${String(where)}`);
       const { x = 0, y = 0, width = this.width - x, height = this.height - y, ...unknown } = where;
       for (const name in unknown) throw new TypeError(`${shape}, and has no "${name}"`);
-      const box = Object.entries({ x, y, width, height }).map(([k, v]) => integer(v, k));
+      const box = [integer(x, "x"), integer(y, "y"), integer(width, "width"), integer(height, "height")];
       if (Math.min(...box) < 0 || x + width > this.width || y + height > this.height) {
         const world = `${this.width}x${this.height} world`;
         throw new RangeError(`${width}x${height} cells at (${x}, ${y}): outside the ${world}`);
@@ -225,12 +291,39 @@ export function define(description, runtime, packed, imports = {}) {
       return [box, width * height];
     }
 
+    /** `use` gets the address of the set. */
+    #withSet(given, use) {
+      const members = setOf(given);
+      return this.#borrow(Uint8Array, members.length, (place, view) => {
+        view().set(members);
+        return use(place);
+      });
+    }
+
+    /** Each box of a saved world, with a function that takes its values out of a saved plane. */
+    *#savedBoxes(corners) {
+      const { side } = runtime.archive;
+      if (!corners) yield [[0, 0, ...this.#size], (plane) => plane];
+      for (let n = 0; n < corners?.length / 2; n++) {
+        const [x, y] = corners.subarray(2 * n);
+        const [width, height] = [Math.min(side, this.width - x), Math.min(side, this.height - y)];
+        const rows = (plane) => {
+          const values = new Float64Array(width * height);
+          for (let row = 0, first = n * side * side; row < height; row++, first += side) {
+            values.set(plane.subarray(first, first + width), row * width);
+          }
+          return values;
+        };
+        yield [this.#box({ x, y, width, height })[0], rows];
+      }
+    }
+
     get width() {
-      return Number(this.#call("width"));
+      return this.#size[0];
     }
 
     get height() {
-      return Number(this.#call("height"));
+      return this.#size[1];
     }
 
     get scene() {
@@ -260,16 +353,25 @@ export function define(description, runtime, packed, imports = {}) {
       this.#scene = scenes[number];
     }
 
-    step(generations = 1) {
-      this.#do("step", integer(generations, "a step", Number.MAX_SAFE_INTEGER), ...this.#box()[0]);
+    generate(scene, where) {
+      this.#do("generate", numberOf("scene", scene), ...this.#box(where)[0]);
     }
 
-    rgba(pixels = new Uint8ClampedArray(4 * this.width * this.height)) {
+    step(generations = 1, where = {}) {
+      const count = integer(generations, "a step", Number.MAX_SAFE_INTEGER);
+      this.#do("step", count, ...this.#box(where)[0]);
+    }
+
+    get resting() {
+      return Boolean(this.#call("resting"));
+    }
+
+    rgba(given, where) {
+      const [box, count] = this.#box(where);
+      const pixels = given === undefined ? new Uint8ClampedArray(4 * count) : given;
       if (!isBytes(pixels)) throw new TypeError("the pixels must be an array of bytes");
-      requireLength(pixels, 4 * this.width * this.height, "the pixels");
-      return this.#read(Uint8Array, pixels, (place) =>
-        this.#do("draw_box", 0, 0, this.width, this.height, place, 4, 255),
-      );
+      requireLength(pixels, 4 * count, "the pixels");
+      return this.#read(Uint8Array, pixels, (place) => this.#do("draw_box", ...box, place, 4, 255));
     }
 
     cell(x, y) {
@@ -289,12 +391,61 @@ export function define(description, runtime, packed, imports = {}) {
       this.#write(Uint8Array, cells, "write_cells", ...box);
     }
 
-    paint(x, y, radius, state) {
-      this.paintLine(x, y, x, y, radius, state);
+    mask(set, where) {
+      const [box, count] = this.#box(where);
+      return this.#withSet(set, (members) =>
+        this.#read(Uint8Array, new Uint8Array(count), (mask) => this.#do("read_mask", members, ...box, mask)),
+      );
     }
 
-    paintLine(x, y, toX, toY, radius, state) {
-      this.#do("paint_line", ...ends(x, y, toX, toY), squared(radius), stateOf(state), 0, 0, 0);
+    counts(where) {
+      const [box] = this.#box(where);
+      const counts = new BigInt64Array(states.length);
+      this.#read(BigInt64Array, counts, (place) => this.#do("read_counts", ...box, place));
+      return Object.fromEntries(known.state.map((name, n) => [name, Number(counts[n])]));
+    }
+
+    pieces(set, where) {
+      const [box, count] = this.#box(where);
+      const found = this.#withSet(set, (members) =>
+        this.#read(Int32Array, new Int32Array(count + 1), (labels) =>
+          this.#do("label_pieces", members, ...box, labels, labels + 4 * count),
+        ),
+      );
+      return { labels: found.slice(0, count), count: found[count] };
+    }
+
+    place(cells, where, options = {}) {
+      const { displace = "*", ...unknown } = options;
+      for (const name in unknown) throw new TypeError(`place has no option "${name}"`);
+      const [box, count] = this.#box(where);
+      requireStates(cells, count);
+      this.#withSet(displace, (members) =>
+        this.#borrow(Uint8Array, count, (sprite, view) => {
+          view().set(cells);
+          this.#do("place", ...box, sprite, members);
+        }),
+      );
+    }
+
+    paint(x, y, radius, state, options) {
+      this.paintLine(x, y, x, y, radius, state, options);
+    }
+
+    paintLine(x, y, toX, toY, radius, state, options = {}) {
+      const { only = "*", values = {}, ...unknown } = options;
+      for (const name in unknown) throw new TypeError(`a brush has no option "${name}"`);
+      const line = [...ends(x, y, toX, toY), squared(radius), stateOf(state)];
+      const given = Object.entries(values).map(([name, value]) => [numberOf("quantity", name), value]);
+      requireNumbers(Object.values(values), given.length, "the values");
+      this.#withSet(only, (members) =>
+        this.#borrow(Float64Array, 2 * given.length, (pairs, view) => {
+          view().set(given.flat());
+          const numbers = new BigInt64Array(view().buffer, pairs);
+          given.forEach(([number], n) => (numbers[2 * n] = BigInt(number)));
+          this.#do("paint_line", ...line, members, pairs, given.length);
+        }),
+      );
     }
 
     flood(x, y, state) {
@@ -307,7 +458,7 @@ export function define(description, runtime, packed, imports = {}) {
       ends(x, y, toX, toY, 2 ** 30);
       const line = [x - left, y - top, toX - x, toY - y, squared(radius), runtime.lattice];
       return this.#read(Uint8Array, new Uint8Array(count), (mask) =>
-        this.#run("cover_line", mask, width, height, ...line),
+        this.#check(this.#run("cover_line", mask, width, height, ...line)),
       );
     }
 
@@ -368,6 +519,11 @@ export function define(description, runtime, packed, imports = {}) {
       this.#write(Float64Array, items, "write_quantity", number, ...box);
     }
 
+    property(name) {
+      const first = Number(this.#call("properties")) + 8 * states.length * numberOf("property", name);
+      return new Float64Array(this.#exports.memory.buffer, first, states.length).slice();
+    }
+
     param(name) {
       const values = new Float64Array(this.#exports.memory.buffer, Number(this.#call("params")));
       return values[numberOf("param", name)];
@@ -382,6 +538,28 @@ export function define(description, runtime, packed, imports = {}) {
       for (const [name, value] of Object.entries(given)) values[numberOf("param", name)] = value;
       requireNumbers(values, params.length, "params");
       this.#write(Float64Array, values, "set_params", 0, params.length);
+    }
+
+    save() {
+      const { width, height, seed, generation } = this;
+      const { side } = runtime.archive;
+      const count = Number(this.#call("list_squares", 0));
+      const list = (place) => this.#call("list_squares", place);
+      const corners = count < 0 ? null : this.#read(Int32Array, new Int32Array(2 * count), list).map((n) => n * side);
+      const planes = [-1, ...quantities.keys()].map((number) => {
+        const read = (box) => (number < 0 ? this.cells(box) : this.#values(number, box));
+        if (!corners) return read();
+        const plane = new (read({ width: 0 }).constructor)(count * side * side);
+        [...this.#savedBoxes(corners)].forEach(([[x, y, width, height]], n) => {
+          const values = read({ x, y, width, height });
+          for (let row = 0; row < height; row++) {
+            plane.set(values.subarray(row * width, (row + 1) * width), (n * side + row) * side);
+          }
+        });
+        return plane;
+      });
+      const now = params.map((param) => ({ ...param, value: this.param(param.name) }));
+      return writeWorld(runtime.archive, { width, height, seed, generation, params: now, corners, planes });
     }
 
     snapshot() {

@@ -2,7 +2,6 @@
 
 import { byId, download, element, wireClosing, write } from "./dom.js";
 import { info, setup } from "./rules.js";
-import { saveWorld } from "./saves.js";
 
 const opened = element("option"); // in the list of scenes, while the world is one from a file
 
@@ -65,7 +64,7 @@ export function wireMenu(player) {
   const actions = {
     picture: async () => download(named("png"), await picture.png()),
     save: async () => {
-      download(named("npz"), await saveWorld(session));
+      download(named("npz"), await session.world.save());
       session.unsaved = false;
     },
     open: () => byId("file").click(),

@@ -1,11 +1,12 @@
 // Carrying a saved world over to this page's rules, as `rulec run --init` would.
 
+import { notesIn, numberIn, readWorld } from "../../building/host/saves.js";
 import { say } from "./dom.js";
 import { dials, info, named, setup, World } from "./rules.js";
-import { notesIn, readWorld } from "./saves.js";
-import { numberIn, numbersIn } from "./session.js";
+import { numbersIn } from "./session.js";
 
 const MOST_CAVEATS = 10;
+const LONGEST_SIDE = 4096; // of the largest square world that a page opens
 
 /** Opens the file, and tells the player how that went. */
 export async function openAndTell(session, file) {
@@ -20,8 +21,10 @@ export async function openAndTell(session, file) {
 
 /** Gives a phrase for each thing that is not as it was saved. If this throws, nothing has changed. */
 export async function openWorld(session, file) {
-  const { notes, width, height, generation, cells, planes } = await readWorld(file);
-  const ownNotes = notesIn(setup.archive.notes);
+  const { archive } = setup;
+  const saved = await readWorld(archive, file, LONGEST_SIDE);
+  const { notes, width, height, generation, cells, planes } = saved;
+  const ownNotes = notesIn({ ...archive, required: [] }, archive.notes);
   const numberOf = stateNumbers(notes, ownNotes);
   // A save notes only the params that were not as the rule file has them.
   const savedText = ({ name, text, written }) => notes.params.get(name) ?? written ?? text;

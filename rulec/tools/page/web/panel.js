@@ -1,8 +1,8 @@
 // The tools, the palette, the views and the sliders. `show` brings them up to date.
 
+import { numberIn } from "../../building/host/saves.js";
 import { byId, element, slider } from "./dom.js";
 import { dials, info, materialOf, quantities, setup } from "./rules.js";
-import { numberIn } from "./session.js";
 
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 120, 240, 600, 2400];
 

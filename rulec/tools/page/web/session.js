@@ -1,17 +1,12 @@
 // The world being played with: its clock, its params and its history.
 
+import { numberIn } from "../../building/host/saves.js";
 import { dials, info, setup } from "./rules.js";
 import { restore, snapshotOf } from "./snapshots.js";
 
 const STEPPING = 12; // milliseconds of a frame: speed gives way before the frame rate does
 const MOST_KEPT = 100;
 const MOST_BYTES = 128 << 20;
-
-/** The value of a param, as `-D` spells it. It is NaN if the text is no such thing. */
-export function numberIn(text) {
-  const [, digits, power = 0, percent] = text.match(/^([-+]?[\d.]+)(?:e([-+]?\d+))?(%?)$/i) ?? [];
-  return Number(`${digits}e${power - (percent ? 2 : 0)}`);
-}
 
 /** From a Map of params' texts to what a world takes. */
 export const numbersIn = (params) =>

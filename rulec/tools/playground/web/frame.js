@@ -1,12 +1,11 @@
 // The page's player, in a frame of the playground, which drives it through `window.stage`.
 
+import { numberIn } from "../../building/host/saves.js";
 import { define } from "../../building/host/world.js";
 import { byId, element, say } from "../../page/web/dom.js";
 import { openWorld } from "../../page/web/opening.js";
 import { Player } from "../../page/web/player.js";
 import { dials, info, named, setRules, setup } from "../../page/web/rules.js";
-import { saveWorld } from "../../page/web/saves.js";
-import { numberIn } from "../../page/web/session.js";
 import { Overrun, takeRests, watchdog } from "./watchdog.js";
 
 let player = null;
@@ -132,7 +131,7 @@ addEventListener("error", (event) => event.error instanceof Overrun && event.pre
 window.stage = {
   show,
   state: () => player && state(),
-  save: () => saveWorld(player.session),
+  save: () => player.session.world.save(),
   picture: () => {
     // On a phone, the world may be out of sight and not yet drawn.
     player.picture.draw(player.session.world, player.camera);

@@ -1,6 +1,6 @@
 // Links: `#v1.RECORD` or `#v1.RECORD.DRAWING`. They are a stored format: see docs/formats.md.
 
-import { piped } from "../../page/web/zip.js";
+import { piped } from "../../building/host/zip.js";
 import { checked, MOST_TEXT, requireSmall } from "./record.js";
 
 const LONGEST = 500_000; // characters

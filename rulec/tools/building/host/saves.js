@@ -1,63 +1,69 @@
 // Writing and reading saved worlds, in the .npz format of rulec's manual.
+// `archive` is what saves.py writes. A large world is saved as squares, which have `corners`.
 
 import { arrayIn, npy } from "./arrays.js";
-import { setup } from "./rules.js";
-import { numberIn } from "./session.js";
 import { isZip, piped, unzip, zip } from "./zip.js";
 
-const MOST_CELLS = 1 << 24;
 const LARGEST_FILE = 1 << 28; // bytes
 const [LONGEST_TEXT, LONGEST_HEADER] = [1 << 26, 1 << 14]; // bytes
 const GZIP = String([0x1f, 0x8b]);
 
-export function saveWorld({ world, params }) {
-  const snapshot = world.snapshot();
-  const { width, height } = snapshot;
-  const notes = [
-    ...setup.archive.notes.filter((line) => !/^(size|seed|param) /.test(line)),
-    `size ${width}x${height}`,
-    `seed ${snapshot.seed}`,
-  ];
-  for (const { name, text, written } of setup.params) {
-    const now = params.get(name) ?? text;
-    if (!written || numberIn(now) !== numberIn(written)) notes.push(`param ${name}=${now}`);
-  }
-  const shape = [height, width];
+/** The value of a param, as `-D` spells it. It is NaN if the text is no such thing. */
+export function numberIn(text) {
+  const [, digits, power = 0, percent] = text.match(/^([-+]?[\d.]+)(?:e([-+]?\d+))?(%?)$/i) ?? [];
+  return Number(`${digits}e${power - (percent ? 2 : 0)}`);
+}
+
+/** A param that its file writes as a percentage is spelt as one, if that gives the same number. */
+function speltLike(written, value) {
+  const percentage = `${Number((100 * value).toPrecision(15))}%`;
+  return written?.endsWith("%") && numberIn(percentage) === value ? percentage : String(value);
+}
+
+/** `params` is { name, value, settable } for each. `planes` are the cells and then the quantities. */
+export function writeWorld(archive, { width, height, seed, generation, params, corners, planes }) {
+  const notes = [...archive.notes, `size ${width}x${height}`, `seed ${seed}`];
+  params.forEach(({ name, value, settable }, n) => {
+    const written = archive.written[n];
+    if (settable && value !== numberIn(written ?? "")) notes.push(`param ${name}=${speltLike(written, value)}`);
+  });
+  const shape = corners ? [corners.length / 2, archive.side, archive.side] : [height, width];
   const arrays = [
-    ["version", { type: "i4", shape: [], values: [setup.archive.version] }],
-    ["generation", { type: "U", shape: [], values: String(snapshot.generation) }],
+    ["version", { type: "i4", shape: [], values: [archive.version] }],
+    ["generation", { type: "U", shape: [], values: String(generation) }],
     ["notes", { type: "U", shape: [], values: notes.join("\n") }],
-    ["cells", { type: "u1", shape, values: snapshot.cells }],
+    ...(corners ? [["corners", { type: "i4", shape: [shape[0], 2], values: corners }]] : []),
+    ...[["cells", "u1"], ...archive.planes].map(([key, type], n) => [key, { type, shape, values: planes[n] }]),
   ];
-  for (const { name, kind, label, type } of setup.quantities) {
-    const values = kind === "grain" ? snapshot.grains : snapshot.quantities[name];
-    arrays.push([label, { type, shape, values }]);
-  }
   return zip(new Map(arrays.map(([key, array]) => [`${key}.npy`, npy(array)])));
 }
 
-/** Gives { notes, width, height, generation, cells, planes }. `planes` is a Map by label. */
-export async function readWorld(file) {
+/**
+ * Gives { notes, width, height, generation, corners, cells, planes }. `planes` is a Map by label.
+ * `longest` is the side of the largest square world that will do.
+ */
+export async function readWorld(archive, file, longest = Infinity) {
   const entries = await entriesIn(file);
   if (!entries.has("version") && !entries.has("notes")) {
     throw new Error("it is not a world that rulec saved");
   }
   const read = (key, kinds, shape) => valuesIn(entries.get(key), key, kinds, shape);
   const [version] = await read("version", "iu", []);
-  if (version !== setup.archive.version)
-    throw new Error(`a newer rulec saved it, in format ${version}`);
-  const notes = notesIn((await read("notes", "U", [])).split("\n"));
+  if (version !== archive.version) throw new Error(`a newer rulec saved it, in format ${version}`);
+  const notes = notesIn(archive, (await read("notes", "U", [])).split("\n"));
   if (notes.edges === "infinite") throw new Error("its world is infinite");
   const [width, height] = notes.size.split("x").map(Number);
-  if (width * height > MOST_CELLS) throw new Error("its world has more than 4096x4096 cells");
+  if (width * height > longest ** 2) throw new Error(`its world has more than ${longest}x${longest} cells`);
   const digits = (await read("generation", "U", [])).replaceAll(",", "");
   if (!/^\d+$/.test(digits)) throw new Error("its generation is not a whole number");
-  const cells = await read("cells", "iu", [height, width]);
+  const corners = entries.has("corners") ? await read("corners", "iu", [null, 2]) : null;
+  const shape = corners ? [corners.length / 2, archive.side, archive.side] : [height, width];
+  const cells = await read("cells", "iu", shape);
   const planes = new Map();
   for (const key of entries.keys()) {
-    if (/^(grain$|field\.)/.test(key)) planes.set(key, await read(key, "iuf", [height, width]));
+    if (/^(grain$|field\.)/.test(key)) planes.set(key, await read(key, "iuf", shape));
   }
-  return { notes, width, height, generation: Number(digits), cells, planes };
+  return { notes, width, height, generation: Number(digits), corners, cells, planes };
 }
 
 async function entriesIn(file) {
@@ -72,18 +78,18 @@ async function entriesIn(file) {
   } catch (cause) {
     throw new Error("it is damaged or cut short", { cause });
   }
-  if (!entries) throw new Error("this page opens only worlds that were saved as .npz");
+  if (!entries) throw new Error("only worlds that were saved as .npz open here");
   if (entries.reduce((sum, { size }) => sum + size, 0) > 2 * LARGEST_FILE) {
     throw new Error("it holds more than 512 MiB");
   }
   return new Map(entries.map((entry) => [entry.name.replace(/\.npy$/, ""), entry]));
 }
 
-/** `kinds` are the first letters of the types that will do. */
+/** `kinds` are the first letters of the types that will do. A side of null may be any. */
 async function valuesIn(entry, key, kinds, shape) {
   const damaged = (fault, cause) => new Error(`its “${key}” ${fault}`, { cause });
   if (!entry) throw damaged("is missing");
-  const most = kinds === "U" ? LONGEST_TEXT : shape.reduce((bytes, side) => bytes * side, 8);
+  const most = kinds === "U" ? LONGEST_TEXT : shape.reduce((bytes, side) => bytes * (side ?? 1 << 20), 8);
   if (entry.size > most + LONGEST_HEADER) throw damaged("is too long");
   const array = await entry
     .read()
@@ -93,14 +99,13 @@ async function valuesIn(entry, key, kinds, shape) {
     });
   if (!kinds.includes(array.type[0]) || array.values === undefined)
     throw damaged("holds values of the wrong type");
-  if (String(array.shape) !== String(shape)) throw damaged("is of the wrong size");
+  if (String(array.shape) !== String(shape.map((side, n) => side ?? array.shape[n]))) throw damaged("is of the wrong size");
   return array.values;
 }
 
 /** The last value of each note, except that `states` is a list and `params` is a Map. */
-export function notesIn(lines) {
+export function notesIn({ forms, required, format }, lines) {
   const found = lines.map((line) => line.trimEnd().split(/\s+/)).filter(([key]) => key);
-  const { forms, required, format } = setup.archive;
   if (found[0]?.join(" ") !== `format ${format}`)
     throw new Error(`its notes are not in format ${format}`);
   const notes = { states: [], params: new Map() };

@@ -26,6 +26,12 @@ from rulec.world.grid import Values
 _NO, _YES = np.full((1, 1), False), np.full((1, 1), True)
 
 
+def is_resting(simulation: Simulation) -> bool:
+    """Whether another step, of the same box as the last, could change nothing."""
+    runs = simulation.preview(box=simulation.stepped)
+    return not any(run.has_changed for run in runs) and cannot_change(simulation)
+
+
 def cannot_change(simulation: Simulation) -> bool:
     """For a world that is known to equal the generation before it."""
     program = simulation.program
@@ -38,7 +44,7 @@ def cannot_change(simulation: Simulation) -> bool:
         return True
     return all(
         _sends_are_certain(run) if run.sent else _Examination(run).is_certain()
-        for run in simulation.preview()
+        for run in simulation.preview(box=simulation.stepped)
     )
 
 
@@ -50,7 +56,7 @@ def _no_turn_can_change(simulation: Simulation) -> bool:
     return all(
         not run.has_changed
         and (_sends_are_certain(run) if run.sent else _Examination(run).is_certain())
-        for run in stepper.runs(simulation.read_block(), simulation.generation)
+        for run in stepper.runs(simulation.read_block(), simulation.generation, simulation.stepped)
     )
 
 
@@ -116,7 +122,7 @@ class _Examination:
 
     def is_certain(self) -> bool:
         """Whether the run had to leave the cells that it did, and could move nothing."""
-        undecided = np.full(self._view.shape, True)
+        undecided = np.full(self._view.shape, True) & self._view.moment.taking_part()
         for rule in self._run.one_pass.rules:
             for image in rule.images:
                 if (cells := undecided & _may_match(self._view, image, best=True)).any() and any(
@@ -145,6 +151,8 @@ class _Examination:
         if (cells & self._changed).any():
             return True
         cells = cells & ~is_astray(view, change)
+        for aim in change.aims:
+            cells = cells & view.moment.taking_part(aim)
         if change.kind == "move":
             self._waiting[offset] = self._waiting.get(offset, _NO) | cells
             free = _at(self._after[0], offset) == ir.EMPTY
