@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rulec import ir
+from rulec.analysis import effects
 from rulec.api.launch import Launch
 from rulec.base.errors import printable
 from rulec.formats.fields import label
@@ -99,7 +100,10 @@ def _only_in_scenes(program: ir.Program, plan: Plan) -> set[object]:
     for line in (line for scene in program.scenes for line in scene.lines):
         if isinstance(line, ir.Fill):
             nodes += (*line.expressions, *line.formulas)
-        else:
+        elif isinstance(line, ir.Draw):
             nodes += line.position or ()
+        else:
+            own = line.within(program)
+            nodes += (*effects.all_nodes(own), *(f for rule in own.rules for f in rule.formulas))
     in_scenes = {given.name for node in nodes for given in ir.givens(node)}
     return in_scenes.difference(*(each.params for each in plan.passes))
