@@ -48,7 +48,7 @@ def _depth(node: ir.Node) -> int:
 
 def _changes_unseen(node: ir.Node) -> bool:
     """Whether it may differ from run to run in a tile where no cell has changed."""
-    return node in (ir.TIME, ir.Variable("run")) or isinstance(node, ir.Moved)
+    return node in (*ir.CLOCKS, ir.Variable("run")) or isinstance(node, ir.Moved)
 
 
 def _surveyed(lowering: Lowering, node: ir.Global, place: int = 0) -> Surveyed:
