@@ -2,7 +2,7 @@
 
 A test brings along its settings, its scene, and every param, `let`, measure, class and
 neighbourhood that it needs, under names that no file can spell. So the hand-in cannot change what
-a test means. States, properties, fields and layers are the hand-in's, and are found by name.
+a test means. States, properties, fields, layers and events are the hand-in's, found by name.
 """
 
 from collections.abc import Callable, Iterator
@@ -71,7 +71,10 @@ class Spec:
                     return tree.Rows(span, rows, self._legend)
             return _rebuilt(node, moved)
 
-        return rules_of(files, *map(moved, brought))
+        grid = tree.Grid(
+            test.span, tree.Name(test.span, "hex" if self.program.is_hex else "square")
+        )
+        return rules_of(files, grid, *map(moved, brought))
 
     def _with_settings(self, test: tree.Test, number: int) -> tree.Test:
         span, size = test.span, self.program.tests[number].size
@@ -107,10 +110,14 @@ class Spec:
 
 
 def rules_of(files: Files, *added: tree.Statement) -> ir.Program:
-    """The program, with these statements in place of its tests and scenes. Raises RulesError."""
+    """The program, with these statements in place of its tests and scenes. Raises RulesError.
+
+    A `grid` among them takes the place of its own too.
+    """
+    dropped = tree.Test, tree.Scene, *(tree.Grid for n in added if isinstance(n, tree.Grid))
 
     def exchanged(statements: Any) -> list[tree.Statement]:
-        return [*(n for n in statements if not isinstance(n, tree.Test | tree.Scene)), *added]
+        return [*(n for n in statements if not isinstance(n, dropped)), *added]
 
     old = files.entry
     entry = tree.File(old.source, tuple(exchanged(old.statements)), old.tokens, old.comments)

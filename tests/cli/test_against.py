@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
+from rulec.base.errors import RulecError
 from rulec.base.files import bundled_rulesets
 from rulec.front.against import Spec
 from rulec.front.pipeline import parse_source
@@ -113,6 +114,20 @@ def test_a_process_that_dies_is_replaced():
         process.kill()
         assert "crashed" in worker.verdict(path, 0).message
         assert worker.verdict(path, 1).status == "passed"
+
+
+def test_a_process_that_cannot_start_costs_nobody_their_marks():
+    worker = Worker(b"a spec that it cannot read", "spec.rules", [0], None, 60)
+    with closing(worker), pytest.raises(RulecError, match="could not start"):
+        worker.verdict(Path("spec.rules"), None)
+
+
+@pytest.mark.parametrize(("ours", "theirs", "cells"), [("hex", "square", 6), ("square", "hex", 8)])
+def test_the_grid_is_the_specs(ours, theirs, cells):
+    test = f'test "t" {{ given "." after 0 total(count(air)) == {cells} }}'
+    spec = Spec(f"grid {ours}\nstate air '.' black\n{test}".encode(), "spec.rules")
+    program = spec.put_to(parse_source(f"grid {theirs}\nstate air black", "a.rules"), 0)
+    assert run_test(program, program.tests[0], seeds=[0]) is None
 
 
 def test_a_single_hand_in_gets_the_whole_report():

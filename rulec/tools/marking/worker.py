@@ -9,6 +9,7 @@ from time import monotonic
 from typing import Any
 
 from rulec.backends.numba import cache
+from rulec.base.errors import RulecError
 from rulec.front.against import Spec
 from rulec.tools.marking.marker import Marker, Verdict
 
@@ -26,9 +27,9 @@ class Worker:
         self._process: Any = None
 
     def verdict(self, path: Path, number: int | None) -> Verdict:
+        if not self._process:
+            self._start()
         try:
-            if not self._process:
-                self._start()
             self._pipe.send((path, number))
             if verdict := self._answer():
                 return verdict
@@ -64,7 +65,10 @@ class Worker:
         process.start()
         self._process = process
         theirs.close()
-        self._pipe.recv()  # Starting up is not counted against the hand-in.
+        try:
+            self._pipe.recv()  # Neither the time to start nor a failure is the hand-in's fault.
+        except (EOFError, ConnectionError):
+            raise RulecError("the process that runs the hand-ins could not start") from None
 
 
 def _serve(pipe: Any, source: bytes, path: str, seeds: Sequence[int], engine: str | None) -> None:
