@@ -176,12 +176,14 @@ def test_a_table_gives_each_code_its_state(table):
         ({"codes": "0..99=water,nodata=bare", "size": (9, 9)}, "leave the size out"),
         ({"codes": "0..99=water,nodata=bare", "fields": {"h": "h.asc"}}, "does not line up"),
         ({"codes": "0..99=water,nodata=bare", "fields": {"h": "h.tif"}}, "another coordinate"),
+        ({"codes": "0..99=water,nodata=bare", "fields": {"h": "ed50.tif"}}, "another coordinate"),
         ({"codes": "11=water", "init": None}, "give one as --init"),
     ],
 )
 def test_a_start_that_is_unclear_is_refused(options, cause):
     grid(GRID.replace("500000", "500030"))
     tiff("h.tif", COVER, crs=CRS.from_epsg(32634))
+    tiff("ed50.tif", COVER, crs=CRS.from_epsg(23033))  # the same zone, on another ellipsoid
     with pytest.raises(rulec.RulecError, match=cause):
         world(**{"init": tiff("c.tif", COVER, nodata=255), **options})
 

@@ -47,5 +47,6 @@ class Place(NamedTuple):
 
 def _projection(system: str) -> set[str]:
     """Its numbers. Programs give one system different names, orders of axes and vertical parts."""
-    numbers = re.findall(r'PARAMETER\["[^"]*",([-+.\de]+)', system.partition("TARGETCRS")[0])
+    own = system.partition("TARGETCRS")[0]
+    numbers = re.findall(r'(?:PARAMETER|ELLIPSOID)\["[^"]*",([-+.\deE]+)', own)
     return {f"{float(number):.6g}" for number in numbers}
