@@ -27,7 +27,7 @@ from tests.worlds import GLIDER_RLE
 ALWAYS = {
     "node": """tuned events looks states/60 states/256 bundled/sand bundled/life bundled/gray-scott
         bundled/percolation hexagons surveys turns widths any/0 quiet/0 quantities/0""",
-    "c": "tuned events states/256 bundled/life",
+    "c": "tuned events hexagons states/256 bundled/life",
     "arm64": "tuned states/256 bundled/life movers/0",
 }
 # The processors that take the other versions of an x86-64 library's kernels.
