@@ -91,6 +91,11 @@ def varies(*nodes: ir.Node) -> bool:
     return any(node in ir.CLOCKS or is_drawn(node) for node in ir.walk(*nodes))
 
 
+def changes_unseen(node: ir.Node) -> bool:
+    """Whether this one node may differ from run to run, though no cell has changed."""
+    return node in (*ir.CLOCKS, ir.Variable("run")) or isinstance(node, ir.Moved)
+
+
 def reaches(chance: ir.Chance, least: int) -> ir.Node:
     """A condition: the threshold of a constant probability is at least `least`."""
     tests = [

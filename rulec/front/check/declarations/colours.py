@@ -53,6 +53,8 @@ def _colour_fix(word: tree.Word, node: tree.State | tree.Shade) -> str:
     text = word.text
     if text == "like":
         return "it stands in braces, as in `state brine teal { like water }`"
+    if text == "transparent":
+        return "a colour's last two digits may be its alpha, and `#00000000` is clear"
     if text == _NO_COLOUR:
         return "to match any state in a picture, write `*`"
     for first, second in pairwise(node.colours):

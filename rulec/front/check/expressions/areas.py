@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from rulec import ir
+from rulec.analysis.effects import changes_unseen
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.reach import extent
 from rulec.front.check.expressions import sets
@@ -150,8 +151,7 @@ def _keyed_region(checker: Checker, key: ir.Node, written: tree.Argument) -> Reg
         checker.error("type-mismatch", written.span, cause, fix)
         return None
     # All passes share the regions of one number, and find them again only where cells change.
-    clocks = ir.TIME, ir.Variable("run"), ir.LOOP_RUN
-    if any(node in clocks or isinstance(node, ir.Moved | ir.Global) for node in ir.walk(key)):
+    if any(changes_unseen(node) or isinstance(node, ir.Global) for node in ir.walk(key)):
         cause = "a region's number cannot use `t`, `run`, `moved`, a total or another region"
         checker.error("not-available", written.span, cause, "store it in a layer first")
         return None

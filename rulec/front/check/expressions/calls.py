@@ -90,7 +90,8 @@ def _report_form(checker: Checker, name: str, node: tree.Name | tree.Call) -> No
         if name not in checker.scope.unknown.suppressed:
             checker.scope.unknown.note(node, "", "number", (), fix)
     elif name == "normal":
-        report_arguments(checker, node, "no", "mean + deviation * normal()")
+        fix = "write `mean + deviation * normal()`"
+        checker.error("bad-call", node.span, "`normal` takes no arguments", fix)
     else:
         least = most - max(form.count("["), 1)
         fewer = f"{least} {'or' if least == most - 1 else 'to'} {'more' if '...' in form else most}"

@@ -34,7 +34,7 @@ def from_own_cell(checker: Checker, name: tree.Name, value: Value | None) -> Val
     if checker.place.in_region:
         cause = (
             f"{quoted(name.text)} is a value of the rule's own cell, "
-            "and a sum over a region is the same for all its cells"
+            "and a sum over a region or the world is the same for all its cells"
         )
         fix = "use it outside the brackets, or move the `let` out of the rule to read each cell"
         checker.error("not-available", name.span, cause, fix)

@@ -85,6 +85,8 @@ def _condition_fix(node: tree.Argument, found: Value) -> str:
 
 def _state_fix(node: tree.Argument, found: Value, symbol: Symbol | None) -> str:
     text = node.span.text
+    if found == Other("neighbourhood"):
+        return f"to count an area's cells, write {quoted(f'sum(1, {text})')}"
     if symbol and isinstance(symbol.value, ir.Family):
         return f"name a member, as in {quoted(f'{text}[{symbol.value.low}]')}"
     if symbol and symbol.kind == "class":

@@ -48,9 +48,9 @@ GUESSES = {
     "hypot": "write `sqrt(a * a + b * b)`",
     **dict.fromkeys(("box", "circle", "line"), "add `use shapes` at the top of the file"),
     "world": "for the whole world, write `total(E)`, `least(E, world)` or `most(E, world)`",
-    "mean": "divide a `sum` by the number of cells",
-    "avg": "divide a `sum` by the number of cells",
-    "average": "divide a `sum` by the number of cells",
+    **dict.fromkeys(
+        ("mean", "avg", "average"), "divide a `sum` or a `total` by the number of cells"
+    ),
     "pi": "declare it: `let pi = 3.14159265`",
     "true": "there is no word for it; write `1 == 1`",
     "false": "there is no word for it; write `1 == 0`",

@@ -13,6 +13,9 @@ _SEPARATED = "assignments are separated by commas"
 def about_quantities(stop: Stop) -> Problem | None:
     found, previous, part = stop.found, stop.previous, stop.part
     example = f"as in `{EXAMPLES.get(part)}`"
+    if part in ("field", "layer") and (previous.kind, stop.following.kind) == (part, "["):
+        fix = f"as in `{part} {found.text} in 0..9`; each further number is a {part} of its own"
+        return stop.here(f"a {part} is one number for each cell, and has no index", fix)
     if part in ("field", "layer") and found.kind == "," and stop.unclosed:
         return stop.here("a vector has two components", f"as in `{part} (vx, vy) in -1.0..1.0`")
     if part in ("field", "layer") and not stop.unclosed and previous.kind != part:
