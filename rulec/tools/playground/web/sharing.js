@@ -1,7 +1,7 @@
 // Taking work out of the playground: as a link, or as a file.
 
-import { byId, download, say, write } from "../../page/web/dom.js";
 import { zip } from "../../building/host/zip.js";
+import { byId, download, say, write } from "../../page/web/dom.js";
 import { base64Of, writeLink } from "./link.js";
 import { ask } from "./status.js";
 import { work } from "./work.js";

@@ -1,7 +1,7 @@
 // Files that the user drops on the playground, or chooses.
 
+import { unzip } from "../../building/host/zip.js";
 import { say } from "../../page/web/dom.js";
-import { unzip } from "../../page/web/zip.js";
 import { openAsNew } from "./addresses.js";
 import { showSide } from "./controls.js";
 import { base64Of, blobIn } from "./link.js";
