@@ -23,8 +23,7 @@ def wanted(one_pass: ir.Pass) -> ir.StateSet:
 
 def is_settled(condition: ir.Node) -> bool:
     """Whether it keeps its truth for as long as the cells that it reads are unchanged."""
-    nodes = ir.walk(condition)
-    fleeting = (isinstance(n, ir.Moved | ir.Total) or n == ir.Variable("run") for n in nodes)
+    fleeting = (effects.changes_unseen(n) or isinstance(n, ir.Total) for n in ir.walk(condition))
     return not (effects.varies(condition) or any(fleeting))
 
 

@@ -9,6 +9,8 @@ import rulec
 from rulec.front.pipeline import compile_source
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Block
+from tests.building.hosts import assert_node_agrees
+from tests.commands import needs
 from tests.engines.agreement import SMALL_TILES, assert_agrees, assert_same_world
 
 # A few cells change and then stop, so that regions split and join while most tiles sleep.
@@ -110,3 +112,18 @@ def test_a_param_inside_a_region_wakes_a_world_at_rest():
         world.params["needed"] = needed
         world.step(5)
         assert world.counts()["lit"] == lit
+
+
+@needs("node")
+def test_what_counts_the_runs_of_a_loop_is_added_up_in_sleeping_tiles_too():
+    text = """
+        size 200 x 40
+        layer v in 0..9999999
+        state air  black
+        state post red
+        pass p repeat 9 until still {
+            rule r { [post] if run < 3 -> v = v + 1 + total(run) + sum(run, region(*)) }
+        }
+        init { fill post if x == 0 and y == 0 }
+    """
+    assert_node_agrees(text, 0)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from rulec import ir
+from rulec.analysis.effects import changes_unseen
 from rulec.kernels.tiles import lanes, regions, surveys, totals
 from rulec.kir.build import any_lane, call, load, where
 from rulec.kir.expressions import Expression, Plane, Variable, cast
@@ -36,7 +37,7 @@ def plan_surveys(
             stages, values, words = _of_regions(lowering, shape, name, members, group)
         else:
             stages, values, words = _of_totals(lowering, shape.named(name), group)
-        is_volatile = any(map(_changes_unseen, ir.walk(*group)))
+        is_volatile = any(map(changes_unseen, ir.walk(*group)))
         found.append(Survey((*stages,), (*values,), words, members, is_volatile, depth > 1))
     return tuple(found)
 
@@ -44,11 +45,6 @@ def plan_surveys(
 @cache
 def _depth(node: ir.Node) -> int:
     return isinstance(node, ir.Global) + max(map(_depth, ir.children(node)), default=0)
-
-
-def _changes_unseen(node: ir.Node) -> bool:
-    """Whether it may differ from run to run in a tile where no cell has changed."""
-    return node in (*ir.CLOCKS, ir.Variable("run")) or isinstance(node, ir.Moved)
 
 
 def _surveyed(lowering: Lowering, node: ir.Global, place: int = 0) -> Surveyed:
