@@ -22,6 +22,7 @@ NAMES = (
     "files",
     "drawing",
     "built",
+    "games",
     "play",
     "page",
     "playground",

@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,8 +95,28 @@ static void numbers(w_world *world, uint8_t *bytes, double *values) {
     assert(!w_quantity_name(W_QUANTITIES) && !w_param_name(W_PARAMS));
 }
 
-int main(void) {
+/* A file that Python saved is cut short, and has each byte spoilt in turn. */
+static void loading(const char *path) {
+    static uint8_t file[1 << 14];
+    const int size = fread(file, 1, sizeof file, fopen(path, "rb")), before = blocks_in_use;
+    w_world *world;
+    int64_t room = 9;
+    assert(!w_load(&world, file, size) && w_param(world, W_PARAM_SLIP) == 0.125);
+    SAYS(w_save(world, file, &room), "too small");
+    SAYS(w_set_threads(world, 17), "from 1 to 16");
+    w_free(world);
+    for (int at = 0; at < size; at++) {
+        assert(w_load(&world, file, at) && !world);
+        file[at] ^= 1 << at % 8;
+        if (!w_load(&world, file, size)) w_free(world);
+        file[at] ^= 1 << at % 8;
+        assert(blocks_in_use == before);
+    }
+}
+
+int main(int count, char **arguments) {
     making();
+    loading(arguments[count - 1]);
     w_world *world = w_new(WIDTH, HEIGHT, 7), *twin = w_new(WIDTH, HEIGHT, 7);
     uint8_t *bytes = calloc(CELLS, 1), *pixels = calloc(CELLS, 4), *expected = calloc(CELLS, 4);
     double *values = calloc(CELLS, 8);

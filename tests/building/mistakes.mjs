@@ -37,9 +37,21 @@ assert.equal((await World.create({ seed: 2n ** 64n - 1n })).seed, 2n ** 64n - 1n
 
 const [world, twin] = await Promise.all([World.create(), World.create()]);
 const start = world.snapshot();
+const saved = new Uint8Array(await (await world.save()).arrayBuffer());
+assert.deepEqual((await World.load(saved)).snapshot(), start);
+await assert.rejects(World.load(saved.subarray(0, 200)), /damaged or cut short/);
+await assert.rejects(World.load("world.npz"), /a Blob or an array of bytes/);
+assert.deepEqual(world.mask("!air & !hue | café"), world.mask(["sand", 2]));
 const one = { x: 0, y: 0, width: 1, height: 1 };
 for (const [mistake, message] of [
   [() => world.step(-1), /backwards/],
+  [() => world.step(1, { x: 70, width: 9 }), /outside the 75x21 world/],
+  [() => world.lineMask(0, 0, 2000, 0, 2000), /at most 1,024/],
+  [() => world.mask("sand | snad"), /no state is named "snad"/],
+  [() => world.mask(), /a set is/],
+  [() => world.paint(1, 1, 1, "sand", { values: { heat: "hot" } }), /must be numbers/],
+  [() => world.paint(1, 1, 1, "sand", { onyl: "air" }), /no option "onyl"/],
+  [() => world.place([1, 1], one), /a length of 1/],
   [() => world.step(NaN), /whole number/],
   [() => world.cell(75, 0), /outside the 75x21 world/],
   [() => world.cell(3), /y is a whole number/],

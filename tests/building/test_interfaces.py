@@ -8,11 +8,13 @@ import struct
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pytest
 
+from rulec import World
 from rulec.backends.numba import cache
 from rulec.tools.building import javascript, library, platforms
 from rulec.tools.building.outputs import host_file
@@ -48,7 +50,10 @@ def test_the_types_name_every_member_of_a_world():
 @needs("qemu-x86_64")
 def test_the_library(tmp_path):
     driver = built(TUNED, "c", tmp_path)
-    subprocess.run([c_program(HERE / "mistakes.c", tmp_path)], check=True)
+    world = World(replace(TUNED, size=(9, 4), engine="reference"))
+    world.params["slip"] = 0.125
+    world.save(saved := tmp_path / "saved.npz")
+    subprocess.run([c_program(HERE / "mistakes.c", tmp_path), saved], check=True)
     symbols = subprocess.check_output(["nm", "-D", tmp_path / "libw.so"], text=True)
     assert set(re.findall(r" U (\w+)", symbols)) <= C_LIBRARY
     declared = set(re.findall(r"\b(w_\w+)\(", (tmp_path / "w.h").read_text()))

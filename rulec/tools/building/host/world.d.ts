@@ -66,14 +66,18 @@ export declare class World {
   reset(scene?: string | null): void;
   /** Lays a scene out in a box alone, just as it would be there in a whole new world. */
   generate(scene: string, box?: Box): void;
+  step(generations?: number): void;
   /** Only the cells in the box take part. The others are read, and changes aimed at them are refused. */
-  step(generations?: number, box?: Box): void;
+  step(generations: number, box: Box): void;
   /** Whether another step, of the same box as the last, could change nothing. */
   readonly resting: boolean;
 
   /** Four bytes a cell, as `ImageData` wants them. */
-  rgba(pixels?: undefined, box?: Box): Fresh<Uint8ClampedArray>;
-  rgba<Bytes extends Uint8Array | Uint8ClampedArray>(pixels: Bytes, box?: Box): Bytes;
+  rgba(): Fresh<Uint8ClampedArray>;
+  rgba<Bytes extends Uint8Array | Uint8ClampedArray>(pixels: Bytes): Bytes;
+  /** The same for a box. */
+  rgba(pixels: undefined, box: Box): Fresh<Uint8ClampedArray>;
+  rgba<Bytes extends Uint8Array | Uint8ClampedArray>(pixels: Bytes, box: Box): Bytes;
 
   /** A state is its index in `info.states`. */
   cell(x: number, y: number): number;
@@ -87,9 +91,11 @@ export declare class World {
   /** A cell whose state changes holds a new particle, with the starting values of its fields. */
   setCells(cells: ArrayLike<number>, box?: Box): void;
   /** The same for the cells within `radius` of (x, y), which may overhang the world. 0 is one cell. */
-  paint(x: number, y: number, radius: number, state: string | number, brush?: Brush): void;
+  paint(x: number, y: number, radius: number, state: string | number): void;
+  paint(x: number, y: number, radius: number, state: string | number, brush: Brush): void;
   /** Such a disc at every cell of a line. */
-  paintLine(x: number, y: number, toX: number, toY: number, radius: number, state: string | number, brush?: Brush): void;
+  paintLine(x: number, y: number, toX: number, toY: number, radius: number, state: string | number): void;
+  paintLine(x: number, y: number, toX: number, toY: number, radius: number, state: string | number, brush: Brush): void;
   /**
    * Writes a sprite, but for its empty cells. A particle in its way moves to the nearest empty cell
    * if it is in the set `displace`, which is "*" unless given, and otherwise stays.
