@@ -44,6 +44,8 @@ def entry(item: Item, inputs: Mapping[ir.Node, int] | None = None) -> Entry:
     """A node is one that is the same at every cell, once it has its inputs."""
     if isinstance(item, int | Entry):
         return Entry(item) if isinstance(item, int) else item
+    if isinstance(item, ir.Constant | ir.Real):  # most are, in a table of properties
+        return Entry(packed(item.value, ir.kind_of(item)))
     bits = packed(ir.worked_out(item, inputs or {}), ir.kind_of(item))
     return Entry(bits, item, tuple((inputs or {}).items())) if ir.givens(item) else Entry(bits)
 

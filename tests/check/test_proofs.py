@@ -134,10 +134,8 @@ def test_a_rule_that_is_called_shadowed_never_fires(source):
     def sabotaged(rule):
         """It keeps its place and its draws, but would now leave a trace."""
         trace = ir.Constant(len(program.states) - 1)
-        images = [
-            replace(image, changes=tuple(replace(c, result=trace) for c in image.changes))
-            for image in rule.images
-        ]
+        change = ir.Change("become", result=trace)
+        images = [replace(image, changes=(change,) * len(image.changes)) for image in rule.images]
         return replace(rule, images=tuple(images)) if rule.name in dead else rule
 
     passes = [replace(one, rules=tuple(map(sabotaged, one.rules))) for one in program.passes]

@@ -27,7 +27,7 @@ def offered(text):
         ("rule r { [sa‸", SETS),
         ("rule r {\n  [sand]\n  ‸", f"{SETS} if let"),
         ("rule r { [sand] if count(‸) }", f"{SETS} at"),
-        ("rule r { [sand] if count(air, ‸", "near moore vonneumann hex disc region"),
+        ("rule r { [sand] if count(air, ‸", "near moore vonneumann hex disc region world"),
         ("rule r { [sand] if moved(‸", "gravity"),
         ("rule r { [sand] if at(0, 1) is ‸", f"{SETS} at"),
         (
@@ -87,7 +87,9 @@ def test_every_word_of_a_real_file_is_offered_where_it_stands():
 
 def test_every_word_of_the_language_is_explained():
     assert glossary.KEYWORDS.keys() == {word for word in tables().literals if word.isalpha()}
-    assert glossary.FUNCTIONS.keys() | glossary.AREAS.keys() == built_ins.NAMES - RESERVED
+    assert glossary.FUNCTIONS.keys() | glossary.AREAS.keys() == built_ins.NAMES - RESERVED | {
+        "world"
+    }
 
 
 def test_the_bundled_libraries_are_offered_after_use():

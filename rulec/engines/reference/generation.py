@@ -35,8 +35,8 @@ def _keep_to_box(proposals: Proposals, inside: Truths) -> None:
     (height, width), (y, x) = inside.shape, np.indices(inside.shape)
     proposals.astray[~inside[(y + proposals.dy) % height, (x + proposals.dx) % width]] = True
     for writing in proposals.writings:
-        (y, x), (dx, dy) = np.divmod(writing.askers, width), writing.offset
-        proposals.astray[y, x] |= ~inside[(y + dy) % height, (x + dx) % width]
+        (rows, columns), (dx, dy) = np.divmod(writing.askers, width), writing.offset
+        proposals.astray[rows, columns] |= ~inside[(rows + dy) % height, (columns + dx) % width]
 
 
 def _together(moment: Moment, one_pass: ir.Pass, place: int) -> Iterable[Run]:

@@ -2,7 +2,6 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,7 +41,8 @@ def world_units(
 ) -> list[cache.Unit]:
     """What a Binding would load, with these parts attached."""
     segment = Segment()
-    for part in (partial(blueprint.core, is_sized=True), *parts):
+    segment.fill(Address(0), World, blueprint.core(segment, is_sized=True))
+    for part in parts:
         segment.fill(Address(0), World, part(segment))
     kernels = [*_compiled(segment), *map(Kernel, needs)]
     return list(dict.fromkeys(unit_of(each, blueprint.program.path, target) for each in kernels))

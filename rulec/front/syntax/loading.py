@@ -16,6 +16,10 @@ from rulec.front.syntax.tables import Tables
 # Gives the file's path, the same however it is named, and its bytes. Raises RulecError.
 Reader: TypeAlias = Callable[[str, str, int], tuple[str, bytes]]
 
+_MOST_KEPT = 32
+# Used files that have no mistake to report. They seldom change from one edit to the next.
+_clean_files: dict[Source, tree.File] = {}
+
 
 @dataclass
 class Files:
@@ -49,7 +53,7 @@ class _Loader:
         self._sources[source.path] = source
         self._room -= len(source.text.encode())
         self._under_way.append(source.path)
-        file = parse(source, self._tables, self._report)
+        file = self._parsed(source)
         uses = self.files.uses[source] = set()
         state = None
         for node in file.statements:
@@ -66,6 +70,17 @@ class _Loader:
             self.files.statements.append(node)
         self.files.parsed.append(file)
         self._under_way.pop()
+
+    def _parsed(self, source: Source) -> tree.File:
+        if file := _clean_files.get(source):
+            return file
+        found = len(self._report.diagnostics)
+        file = parse(source, self._tables, self._report)
+        if self._under_way[1:] and len(self._report.diagnostics) == found:
+            if len(_clean_files) >= _MOST_KEPT:
+                _clean_files.clear()
+            _clean_files[source] = file
+        return file
 
     def _follow(self, node: tree.Use, state: tree.State | None) -> Source | None:
         name, span, error = node.file.text, node.file.span, self._report.error

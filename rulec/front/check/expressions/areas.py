@@ -128,7 +128,7 @@ def _region(checker: Checker, written: tree.Argument) -> Region | None:
         place = checker.place.anywhere("a region", checker.scope.states.every)
         value = checker.within(place, checker.value, written)
         if value is None or isinstance(value, ir.Node):
-            return value and _keyed_region(checker, value, written)
+            return None if value is None else _keyed_region(checker, value, written)
     sought, known = sets.sought(checker, written), checker.place.known
     if sought is None or isinstance(sought, int):
         return None if sought is None else Region(sought)
