@@ -306,9 +306,8 @@ class Apply:
 
 Uniform: TypeAlias = Constant | Real | Datum  # the same at every cell and time
 Leaf: TypeAlias = Uniform | Variable | Read | Stored | Is | Inside | Count | Roll | Moved | Emitted
-# The bodies of these are worked out at other cells.
 Global: TypeAlias = Region | Total  # a cell at any distance may have a say in them
-Nested: TypeAlias = Over | Choice | Own | Global
+Nested: TypeAlias = Over | Choice | Own | Global  # their bodies are worked out at other cells
 Node: TypeAlias = Leaf | Nested | CountLike | Lookup | Chance | Noise | Apply
 
 TIME = Variable("t")

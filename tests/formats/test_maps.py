@@ -172,6 +172,7 @@ def test_a_table_gives_each_code_its_state(table):
         ({}, "no state goes with these codes: 11, 41, 42, 43"),
         ({"codes": "0..99=water"}, "no data for 1 of the cells"),
         ({"codes": "0..99=water,41=forest"}, "the code 41 already has another state"),
+        ({"codes": "11:water"}, "no such file; the codes are pairs"),
         ({"codes": "11=watr"}, "did you mean `water`"),
         ({"codes": "0..99=water,nodata=bare", "size": (9, 9)}, "leave the size out"),
         ({"codes": "0..99=water,nodata=bare", "fields": {"h": "h.asc"}}, "does not line up"),

@@ -77,6 +77,9 @@ def _entries(codes: Codes) -> Iterable[_Entry]:
     if isinstance(codes, str) and "=" in codes and not os.path.isfile(codes):
         pairs = (pair.partition("=") for pair in codes.split(",") if pair.strip())
         return [_Entry("codes", code.strip(), state.strip()) for code, _, state in pairs]
+    if not os.path.lexists(codes):
+        forms = "pairs such as 11=water,41..43=forest, or a CSV file"
+        raise RulecError(f"{os.fspath(codes)}: there is no such file; the codes are {forms}")
     return _rows(os.fspath(codes))
 
 

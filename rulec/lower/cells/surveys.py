@@ -136,7 +136,7 @@ def _adding(name: str, members: Membership, node: ir.Global, parts: Plane) -> St
 
 
 def listening(rules: Iterable[ir.Rule]) -> ir.Node:
-    """A condition: the picture fits of a rule that reads a region or a total."""
+    """A condition: some rule reads a region or a total, and its picture fits here."""
     images = (image for rule in rules for image in rule.images)
     return ir.joined(
         "or",

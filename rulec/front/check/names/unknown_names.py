@@ -71,6 +71,8 @@ class UnknownNames:
             if name in states.glyphs:
                 state = states[states.glyphs[name]].name
                 return f"glyphs are for quoted rows; did you mean {quoted(state)}?"
+            if name in ("own", "self", "same"):
+                return "the own cell's state is `at(0, 0)`"
             if name.lower() in ("_", "any", "anything"):
                 return "any state is written `*`"
             if name.lower() in ("empty", "nothing", "none") and not suggestion(name, known):
