@@ -1,6 +1,7 @@
 """A world of the runtime, in this process: its memory, its kernels and its formulas."""
 
 import ctypes
+import mmap
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ from rulec.kernels.tiles.layout import Grid
 from rulec.kir.language import record_at
 from rulec.lower.data import Formula, packed
 
+_HUGE = 1 << 22  # bytes, from which NumPy asks for huge pages, where one touch takes 2 MiB
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
@@ -59,12 +61,16 @@ class _Heap:
         self.what, self.besides = what, 0  # what needs the memory, and how much more it will
         self.blocks: dict[int, NDArray[np.uint8]] = {}
         self.failure: BaseException | None = None
+        self.is_sparse = False  # most of the next blocks will stay untouched
 
     def allocate(self, size: int) -> int:
         try:
             # The first block is the segment. A refusal that waits for the planes can count them.
             require_memory(size + self.besides * bool(self.blocks), self.what)
-            block = np.zeros(size, np.uint8)
+            if self.is_sparse and size >= _HUGE:
+                block = np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), np.uint8)
+            else:
+                block = np.zeros(size, np.uint8)
         except BaseException as error:  # none can pass through a kernel
             self.failure = error
             return 0

@@ -80,6 +80,7 @@ class FiniteEngine(TiledEngine):
     ) -> None:
         super().__init__(program, plan, seed, threads, tuning)
         self._cell, self._whole = ctypes.c_uint8(), Box(0, 0, *program.size)
+        self._runtime.heap.is_sparse = not self.is_whole
         self._steps_all = self.is_whole  # the runtime is set to step the whole world
         self._scenes: dict[int, tuple[int, int]] = {}  # the grid and the record of each generated
         self._has_long_loops = any((loop.most or inf) > _SHORT_LOOP for loop in program.loops)
@@ -108,7 +109,7 @@ class FiniteEngine(TiledEngine):
     def set_box(self, box: Box | None) -> None:
         """Later steps are of this box, or else of the whole world."""
         if box or not self._steps_all:
-            self._steps_all = False
+            self._steps_all, self._runtime.heap.is_sparse = False, bool(box) and not self.is_whole
             self._runtime.require(boxes.set_box, self._world_now(), *box or self._whole)
             self._steps_all, self._area = not box, self._grid.plane_rows * self._grid.stride
 

@@ -1,7 +1,7 @@
 """Writing the cells of a box so that the world stays sound, and reading and writing quantities."""
 
 from rulec.kernels.runtime.memory import index_of, is_outside
-from rulec.kernels.runtime.particles import put_particle, put_value, value_at
+from rulec.kernels.runtime.particles import hold_values, put_particle, put_value, value_at
 from rulec.kernels.runtime.records import (
     BAD_BOX,
     BAD_QUANTITY,
@@ -104,8 +104,14 @@ def write_quantity(
     if touch_box(world, x, y, width, height):
         return NO_MEMORY
     quantity = world.quantities[number]
-    for row in range(height):
-        for column in range(width):
-            put_value(grid, quantity, x + column, y + row, values[row * width + column])
+    for row in range(y, y + height):
+        column = x
+        while column < x + width:
+            count, place = (
+                run_from(grid, column, x + width),
+                cell_at(grid, quantity.plane, column, row),
+            )
+            hold_values(grid, quantity, place, cell_at(grid, 0, column, row), values, count)
+            column, values = column + count, values + count
     wake_box(grid, x, y, width, height)
     return 0

@@ -79,7 +79,8 @@ def step(world: World, generations: int, x: int, y: int, width: int, height: int
 def _step_together(world: World, generations: int) -> None:
     """One batch, on as many threads as have enough to do. They last only as long as it does."""
     grid, team, threads = world.grid, world.team, 1
-    share = max(_SHARE_OF_A_RUN, _SHARE_OF_A_BATCH // min(generations, _BATCH) // grid.run_count)
+    stages = grid.runs[grid.run_count - 1].last_step + 1
+    share = max(_SHARE_OF_A_RUN, _SHARE_OF_A_BATCH // generations // stages)
     wanted = min(team.size, awake_cells(grid) // share >> where(grid.slices > 0, 3, 0))
     grid.arrivals[_GATE] = 0
     while threads < wanted:

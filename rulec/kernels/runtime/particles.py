@@ -6,7 +6,17 @@ from rulec.kernels.runtime.memory import index_of, place_of
 from rulec.kernels.runtime.records import GRAIN, LAYER, Quantity, World
 from rulec.kernels.runtime.squares import cell_at
 from rulec.kernels.tiles.layout import Grid
-from rulec.kir.language import Bytes, Floats, Ints32, Shorts, copy_bytes, floor, inline, outline
+from rulec.kir.language import (
+    Bytes,
+    Doubles,
+    Floats,
+    Ints32,
+    Shorts,
+    copy_bytes,
+    floor,
+    inline,
+    outline,
+)
 from rulec.world import values
 
 _GRAIN_DRAW = values.GRAIN
@@ -46,12 +56,33 @@ def hold_value(grid: Grid, quantity: Quantity, place: Bytes, state: int, value: 
     if quantity.kind != LAYER and not state:
         store_bits(place, depth, quantity.starts[0])
     elif quantity.is_real:
-        Floats(place)[0] = value
-        value = Floats(place)[0] if abs(Floats(place)[0]) >= TINIEST else 0.0
-        Floats(place)[0] = min(max(value, quantity.bounds[0]), quantity.bounds[1])
+        _hold_real(Floats(place), value, quantity.bounds[0], quantity.bounds[1])
     else:
         value = min(max(floor(value + 0.5), quantity.bounds[0]), quantity.bounds[1])
         store_bits(place, depth, int(value))
+
+
+@inline
+def _hold_real(place: Floats, value: float, low: float, high: float) -> None:
+    place[0] = value
+    value = place[0] if abs(place[0]) >= TINIEST else 0.0
+    place[0] = min(max(value, low), high)
+
+
+@inline
+def hold_values(
+    grid: Grid, quantity: Quantity, first: Bytes, states: Bytes, values: Doubles, count: int
+) -> None:
+    """As `hold_value`, for cells side by side. What they share is read only once."""
+    low, high, size = quantity.bounds[0], quantity.bounds[1], grid.depths[quantity.plane] >> 3
+    is_real, is_layer, empty = quantity.is_real, quantity.kind == LAYER, quantity.starts[0]
+    for n in range(count):
+        if not is_real:
+            hold_value(grid, quantity, first + n * size, states[n], values[n])
+        elif is_layer or states[n]:
+            _hold_real(Floats(first) + n, values[n], low, high)
+        else:
+            Ints32(first)[n] = empty
 
 
 @outline

@@ -13,7 +13,8 @@ from rulec.kernels.tiles.layout import Grid
 from rulec.kir.language import Bytes, Words, address, copy_bytes, export, inline, outline
 
 _SHIFT = 6  # from a cell to its square
-_SLAB, _HEAD = 32, 64  # squares that are allocated together, and the bytes before the first
+_SLAB = 32  # squares that are allocated together
+_PAGE = SIDE * SIDE  # bytes. Each plane of a square has pages of its own
 
 
 @inline
@@ -64,13 +65,15 @@ def touch(world: World, x: int, y: int) -> int:
     if not is_blank(grid, x, y):
         return 0
     if not squares.left:
-        slab = allocate(world.allocate, _HEAD + _SLAB * squares.size)
+        slab = allocate(world.allocate, _PAGE + _SLAB * squares.size)
         if not slab:
             return NO_MEMORY
         Words(slab)[0], squares.slab, squares.left = squares.slab, slab, _SLAB
     squares.left -= 1
-    square = squares.slab + _HEAD + squares.left * squares.size
-    copy_bytes(Bytes(square), Bytes(squares.blank), squares.size)
+    square = (squares.slab + _PAGE & -_PAGE) + squares.left * squares.size
+    for page in range(0, squares.size, _PAGE):
+        if Words(squares.blank + page)[0]:  # a page that is left as zeros takes no memory
+            copy_bytes(Bytes(square + page), Bytes(squares.blank + page), _PAGE)
     entry_of(grid, x, y)[0] = square
     return 0
 
@@ -133,7 +136,7 @@ def copy_plane(
             other = values + (row * pitch + (column - x) * size)
             if not writes:
                 copy_bytes(other, own, count * size)
-            elif not is_blank(grid, column, y + row):
+            elif _differ(own, other, count * size):  # or it might be the blank square
                 copy_bytes(own, other, count * size)
             column += count
 

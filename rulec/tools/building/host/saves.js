@@ -25,7 +25,8 @@ export function writeWorld(archive, { width, height, seed, generation, params, c
   const notes = [...archive.notes, `size ${width}x${height}`, `seed ${seed}`];
   params.forEach(({ name, value, settable }, n) => {
     const written = archive.written[n];
-    if (settable && value !== numberIn(written ?? "")) notes.push(`param ${name}=${speltLike(written, value)}`);
+    if (settable && value !== numberIn(written ?? ""))
+      notes.push(`param ${name}=${speltLike(written, value)}`);
   });
   const shape = corners ? [corners.length / 2, archive.side, archive.side] : [height, width];
   const arrays = [
@@ -33,7 +34,10 @@ export function writeWorld(archive, { width, height, seed, generation, params, c
     ["generation", { type: "U", shape: [], values: String(generation) }],
     ["notes", { type: "U", shape: [], values: notes.join("\n") }],
     ...(corners ? [["corners", { type: "i4", shape: [shape[0], 2], values: corners }]] : []),
-    ...[["cells", "u1"], ...archive.planes].map(([key, type], n) => [key, { type, shape, values: planes[n] }]),
+    ...[["cells", "u1"], ...archive.planes].map(([key, type], n) => [
+      key,
+      { type, shape, values: planes[n] },
+    ]),
   ];
   return zip(new Map(arrays.map(([key, array]) => [`${key}.npy`, npy(array)])));
 }
@@ -53,7 +57,8 @@ export async function readWorld(archive, file, longest = Infinity) {
   const notes = notesIn(archive, (await read("notes", "U", [])).split("\n"));
   if (notes.edges === "infinite") throw new Error("its world is infinite");
   const [width, height] = notes.size.split("x").map(Number);
-  if (width * height > longest ** 2) throw new Error(`its world has more than ${longest}x${longest} cells`);
+  if (width * height > longest ** 2)
+    throw new Error(`its world has more than ${longest}x${longest} cells`);
   const digits = (await read("generation", "U", [])).replaceAll(",", "");
   if (!/^\d+$/.test(digits)) throw new Error("its generation is not a whole number");
   const corners = entries.has("corners") ? await read("corners", "iu", [null, 2]) : null;
@@ -89,7 +94,8 @@ async function entriesIn(file) {
 async function valuesIn(entry, key, kinds, shape) {
   const damaged = (fault, cause) => new Error(`its “${key}” ${fault}`, { cause });
   if (!entry) throw damaged("is missing");
-  const most = kinds === "U" ? LONGEST_TEXT : shape.reduce((bytes, side) => bytes * (side ?? 1 << 20), 8);
+  const most =
+    kinds === "U" ? LONGEST_TEXT : shape.reduce((bytes, side) => bytes * (side ?? 1 << 20), 8);
   if (entry.size > most + LONGEST_HEADER) throw damaged("is too long");
   const array = await entry
     .read()
@@ -99,7 +105,8 @@ async function valuesIn(entry, key, kinds, shape) {
     });
   if (!kinds.includes(array.type[0]) || array.values === undefined)
     throw damaged("holds values of the wrong type");
-  if (String(array.shape) !== String(shape.map((side, n) => side ?? array.shape[n]))) throw damaged("is of the wrong size");
+  if (String(array.shape) !== String(shape.map((side, n) => side ?? array.shape[n])))
+    throw damaged("is of the wrong size");
   return array.values;
 }
 
