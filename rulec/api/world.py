@@ -127,7 +127,7 @@ class World:
     def step(self, generations: int = 1, *, box: Any = None) -> None:
         """With a box, (x, y, width, height), only the cells in it take part."""
         generations = whole(generations, "the number of generations", 0)
-        box = None if box is None else self._box(box)
+        box = None if box is None else self._simulation.part_to_step(self._box(box))
         self._simulation.forget_events()
         self._simulation.step(generations, box)
         self._warn_of_nan()

@@ -237,13 +237,19 @@ class Simulation(Shared):
         if generations < 0:
             raise RulecError(f"a world cannot step backwards ({generations} generations)")
         with self.lock:
-            if box and (self.outline.edges.infinite or self.checked(box) != self.window):
-                if self._box_error:
-                    raise RulecError(self._box_error)
-                self.engine.step_box(generations, box)
+            if part := self.part_to_step(box):
+                self.engine.step_box(generations, part)
             else:
                 (self._switch or self.engine).step(generations)
             self.stepped = box if generations else self.stepped
+
+    def part_to_step(self, box: Box | None) -> Box | None:
+        """The box, or None for the whole world. Raises RulecError if it cannot be stepped alone."""
+        if not box or (not self.outline.edges.infinite and self.checked(box) == self.window):
+            return None
+        if self._box_error:
+            raise RulecError(self._box_error)
+        return box
 
     @cached_property
     def _box_error(self) -> str | None:

@@ -119,3 +119,12 @@ def test_mistakes(mistake, message):
     with pytest.raises(rulec.RulecError, match=message):
         mistake(world)
     assert not world.cells.any() and world.generation == 0
+
+
+def test_a_step_that_is_refused_keeps_the_last_events():
+    rules = "state air black\nrule r { [air] if total(air) > 0 -> emit ring }"
+    world = rulec.loads(rules).world(size=(3, 2), engine="reference")
+    world.step()
+    with pytest.raises(rulec.RulecError, match="reads the whole world"):
+        world.step(box=(0, 0, 1, 1))
+    assert world.event_counts() == {"ring": 6}
