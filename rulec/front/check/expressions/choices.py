@@ -9,6 +9,7 @@ from rulec.front.diagnostics.report import quoted
 from rulec.front.syntax import limits, tree
 
 _HEAVIEST = 2.0**100  # so that a sum of weights is finite
+_CONDITIONS = tree.Is | tree.Compare | tree.Within | tree.Not | tree.Logic
 
 
 def choice(checker: Checker, node: tree.Call, name: str) -> ir.Choice | None:
@@ -18,6 +19,11 @@ def choice(checker: Checker, node: tree.Call, name: str) -> ir.Choice | None:
         checker.error("bad-call", node.span, cause, fix)
         return None
     written, *rest = node.arguments
+    if len(rest) == 1 and isinstance(rest[0], _CONDITIONS):
+        cause = f"the condition of {quoted(name)} comes after an area"
+        fix = f"write {quoted(f'{name}({written.span.text}, moore, {rest[0].span.text})')}"
+        checker.error("bad-call", rest[0].span, cause, fix)
+        return None
     cells = _cells(checker, rest[0] if rest else None, node)
     checker.scope.budget.grow()
     inner = checker.place.over(cells) if cells else places.trial()

@@ -49,6 +49,8 @@ def use(checker: Checker, let: Let, node: tree.Name | tree.Call) -> Value | None
     if let.status == "on trial":
         cause = f"{quoted(name)} is defined by itself"
         fix = "a value that depends on its earlier self is a `field` or a `layer`"
+        if let.axis is not None:
+            fix = "give the pair names that its choice does not use, as in `let (i, j) = ...`"
         checker.error("circular", node.span, cause, fix)
     elif let.status == "untried":
         try_out(checker, let)

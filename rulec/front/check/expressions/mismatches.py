@@ -55,7 +55,7 @@ def _number_fix(checker: Checker, node: tree.Argument, found: Value) -> str:
     if found == Other("event"):
         return f"in a measure or a test, {quoted(f'total({text})')} is how often it happened"
     if isinstance(found, Other) and found.noun == "neighbourhood":
-        return f"an area goes with `count`, `sum`, `least` or `most`, as in `most(level, {text})`"
+        return f"an area is a second argument, as in `most(level, {text})` or `pick(1, {text})`"
     if isinstance(found, StateValue) and not isinstance(found.result, ir.Constant):
         return f"states are not compared, but a cell can be tested: {quoted(f'at(0, 1) is {text}')}"
     if _is_set(node, found) and offers & {"cell", "world"}:

@@ -19,7 +19,7 @@ _OF_A_CELL: frozenset[Need] = frozenset({"cell", "t", "size"})
 _FIXES: dict[Need, str] = {
     "pass": "it is only for rules and sends",
     "events": "events are counted only in measures and tests; a rule can leave a mark in a layer",
-    "noise": "it is only for scenes; a rule has `random()`",
+    "noise": "it is only for a scene's `fill`; a rule has `random()`",
     "asker": "it is for the inside of `sum`, `least` and `most`, as in `sum(dx * heat)`",
     "world": "it is for rules, measures and tests",
 }

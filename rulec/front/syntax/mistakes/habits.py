@@ -21,9 +21,18 @@ def about_turns(stop: Stop) -> Problem | None:
         example = "order shuffled" if found.text == "order" else "until still"
         fix = f"as in `pass walk {example} {{ rule ... }}`"
         return stop.here(f"only a pass can have `{found.text}`", fix)
-    if stop.part == "pass" and stop.previous.kind in ("order", "until"):
-        words = "`still`" if stop.previous.kind == "until" else "`shuffled`, `sampled` or `one`"
-        return stop.missing(f"`{stop.previous.kind}` is followed by {words}")
+    if stop.part != "pass":
+        return None
+    words = [token.text for token in (*stop.own_tokens, found)]
+    if words[-3:] == ["repeat", "until", "still"]:
+        fix = "write `until still` alone, or with a limit, as in `repeat 100 until still`"
+        return Problem("syntax", stop.read[-2].span, "`repeat` is followed by a number", fix)
+    if words in (["until", "still"], *(["order", each] for each in ("shuffled", "sampled", "one"))):
+        fix = f"as in `pass walk {' '.join(words)} {{ rule ... }}`"
+        return Problem("syntax", stop.previous.span, "a pass needs a name first", fix)
+    if stop.previous.kind in ("order", "until"):
+        ends = "`still`" if stop.previous.kind == "until" else "`shuffled`, `sampled` or `one`"
+        return stop.missing(f"`{stop.previous.kind}` is followed by {ends}")
     return None
 
 

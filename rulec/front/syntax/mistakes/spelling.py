@@ -84,6 +84,9 @@ def about_the_start(stop: Stop) -> Problem | None:
     if found.text in ("async", "asynchronous", "sequential", "order", "update", "schedule"):
         fix = "give each pass its own, as in `pass walk order shuffled { rule ... }`"
         return stop.here("the order of updates is not a setting of the file", fix)
+    if found.text in ("event", "events"):
+        fix = "remove this line, and end a change with its name, as in `-> fire emit boom`"
+        return stop.here("an event needs no declaration", fix)
     homes = {"fill": "init", "draw": "init", "given": "test", "after": "test"}
     homes |= {"within": "test", "send": "pass"}
     if home := (homes | dict.fromkeys(("if", "->", "["), "rule")).get(found.kind):
