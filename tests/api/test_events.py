@@ -45,6 +45,16 @@ def test_a_step_lists_what_was_not_refused_and_a_lone_bell_never_sleeps(engine):
 
 
 @engines
+def test_a_generation_that_steps_no_cell_has_no_events(engine):
+    world = rulec.loads(BELLS).world(engine=engine)
+    world.step()
+    world.step(box=(5, 5, 0, 0))
+    assert (world.generation, world.measures()["dings"]) == (2, 0)
+    world.step()
+    assert world.measures()["dings"] == 1
+
+
+@engines
 def test_a_record_counts_each_generation_and_a_new_param_keeps_the_last(engine):
     world = rulec.loads(BELLS).world(engine=engine)
     assert world.record(5)["both"].tolist() == [3, 3, 2, 1, 1]

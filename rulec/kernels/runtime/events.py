@@ -47,6 +47,12 @@ def clear_events(world: World) -> None:
         fill_bytes(log.counts, 0, 16 * world.event_count)
 
 
+def sleep_through(world: World) -> None:
+    """The last generation had no events, though the grid's clock has stood still."""
+    for thread in range(world.grid.job_count if world.event_count else 0):
+        world.event_logs[thread].clock = 0
+
+
 @outline
 def note_events(job: Job, events: Bytes, x: int, y: int, lanes: int) -> None:
     """For a vector of cells, whose `events` count from 1."""
@@ -147,10 +153,7 @@ def count_events(world: World, counts: Words) -> int:
 
 @export
 def count_emitted(world: World, counts: Words) -> None:
-    """How often each happened in the last generation.
-
-    An event keeps its tile awake, so a world comes to rest only after a generation with none.
-    """
+    """How often each happened in the last generation."""
     for event in range(world.event_count):
         counts[event] = 0
         for thread in range(world.grid.job_count):

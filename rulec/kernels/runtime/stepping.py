@@ -1,6 +1,7 @@
 """What comes before and after the threads run the scheduler."""
 
 from rulec.kernels.draws import fork
+from rulec.kernels.runtime.events import sleep_through
 from rulec.kernels.runtime.records import World
 from rulec.kernels.tiles.boxes import listed_tile, stepped_count
 from rulec.kernels.tiles.buffers import exchange
@@ -40,6 +41,7 @@ def end_steps(world: World, generations: int) -> int:
         # Where it blinks, its two buffers would have taken turns.
         for plane in range(0, grid.plane_count * (grid.blinks & generations - done), 2):
             planes[plane], planes[plane + 1] = planes[plane + 1], planes[plane]
+        sleep_through(world)
         done = generations
     if grid.boxed:
         _flip_back(grid)

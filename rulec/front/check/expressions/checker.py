@@ -35,6 +35,7 @@ class Checker(ABC):
         self.frame = Frame({})
         self.slots = 0
         self.meanings: dict[str, ir.Node] = {}  # of the variables that have their own in this pass
+        self.passes: set[str] = set()  # the names of those that share their marks with this one
         self.needs = 0  # counts the uses of anything that is not a constant
         self.divisions: list[Span] = []  # whole divisions in the current expression
         self.measures: list[ir.Measure] = []  # the measures used, as expanded here

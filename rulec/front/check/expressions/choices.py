@@ -62,6 +62,9 @@ def _is_greatest(
     if ir.kind_of(number) == "real":
         least: ir.Node = ir.real(float("-inf"))
         rival = ir.apply("max", number, least)  # which gets rid of NaN
+    elif any(isinstance(node, ir.Stored) and node.quantity.vector for node in ir.walk(number)):
+        # A vector that is turned by a sixth may leave its range, so no bound holds for every image.
+        least, rival = ir.Own(ir.Over("min", number, cells)), number
     else:  # a bound that is tight keeps the lanes of compiled code narrow
         least, rival = ir.Constant(Knowledge(every).over(cells).bounds(number)[0]), number
     greatest = ir.Over("max", ir.apply("if", qualifies, rival, least), cells)

@@ -77,7 +77,11 @@ def moved(checker: Checker, node: tree.Moved) -> ir.Node | None:
         return None
     if checker.place.known is None:
         return ir.Moved(0)  # a `let` that is only tried out takes no mark
-    if name.text not in marks and len(marks) == limits.MARKED_PASSES:
+    if name.text not in checker.passes:
+        cause = f"{quoted(name.text)} leaves no marks here, as a pass in a scene keeps its own"
+        fix = "put both passes inside one, or keep what has moved in a field"
+        checker.error("not-available", name.span, cause, fix)
+    elif name.text not in marks and len(marks) == limits.MARKED_PASSES:
         cause = f"`moved` names more passes than the limit of {limits.MARKED_PASSES}"
         fix = "put several passes inside one, and name that"
         checker.error("limit", name.span, cause, fix)

@@ -95,6 +95,7 @@ def _checked(
         _check_mixture(scope, joined)
         checker = Expressions(scope)  # a pass holds rules or sends, so they may share one
         checker.meanings = meanings | ({"run": ir.LOOP_RUN} if joined.depth else {})
+        checker.passes = {each.name for each in every}
         lines = sorted(joined.lines, key=lambda line: priority.get(line.span.source, 0))
         rules = [check_rule(checker, line) for line in lines if isinstance(line, tree.Rule)]
         sends = [check_send(checker, line) for line in lines if isinstance(line, tree.Send)]

@@ -35,7 +35,7 @@ def about_results(stop: Stop) -> Problem | None:
         if found.kind == ",":
             cause = "the cells of a row are separated by spaces"
             return stop.here(cause, "a line break or `;` ends the row")
-    elif previous.kind == "}" and found.kind == "with":
+    elif previous.kind == "}" and found.text == "with":
         cause = "each cell of a result has its own `with`"
         return stop.here(cause, "as in `-> { air [fire with heat = 9] }`")
     elif _is_a_bare_picture(stop):
@@ -57,4 +57,6 @@ def _is_a_bare_picture(stop: Stop) -> bool:
         return False
     if kinds[:3] == ["[", "NAME", "]"]:
         return kinds[3] in _ENTRIES
-    return kinds[0] == "NAME" and kinds[1] in _ENTRIES and stop.following.kind in (*_ENTRIES, "}", ";")
+    return (
+        kinds[0] == "NAME" and kinds[1] in _ENTRIES and stop.following.kind in (*_ENTRIES, "}", ";")
+    )
