@@ -43,6 +43,10 @@ class Fields(Mapping[str, Values]):
     def __setitem__(self, name: str, value: Any) -> None:
         program = self._simulation.program
         quantity, shape = quantity_named(str(name), program), (self._box.height, self._box.width)
+        is_plain = type(value) is int or (type(value) is float and quantity.is_real)
+        if is_plain and quantity.low <= value <= quantity.high:  # NumPy's checks take far longer
+            self._simulation.write_values(quantity, np.array(float(value)), self._box)
+            return
         numbers = array_of(value, f"an array for `{name}`")
         if numbers.dtype.kind not in "biuf":
             raise RulecError(f"`{name}` takes a number or an array of numbers, not {shown(value)}")
