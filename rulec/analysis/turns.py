@@ -37,7 +37,7 @@ def is_placeless(node: ir.Node) -> bool:
 
 
 def settled_part(condition: ir.Node) -> ir.Node:
-    """A settled condition that holds wherever this one can."""
+    """The part of a condition that `is_settled`. It holds wherever the whole may hold."""
     hope = effects.without_draws(condition)
     return ir.joined("and", filter(is_settled, ir.parts("and", [hope])))
 

@@ -14,39 +14,39 @@ from rulec.analysis.intervals import ANY_REAL, Knowledge
 from rulec.analysis.writes import ends, in_empty_space
 from rulec.base.tuning import Tuning
 
-Event: TypeAlias = Literal["nan", "low", "high"]
-SIDES: tuple[Event, ...] = ("low", "high")
+Mishap: TypeAlias = Literal["nan", "low", "high"]
+SIDES: tuple[Mishap, ...] = ("low", "high")
 
 # These give a number for a first operand that is NaN, so the NaN never reaches the assignment.
 _HIDING = ("min", "max", "clamp", "floor", "round", "sign")
 
 
-def events_for(tuning: Tuning) -> tuple[Event, ...]:
+def mishaps_for(tuning: Tuning) -> tuple[Mishap, ...]:
     return ("nan", *SIDES) if tuning.counts_held else ("nan",)
 
 
 class Watch(NamedTuple):
-    event: Event
+    mishap: Mishap
     quantity: ir.Quantity
     condition: ir.Node
 
 
 @lru_cache(maxsize=1024)
-def watches(states: ir.StateSet, change: ir.Change, events: tuple[Event, ...]) -> list[Watch]:
+def watches(states: ir.StateSet, change: ir.Change, mishaps: tuple[Mishap, ...]) -> list[Watch]:
     """The watches that a change needs, in a program with these states."""
     known, found = Knowledge(states, sees_data=True, any_params=True), []
     for offset, result, assignments in change.written:
         filled = ir.apply("!=", result or ir.Read(offset), ir.Constant(ir.EMPTY))
         for quantity, value in assignments:
             kept = [] if quantity.kind == "layer" else [filled]  # an empty cell stores no field
-            for event in events:
-                test = _nan(known, value) if event == "nan" else _beyond(quantity, value, event)
+            for mishap in mishaps:
+                test = _nan(known, value) if mishap == "nan" else _beyond(quantity, value, mishap)
                 if known.allows(parts := [test, *kept]):
-                    found.append(Watch(event, quantity, ir.joined("and", parts)))
+                    found.append(Watch(mishap, quantity, ir.joined("and", parts)))
     return found
 
 
-def _beyond(quantity: ir.Quantity, value: ir.Node, side: Event) -> ir.Node:
+def _beyond(quantity: ir.Quantity, value: ir.Node, side: Mishap) -> ir.Node:
     low, high = ends(quantity)
     if quantity.is_real:  # NaN and tiny reals are stored as 0, which is not held at a bound
         value = ir.held(quantity, value, ir.real(-inf), ir.real(inf))

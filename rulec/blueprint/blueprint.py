@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from rulec import ir
 from rulec.analysis import reach
 from rulec.analysis.boxes import needs_every_cell, obstacle_to_stepping
-from rulec.analysis.watches import Event
+from rulec.analysis.watches import Mishap
 from rulec.base.tuning import Tuning
 from rulec.blueprint.colours import gradient_table, palette_fields
 from rulec.blueprint.grids import Layout, add_grid, layout_of
@@ -161,16 +161,16 @@ class Blueprint:
         return add_grid(segment, program, plan, layout, borrowed=shared, **options)
 
     def scenes(
-        self, segment: Segment, scenes: Sequence[Scene], events: tuple[Event, ...] = ()
+        self, segment: Segment, scenes: Sequence[Scene], mishaps: tuple[Mishap, ...] = ()
     ) -> Fields:
         fills = [line for scene in scenes for line in scene.lines if line.fill]
         program = fills_as_passes(self.program, [line.fill for line in fills if line.fill])
-        plan = plan_bytes(program, ir.HIGHEST, events)  # no fill gains from a decision tree
+        plan = plan_bytes(program, ir.HIGHEST, mishaps)  # no fill gains from a decision tree
         runs = iter(range(len(fills)))
 
         def line_fields(line: Line) -> Fields:
             if own := line.own:
-                planned = plan_bytes(own, self.tuning.most_inline, events)
+                planned = plan_bytes(own, self.tuning.most_inline, mishaps)
                 layout = layout_of(own, planned, self.lanes, planned.reach, self.tuning)
                 grid = add_grid(segment, own, planned, layout, is_hot=False)
                 return {"kind": line.kind, "number": line.number, "grid": grid}

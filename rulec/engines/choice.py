@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rulec import ir
 from rulec.analysis import effects, reach
-from rulec.analysis.watches import Event, events_for
+from rulec.analysis.watches import Mishap, mishaps_for
 from rulec.base.errors import RulecError, unknown
 from rulec.base.tuning import TUNING, Tuning
 from rulec.engines.protocol import Engine, Unsupported
@@ -67,15 +67,15 @@ def make_plan(name: str, program: ir.Program, tuning: Tuning = TUNING) -> tuple[
         name,
         replace(program, params=(), scenes=(), tests=(), measures=(), shades=()),
         tuning.most_inline,
-        events_for(tuning),
+        mishaps_for(tuning),
     )
 
 
 def fresh_plan(
-    name: str, program: ir.Program, most_inline: int, events: tuple[Event, ...] = ()
+    name: str, program: ir.Program, most_inline: int, mishaps: tuple[Mishap, ...] = ()
 ) -> tuple[Plan, str]:
     if name == "bytes":
-        return plan_bytes(program, most_inline, events), "it was asked for"
+        return plan_bytes(program, most_inline, mishaps), "it was asked for"
     obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))
     if not obstacle:
         try:
@@ -93,7 +93,7 @@ def fresh_plan(
             obstacle = f"the rules would make a circuit of {plan.gates:,} gates"
     if name == "bits":
         raise Unsupported(f"the `bits` engine cannot run {program.path}: {obstacle}")
-    return plan_bytes(program, most_inline, events), f"`bits` is ruled out, as {obstacle}"
+    return plan_bytes(program, most_inline, mishaps), f"`bits` is ruled out, as {obstacle}"
 
 
 # A sweep or a test makes many worlds of one program.

@@ -64,8 +64,11 @@ ENDLESS = """
 size 300 x 300
 state off black
 state on white
+measure ticks = total(tick)
+measure lights = total(lit)
+pass clock { rule strike { [*] if x + y == 0 -> emit tick } }
 pass blink order one repeat 2147483648 until still {
-    rule on { [off] if t > 1 -> on }
+    rule on { [off] if t > 1 -> on emit lit }
     rule off { [on] -> off }
 }
 init {}
@@ -85,6 +88,8 @@ def test_ctrl_c_leaves_an_endless_loop_at_a_whole_generation():
     world.step(2)
     interrupt(world.step)
     assert world.generation == 2 and not world.cells.any()
+    assert (world.events(), world.event_counts()) == ([], {"tick": 0, "lit": 0})
+    assert world.measures() == {"ticks": 1, "lights": 0}
 
 
 def test_ctrl_c_stops_an_endless_scene():

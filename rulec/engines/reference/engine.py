@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from rulec.analysis.watches import Event, events_for
+from rulec.analysis.watches import Mishap, mishaps_for
 from rulec.base.tuning import TUNING, Tuning
 from rulec.engines.canvas import blank_canvas, count_states
 from rulec.engines.protocol import Engine, Nan
@@ -24,8 +24,8 @@ class ReferenceEngine(Engine):
             require_room(program, Box(0, 0, *program.size))
         self.generation = 0
         self.observer: Callable[[Run], None] | None = None  # sees every run of a pass
-        self._program, self._events = program, events_for(tuning) if program.quantities else ()
-        self._held: Counter[tuple[int, Event]] = Counter()
+        self._program, self._mishaps = program, mishaps_for(tuning) if program.quantities else ()
+        self._held: Counter[tuple[int, Mishap]] = Counter()
         self._stepper = Stepper(program, seed)
         self._canvas = blank_canvas(program)
         self._log = EventLog(len(program.events))
@@ -41,10 +41,10 @@ class ReferenceEngine(Engine):
                 block = region
                 for run in self._stepper.runs(region, self.generation, box):
                     block = run.world
-                    found = watched(run.view, run.one_pass, run.proposals, self._events)
-                    for rule, (event, quantity, _), count in found if self._events else ():
-                        held[quantity.number, event] += count
-                        if event == "nan":
+                    found = watched(run.view, run.one_pass, run.proposals, self._mishaps)
+                    for rule, (mishap, quantity, _), count in found if self._mishaps else ():
+                        held[quantity.number, mishap] += count
+                        if mishap == "nan":
                             nans.append(Nan(self.generation + 1, run.place, rule, quantity.number))
                     if self._program.events:
                         happened.append(rows_of(run))

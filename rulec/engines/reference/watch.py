@@ -6,14 +6,14 @@ A change counts whether or not it then wins its cells, unless it aims out of the
 from collections.abc import Iterator
 
 from rulec import ir
-from rulec.analysis.watches import Event, Watch, sees_anything, watches
+from rulec.analysis.watches import Mishap, Watch, sees_anything, watches
 from rulec.engines.reference.propose import Proposals, cases, propose
 from rulec.engines.reference.view import View
 from rulec.lower.sends import exchange
 
 
 def watched(
-    view: View, one_pass: ir.Pass, proposals: Proposals | None, events: tuple[Event, ...]
+    view: View, one_pass: ir.Pass, proposals: Proposals | None, mishaps: tuple[Mishap, ...]
 ) -> Iterator[tuple[int, Watch, int]]:
     """The number of a rule, one of its watches, and at how many cells that holds, if at any."""
     program = view.program
@@ -22,7 +22,7 @@ def watched(
     for number, rule in enumerate(one_pass.rules):
         for image_number, image in enumerate(rule.images):
             for change_number, change in enumerate(image.changes):
-                if not any(watches(program.every_state, case, events) for case in change.cases):
+                if not any(watches(program.every_state, case, mishaps) for case in change.cases):
                     continue
                 asked = proposals = proposals or propose(view, one_pass)
                 chosen = (asked.rule == number) & (asked.image == image_number)
@@ -31,6 +31,6 @@ def watched(
                     continue
                 chosen &= view.value(sees_anything(program, rule))
                 for case, where in cases(view, change):
-                    for watch in watches(program.every_state, case, events):
+                    for watch in watches(program.every_state, case, mishaps):
                         if count := int((chosen & where & view.value(watch.condition)).sum()):
                             yield number, watch, count

@@ -35,7 +35,8 @@ from rulec.kernels.runtime import (
     states,
     waking,
 )
-from rulec.kernels.runtime.records import SIDE, Line, Scene
+from rulec.kernels.runtime.events import ROW
+from rulec.kernels.runtime.records import SIDE, EventLog, Line, Scene
 from rulec.kernels.tiles import log, waves
 from rulec.kir.expressions import BITS
 from rulec.kir.language import layout as record_layout
@@ -133,8 +134,8 @@ class FiniteEngine(TiledEngine):
             return
         grid = self._grid
         before = self.read_block(Box(grid.box_x, grid.box_y, grid.box_width, grid.box_height))
-        logs = self._logs(self._grid_address)
-        logged, first_nan = [each.copy() for each in logs], self.first_nan
+        logs = [*self._logs(self._grid_address), *self._event_logs()]
+        logged, first_nan, clock = [each.copy() for each in logs], self.first_nan, grid.clock
         self._grid.is_interrupted = callback_address(_IS_INTERRUPTED)
         super()._run_batch(start, wanted)
         if self._grid.abandoned:
@@ -142,6 +143,17 @@ class FiniteEngine(TiledEngine):
             self.write(before)
             for each, words in zip(logs, logged, strict=True):
                 each[:] = words
+            if self._program.events:  # the grid's clock has gone on, and they must keep up
+                logs[-1]["clock"] += grid.clock - clock
+
+    def _event_logs(self) -> list[NDArray[Any]]:
+        """Views of each thread's listed rows and its counts, and last of the logs themselves."""
+        if not (kinds := len(self._program.events)):
+            return []
+        array = self._runtime.heap.array
+        logs = array(self._world.event_logs, record_layout(EventLog), self._grid.job_count)
+        rows = (array(int(each["rows"]), np.int64, ROW * each["listed"]) for each in logs)
+        return [*rows, *(array(at, np.int64, 2 * kinds) for at in logs["counts"].tolist()), logs]
 
     def _at(self, x: int, y: int) -> int:
         """The index of a cell, once the world may be touched."""
@@ -301,7 +313,7 @@ class FiniteEngine(TiledEngine):
         if reach.extent([blueprint.halo, *seen]) != blueprint.halo:  # as in the scene of a test
             return False, {}
         painted = [scene_of(self._program, scene)]
-        runtime.attach(partial(blueprint.scenes, scenes=painted, events=("nan",)), scenes.reset)
+        runtime.attach(partial(blueprint.scenes, scenes=painted, mishaps=("nan",)), scenes.reset)
         self._grid.is_interrupted = callback_address(_IS_INTERRUPTED)
         failed = runtime.attempt(scenes.reset, runtime.address, 0)
         self._grid.is_interrupted = 0

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from rulec import ir
 from rulec.analysis.intervals import Knowledge
 from rulec.analysis.reach import Reach, extent
-from rulec.analysis.watches import Event
+from rulec.analysis.watches import Mishap
 from rulec.kernels.draws import below_by_state, top_bytes
 from rulec.kir.build import call, load
 from rulec.kir.expressions import Expression, Number, Plane, Variable, cast, operand
@@ -43,8 +43,8 @@ class Aim:
 
 
 class Lowering:
-    def __init__(self, program: ir.Program, events: tuple[Event, ...] = ()) -> None:
-        self.program, self.events = program, events
+    def __init__(self, program: ir.Program, mishaps: tuple[Mishap, ...] = ()) -> None:
+        self.program, self.mishaps = program, mishaps
         self.logs = False
         self.shapes = [PassShape(program, number) for number in range(len(program.passes))]
         self.busy_void = void.is_busy(program)

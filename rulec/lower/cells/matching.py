@@ -236,7 +236,7 @@ class _Match:
         self, rule: ir.Rule, change: ir.Change | ir.Aimed, known: Knowledge, masks: list[Expression]
     ) -> None:
         """With several changes, a match does not prove that this one stays within the walls."""
-        several, events = len(rule.images[0].changes) > 1, self._lowering.events
+        several, mishaps = len(rule.images[0].changes) > 1, self._lowering.mishaps
         values, program = self._values, self._lowering.program
         updates: dict[tuple[Plane, Expression], list[Expression]] = {}
         for number, case in enumerate(change.cases):
@@ -257,7 +257,7 @@ class _Match:
             for update in written.items():
                 taken = values.joined(Op.AND, [*masks, *map(values.value, tests)])
                 updates.setdefault(update, []).append(taken)
-            for watch in watches(program.every_state, case, events) if events else ():
+            for watch in watches(program.every_state, case, mishaps) if mishaps else ():
                 holds = map(values.value, (*tests, watch.condition))
                 self._watch(rule, watch, values.joined(Op.AND, [*masks, *holds]))
         for (plane, value), cases in updates.items():
@@ -268,7 +268,9 @@ class _Match:
     def _watch(self, rule: ir.Rule, watch: Watch, cells: Expression) -> None:
         self._lowering.logs = True
         note(self._lowering, self.body, rule, watch, cells)
-        if watch.event != "nan":  # the same value counts again next time, so its tile may not sleep
+        if (
+            watch.mishap != "nan"
+        ):  # the same value counts again next time, so its tile may not sleep
             self._lowering.counts_held = True
             self._update(RESTLESS, RESTLESS | cells)
 

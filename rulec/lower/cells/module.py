@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from rulec import ir
 from rulec.analysis import effects, reach
-from rulec.analysis.watches import Event
+from rulec.analysis.watches import Mishap
 from rulec.lower.cells import void
 from rulec.lower.cells.loops import remembering
 from rulec.lower.cells.lowering import Lowering
@@ -59,9 +59,9 @@ def _in_turns(lowering: Lowering, shape: PassShape) -> PassPlan:
     return PassPlan(tuple(stages), (), len(stages) - 1, lowering.numbers, surveys)
 
 
-def plan_bytes(program: ir.Program, most_inline: int, events: tuple[Event, ...] = ()) -> Plan:
-    """The stages log those `events`."""
-    lowering = Lowering(program := sends_as_rules(program), events)
+def plan_bytes(program: ir.Program, most_inline: int, mishaps: tuple[Mishap, ...] = ()) -> Plan:
+    """The stages log those `mishaps`."""
+    lowering = Lowering(program := sends_as_rules(program), mishaps)
     passes, tabled = [], _too_big_to_inline(lowering, most_inline)
     sum_rows, looped = 0, effects.looped_passes(program)
     for shape in lowering.shapes:

@@ -21,13 +21,13 @@ def note(lowering: Lowering, body: Body, rule: ir.Rule, watch: Watch, cells: Exp
         within = call(lanes.first_lanes, LENGTH - COLUMN)
         watched = values.value(sees_anything(lowering.program, rule))
         cells = values.joined(Op.AND, [cells, within, watched])
-        if watch.event == "nan":
+        if watch.mishap == "nan":
             culprits = _culprits(lowering, rule, watch.quantity)
             states, bits = lowering.storage.cells.pointer, call(lane_bits, cells)
             body.let(load(lowering.storage.cells))  # so that the stage is known to use the plane
             body.do(call(log.note_nan, JOB, culprits, states, bits))
         else:
-            place = len(SIDES) * watch.quantity.number + SIDES.index(watch.event)
+            place = len(SIDES) * watch.quantity.number + SIDES.index(watch.mishap)
             count = call(lanes.count_lanes, cells)
             body.do(call(log.add_held, JOB, place, count))
 

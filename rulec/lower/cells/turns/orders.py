@@ -47,7 +47,8 @@ def turn_stages(lowering: Lowering, shape: PassShape) -> list[Stage]:
     write = {"shuffled": _shuffled, "sampled": _sampled, "one": _one}[str(one_pass.order)]
     before = list(write(access, one_pass, body))
     marks = storage.marks.number if storage.marks in access.planes else -1
-    # `order one` tests totals at each turn, and a new value alters none of its sets.
+    # A survey with a new answer must wake the pass. But `order one` tests totals anew at each
+    # turn, and keeps its sets of matches without them.
     listens = bool(access.found) or (one_pass.order != "one" and _is_surveyed(one_pass))
     starts = {plane.pointer: origin(plane, _GRID.dot("origin")) for plane in access.planes}
     arrays = {p.pointer: origin(p, operand(0)) for p in access.planes if p.role == "array"}
@@ -119,7 +120,7 @@ def _shuffled(access: Access, one_pass: ir.Pass, body: Body) -> list[Stage]:
 
 
 def _finish(access: Access, one_pass: ir.Pass, body: Body) -> None:
-    """If the run did nothing, a run with other draws still might."""
+    """Wake the tiles, and keep the pass awake if a run with other draws could do anything."""
     spent = _GRID.dot("budget") - _TURNS * cells.COST
     body.do(operation(Op.SET_FIELD, *_GRID.dot("budget").operands, spent))
     with body.when(_DONE.ne(0)):

@@ -287,14 +287,14 @@ class _Rule:
 
     def _watch(self, change: ir.Change) -> None:
         lowering = self._lowering
-        for watch in watches(self._program.every_state, change, lowering.events):
+        for watch in watches(self._program.every_state, change, lowering.mishaps):
             lowering.logs, number = True, watch.quantity.number
             with self._values.when(self._values.value(watch.condition)):
-                if watch.event == "nan":
+                if watch.mishap == "nan":
                     self._body.do(
                         call(log.note_culprit, JOB, self._number << log.RULE_SHIFT | number)
                     )
                 else:
                     lowering.counts_held = True
-                    place = len(SIDES) * number + SIDES.index(watch.event)
+                    place = len(SIDES) * number + SIDES.index(watch.mishap)
                     self._body.do(call(log.add_held, JOB, place, 1))
