@@ -92,6 +92,15 @@ def test_ctrl_c_leaves_an_endless_loop_at_a_whole_generation():
     assert world.measures() == {"ticks": 1, "lights": 0}
 
 
+def test_ctrl_c_stops_short_loops_in_each_other_whose_turns_try_every_cell():
+    text = "pass turns order one repeat 60 { rule flip { [*] if chance(50%) -> n = 1 - n } }"
+    for name in "abc":
+        text = f"pass {name} repeat 60 until still {{ {text} }}"
+    world = rulec.loads(f"size 300 x 300\nlayer n in 0..1\nstate air black\n{text}").world()
+    interrupt(world.step)
+    assert world.generation == 0 and not world.fields["n"].any()
+
+
 def test_ctrl_c_stops_an_endless_scene():
     text = "param n = 9\nstate a black\nstate b red\ninit { pass p repeat n until still {\n"
     text += "rule on { [a] -> b }\nrule off { [b] -> a } } }"

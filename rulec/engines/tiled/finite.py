@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterator, Sequence
 from functools import partial
-from math import inf
+from math import inf, prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,6 +75,12 @@ def wave_for(blueprint: Blueprint) -> Wave | None:
     return Wave(rows, runs) if worthwhile else None
 
 
+def _most_repeats(loops: Sequence[ir.Loop]) -> float:
+    """Of any one run, with all the loops round it."""
+    nests = ([each for each in loops if each.start <= loop.start < each.stop] for loop in loops)
+    return max((prod(each.most or inf for each in nest) for nest in nests), default=1)
+
+
 class FiniteEngine(TiledEngine):
     def __init__(
         self, program: ir.Program, plan: Plan, seed: int, threads: int | None, tuning: Tuning
@@ -84,7 +90,7 @@ class FiniteEngine(TiledEngine):
         self._runtime.heap.is_sparse = not self.is_whole
         self._steps_all = self.is_whole  # the runtime is set to step the whole world
         self._scenes: dict[int, tuple[int, int]] = {}  # the grid and the record of each generated
-        self._has_long_loops = any((loop.most or inf) > _SHORT_LOOP for loop in program.loops)
+        self._has_long_loops = _most_repeats(program.loops) > _SHORT_LOOP
         if wave := wave_for(self._runtime.blueprint):
             self._grid.wave_rows, self._grid.wave_runs = wave
             self._grid.run_wave = callback_address(self._runtime[waves.run_wave])

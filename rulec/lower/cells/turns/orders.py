@@ -94,6 +94,12 @@ def _take(body: Body, function: Function, key: Expression) -> None:
     body.set(_DONE, _DONE | call(function))
 
 
+def _spend(body: Body, turns_worth: Expression | int) -> None:
+    """The host looks for Ctrl-C when the budget has run out, so all work must count."""
+    left = _GRID.dot("budget") - turns_worth * cells.COST
+    body.do(operation(Op.SET_FIELD, *_GRID.dot("budget").operands, left))
+
+
 def _sampled(access: Access, one_pass: ir.Pass, body: Body) -> list[Stage]:
     body.set(_DONE, 0)
     with body.loop(_TURN, _TURNS):
@@ -121,8 +127,7 @@ def _shuffled(access: Access, one_pass: ir.Pass, body: Body) -> list[Stage]:
 
 def _finish(access: Access, one_pass: ir.Pass, body: Body) -> None:
     """Wake the tiles, and keep the pass awake if a run with other draws could do anything."""
-    spent = _GRID.dot("budget") - _TURNS * cells.COST
-    body.do(operation(Op.SET_FIELD, *_GRID.dot("budget").operands, spent))
+    _spend(body, _TURNS)
     with body.when(_DONE.ne(0)):
         body.do(call(cells.note_turns, JOB, _DONE, 0, 0, WIDTH, HEIGHT))
     # A value that is held at a bound counts again in every run.
@@ -227,6 +232,7 @@ def _choose(access: Access, body: Body, rule: ir.Rule, found: _Set, chosen: Vari
         body.set(chosen, call(matches.member, *found, nth_of(found.tree[0])))
         return
     # Each cell of the set is tried twice: to count the matches, and to find the one that is drawn.
+    _spend(body, found.tree[0] * 2)
     sought = body.new("sought", -1)
     with body.loop(Variable("sweep"), 2):
         count = body.new("count", 0)
@@ -257,7 +263,8 @@ def _recount(access: Access, one_pass: ir.Pass, sets: list[_Set]) -> Function:
 
 def _recount_nearby(lowering: Lowering, one_pass: ir.Pass, body: Body, recount: Function) -> None:
     centre = body.new("centre_x", X), body.new("centre_y", Y)
-    for steps in lowering.rows(body, turns.affected(one_pass), "dx", "dy", unrolled=0):
+    _spend(body, len(affected := turns.affected(one_pass)))
+    for steps in lowering.rows(body, affected, "dx", "dy", unrolled=0):
         places, inside = [], [operand(True), operand(True)]
         for axis, side in enumerate((WIDTH, HEIGHT)):
             place = centre[axis] + steps[axis]
