@@ -15,7 +15,7 @@ PICTURES = DOCS / "gallery"
 # By section: each picture's file, named for its ruleset, and the flags of `rulec run` that make it.
 SECTIONS = {
     "Falling sand": {
-        "sandbox.gif": "--from 0 --every 5 -m 50 --fps 12 --scale 1",
+        "sandbox.gif": "--from 40 --every 16 -m 45 --fps 10 --scale 1",
         "alchemy.gif": "--from 0 --every 15 -m 45 --fps 8 --scale 2",
         "sand.webp": "--from 0 --every 2 -m 50 --scale 4",
         "hourglass.gif": "--from 0 --every 20 -m 70 --fps 12 --scale 3",

@@ -43,3 +43,12 @@ def within(world, generations, holds, every=10):
 def falls_asleep(world, generations=5000):
     engine = world._simulation.engine
     return within(world, generations, lambda: engine.awake_cells() == 0, every=50)
+
+
+def comes_to_rest_whole(world, counts):
+    return falls_asleep(world) and world.counts() == counts
+
+
+def surface(world, x, name="water"):
+    """The top row of a liquid in that column."""
+    return int(world.mask(name)[:, x].argmax())

@@ -17,6 +17,16 @@ def test_there_are_many_materials_each_in_one_class():
     assert sorted([*members, "air"]) == sorted(states)
 
 
+@pytest.mark.parametrize(
+    ("block", "words"),
+    [("density = 5", "must be `in` one of"), ("like water; in powder", "only one of")],
+)
+def test_a_material_in_no_class_or_in_two_is_refused(block, words):
+    with pytest.raises(rulec.RulesError, match=words) as caught:
+        rulec.loads(f"use physics\nstate goo green {{ {block} }}")
+    assert [(each.code, each.line) for each in caught.value.diagnostics] == [("forbidden", 2)]
+
+
 def test_the_manual_lists_the_members_of_each_class():
     page = (ROOT / "docs/physics.md").read_text("utf-8")
     for kind in ("solid", "powder", "liquid", "gas"):
@@ -116,7 +126,7 @@ def test_wood_needs_air_and_a_fuse_does_not():
 
 
 @pytest.mark.parametrize("charge", ["dynamite", "gunpowder"])
-def test_an_explosion_throws_debris_that_stays_what_it_was(charge):
+def test_an_explosion_throws_debris_and_crushes_some(charge):
     world = tank(200, 120)
     world[85:100, 100:120], world[100:115, 100:120] = "stone", "glass"
     world[94:106, 106:120] = charge
@@ -124,7 +134,8 @@ def test_an_explosion_throws_debris_that_stays_what_it_was(charge):
     set_heat(world, charge, 400)
     assert within(world, 60, lambda: max(rows(world, n).min() for n in ("stone", "glass")) < 85)
     world.step(400)
-    assert (total(world, charge), total(world, "stone"), total(world, "glass")) == (0, stone, glass)
+    assert total(world, charge) == 0
+    assert stone / 3 < total(world, "stone") <= stone and glass / 3 < total(world, "glass") <= glass
     assert (columns(world, "stone") < 70).sum() > 20 and (columns(world, "glass") > 130).sum() > 20
     in_mid_air = world.mask("solid")[:-1] & ~world.mask("solid")[1:]
     assert not in_mid_air[:, :80].any() and not in_mid_air[:, 120:].any()
@@ -151,14 +162,16 @@ def test_a_live_coil_boils_water():
     assert within(world, 400, lambda: total(world, "steam") > 10)
 
 
-def test_salt_dissolves_and_comes_back_when_the_brine_boils():
+def test_salt_dissolves_and_every_grain_comes_back_when_the_brine_boils():
     world = tank(30, 60)
-    world[0:30, 45:60], world[10:20, 40] = "water", "salt"
+    world[0:30, 50:59], world[0:30, 59], world[10:20, 40] = "water", "bedrock", "salt"
     assert within(world, 1500, lambda: total(world, "salt") == 0)
-    assert total(world, "brine") >= 10
-    assert total(world, "brine") + total(world, "water") == 460
-    set_heat(world, "liquid", 115)
-    assert within(world, world.generation + 100, lambda: total(world, "salt") > 0, every=1)
+    assert (total(world, "brine"), total(world, "water")) == (10, 260)
+    world[0:30, 59] = "heater"
+    for _ in range(40):
+        world.step(10)
+        world[world.mask("steam")] = "air"
+    assert (total(world, "liquid"), total(world, "salt")) == (0, 10)
 
 
 @pytest.mark.parametrize(
@@ -221,3 +234,129 @@ def test_sources_pour_and_a_drain_empties():
     world[0:60, 59] = "drain"
     assert falls_asleep(world)
     assert total(world, "sand") == total(world, "water") == 0
+
+
+def diagonal_wall(size=6):
+    world = tank(size, size)
+    world[np.eye(size, dtype=bool)] = "bedrock"
+    return world
+
+
+def test_no_blast_heat_or_current_crosses_a_diagonal_wall():
+    world = diagonal_wall()
+    world[1, 4] = world[4, 1] = "dynamite"
+    world.fields["heat"] = np.where(np.indices((6, 6))[0] == 4, 500, 20)
+    world.step(20)
+    assert (total(world, "dynamite"), world[4, 1]) == (1, "dynamite")
+
+    world = diagonal_wall()
+    world[np.triu(np.ones((6, 6), bool), 1)], world[np.eye(6, k=-1, dtype=bool)] = "lava", "wood"
+    world.step(600)
+    assert total(world, "wood") == 5
+
+    world = diagonal_wall()
+    world[3, 2], world[2, 3] = "battery", "lamp"
+    world.step(10)
+    assert world.fields["voltage"][3, 2] == 0
+
+
+def test_a_diagonal_wire_conducts():
+    world = tank(4, 3)
+    world[0, 0], world[1, 0], world[2, 1], world[3, 2] = "battery", "metal", "metal", "lamp"
+    world.step(10)
+    assert world.fields["voltage"][2, 3] > 0
+
+
+def test_a_solid_that_holds_stops_a_blast():
+    world = tank(19, 1)
+    world[0, 0], world[7:17, 0] = "dynamite", "metal"
+    set_heat(world, "dynamite", 500)
+    world[18, 0] = "dynamite"
+    world.step(20)
+    assert (total(world, "metal"), total(world, "dynamite")) == (10, 1)
+
+
+@pytest.mark.parametrize(
+    ("room", "name", "heat", "result"),
+    [
+        (1, "ice", -30, "water"),
+        (-1, "water", 20, "ice"),
+        (40, "brine", -200, "brine"),
+        (20, "copper", 3000, "copper"),
+    ],
+)
+def test_a_material_ends_as_the_room_has_it_and_remembers_what_it_was(room, name, heat, result):
+    world = tank(1, 2, room=room)
+    world[0, 1] = name
+    set_heat(world, name, heat)
+    assert within(world, 5000, lambda: total(world, name) == 0)
+    assert falls_asleep(world, 8000) and total(world, result) == 1
+
+
+def test_a_block_of_ice_starts_to_melt_in_a_warm_room():
+    world = tank(40, 40)
+    world[5:30, 14:40] = "ice"
+    assert within(world, 6000, lambda: total(world, "water") > 0, every=100)
+
+
+def test_a_bucket_of_water_puts_out_a_burning_log():
+    world = tank(60, 60)
+    world[20:40, 52:54] = "wood"
+    set_heat(world, "wood", 900)
+    world[20:40, 54:60], world[20:40, 30:38] = "wood", "water"
+    assert within(world, 20, lambda: total(world, "fire") > 0, every=1)
+    world.step(600)
+    assert total(world, "fire") == 0 and total(world, "wood") > 100
+
+
+def test_the_front_of_a_shock_is_round():
+    world = tank(81, 81)
+    distance = np.hypot(*(np.indices((81, 81)) - 40))
+    world.fields["shock"] = np.where(distance == 0, 240, 0)
+    world.step(8)
+    reached = world.fields["shock"] > 0
+    assert reached[distance < 13].all() and not reached[distance > 19].any()
+
+
+def test_dynamite_in_rock_leaves_a_round_crater_where_it_was():
+    world = tank(80, 80)
+    world[0:80, 0:80] = "stone"
+    world.paint(40, 40, 4, "dynamite")
+    set_heat(world, "dynamite", 300)
+    world.step(400)
+    hole = ~world.mask("stone")
+    radius = np.sqrt(hole.sum() / np.pi)
+    distance = np.hypot(*(np.indices((80, 80)) - 40))
+    assert radius > 10
+    assert hole[distance < 0.8 * radius].all() and not hole[distance > 1.2 * radius].any()
+    assert falls_asleep(world, 30_000)
+
+
+@pytest.mark.parametrize("pressed", [(), (10,), (40,), (10, 40)])
+def test_a_half_adder_lights_its_lamps(pressed):
+    world = tank(64, 46)
+    world[0:2, 8:44] = "battery"
+    for y in (10, 40):
+        world[2:52, y : y + 2], world[6:12, y : y + 2] = "copper", "switch"
+    world[20, 12:23] = world[20:26, 22] = world[20, 28:40] = world[20:26, 28] = "copper"
+    world[26:32, 20:31], world[32:38, 25] = "and_gate", "lamp"
+    world[52:56, 8:44], world[56:62, 25] = "xor_gate", "lamp"
+    for y in pressed:
+        world[7:11, y - 7 : y - 3] = "crate"
+    assert falls_asleep(world)
+    carry, ones = world.fields["voltage"][25, [37, 61]] > 0
+    assert 2 * carry + ones == len(pressed)
+    world[world.mask("crate")] = "air"
+    assert falls_asleep(world) and not world.fields["voltage"][25, 32:].any()
+
+
+def test_blasts_splashes_ignition_and_landings_are_events():
+    world = tank(120, 60)
+    world[20, 50:60], world[0:20, 52:60], world[8:12, 0:4] = "glass", "water", "sand"
+    world[30:36, 10:16], world[50:54, 58:60], world[110, 59] = "boulder", "wood", "dynamite"
+    set_heat(world, "wood | dynamite", 400)
+    seen = set()
+    for _ in range(60):
+        world.step()
+        seen |= {event.name for event in world.events()}
+    assert seen == {"blast", "splash", "ignition", "landing"}

@@ -3,13 +3,17 @@
 import numpy as np
 import pytest
 
-from tests.physics.tanks import columns, falls_asleep, rows, tank, total, within
+from tests.physics.tanks import (
+    columns,
+    comes_to_rest_whole,
+    falls_asleep,
+    rows,
+    tank,
+    total,
+    within,
+)
 
 each_seed = pytest.mark.parametrize("seed", [1, 2])
-
-
-def comes_to_rest_whole(world, counts):
-    return falls_asleep(world) and world.counts() == counts
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -25,7 +29,7 @@ def test_a_dam_runs_to_the_far_wall_sloshes_back_and_levels(mirrored):
         return depths()[:100].sum() / counts["water"]
 
     assert within(world, 150, lambda: depths()[-1] >= 5)
-    assert within(world, 300, lambda: share_near() < 0.42)
+    assert within(world, 350, lambda: share_near() < 0.42)
     assert within(world, 600, lambda: share_near() > 0.53)
     world.step(1500 - world.generation)
     assert np.ptp(depths()) <= 2
@@ -149,3 +153,31 @@ def test_wind_carries_smoke_as_it_rises(wind):
     world.step(60)
     assert wind * (columns(world, "smoke").mean() - 100) > 25
     assert rows(world, "smoke").mean() < 75
+
+
+def test_a_still_pool_stays_still():
+    world = tank(60, 50)
+    world[0:60, 20:50] = "water"
+    assert not within(world, 300, lambda: rows(world, "water").min() < 20, every=5)
+
+
+def test_a_wide_lake_comes_to_rest():
+    world = tank(612, 200)
+    world[0:201, 0:200] = "water"
+    assert comes_to_rest_whole(world, world.counts())
+    assert np.ptp(world.mask("water").sum(axis=0)) <= 4
+
+
+def test_oil_spreads_evenly_over_water():
+    world = tank(200, 70)
+    world[0:200, 40:70], world[0:40, 10:40] = "water", "oil"
+    world.step(1600)
+    depths = world.mask("oil").sum(axis=0).reshape(10, 20).mean(axis=1)
+    assert np.ptp(depths) < 3
+
+
+def test_a_sandcastle_stands_under_calm_water():
+    world = tank(80, 50)
+    y, x = np.indices((50, 80))
+    world[0:80, 10:50], world[y > 30 + abs(x - 40)] = "water", "sand"
+    assert falls_asleep(world) and rows(world, "sand").min() <= 35

@@ -39,6 +39,8 @@ ALWAYS_COMPILED = {
 }
 # Each has a starting value that was too small to be stored.
 REFUSED = {("a6304e9", name) for name in ("overwrite/8", "flow/8", "movers/2")}
+# These give other frames now. Their old text still gives the old ones, with the old library.
+CHANGED = {"sandbox"}
 SWEEPS = {
     "94ed63b": """epidemic.rules --size 24x16 -D infection=10%..40%:10% --generations 150 --every 50
         --until extinct:infected""",
@@ -112,9 +114,22 @@ def test_what_no_longer_runs_says_what_to_do(release, name):
 def test_the_bundled_rulesets_give_their_frames_however_their_text_is_edited(release):
     for case in (case for name, case in CASES[release].items() if name.startswith("bundled/")):
         name = case["name"].split("/")[1]
-        if bundled_rulesets()[name].read_text("utf-8") != case["text"]:
+        if name not in CHANGED and bundled_rulesets()[name].read_text("utf-8") != case["text"]:
             seen = frames(rulec.load(name), case["options"], case["steps"], "reference")
             assert seen == case["frames"], case["name"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_world_saved_with_the_old_physics_opens_whole_with_the_new():
+    path = STORED / "a6304e9/files/physics.npz"
+    old, new = (
+        rules.world(init=path, engine="reference")
+        for rules in (loaded("use physics"), rulec.load("sandbox"))
+    )
+    for name in (name for name, count in old.counts().items() if count):
+        assert (old.mask(name) == new.mask(name)).all()
+    for name in old.fields:
+        assert (old.fields[name] == new.fields[name]).all()
 
 
 @each_release

@@ -1,12 +1,17 @@
-"""A step of CHANGELOG.md, done to a pinned program. It must then give its old frames."""
+"""The steps of CHANGELOG.md, done to a pinned program. It must then give its old frames."""
 
+import os
 import re
+from pathlib import Path
 
 import rulec
 
+OLD_PHYSICS = Path(__file__).with_name("kept") / "physics.rules"
+
 
 def loaded(text):
-    """With `1:` before each change that has no weight, in the rules that now need it."""
+    """With the old `physics`, and with `1:` before each change that now needs a weight."""
+    text = text.replace("use physics", f'use "{Path(os.path.relpath(OLD_PHYSICS)).as_posix()}"')
     try:
         return rulec.loads(text)
     except rulec.RulesError as error:

@@ -35,7 +35,7 @@ def note(lowering: Lowering, body: Body, rule: ir.Rule, watch: Watch, cells: Exp
 def _culprits(lowering: Lowering, rule: ir.Rule, quantity: ir.Quantity) -> Expression:
     """For each state, since a merged rule stands for another rule at each."""
     rules = lowering.program.passes[lowering.number].rules
-    table = [0] * len(lowering.program.states)
+    table = [0] * 256  # so that what follows it keeps its place when a state is added
     for member in rule.members if isinstance(rule, Merged) else [rule]:
         for state in ir.members(member.images[0].own):
             table[state] = rules.index(member) << log.RULE_SHIFT | quantity.number
