@@ -4,6 +4,7 @@
 options are the fields of `Options`, and combine freely, but for `bitwise` with `movers`.
 """
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
@@ -102,7 +103,8 @@ class Writer:
                 heading = self.rng.choice(_HEADINGS if has_rules else _HEADINGS[:2])
                 passes[number] = f"pass {line.split()[1]} {heading} {{"
         if scene[-1:] == ["}"] and self.maybe(0.4):
-            scene[-1:] = [f"pass early {self.rng.choice(_HEADINGS)} {{", *self._rules(), "}", "}"]
+            lines = [f"pass early {self.rng.choice(_HEADINGS)} {{", *self._rules(), "}", "}"]
+            scene[-1:] = [re.sub(r"moved\(\w+\)", "moved(early)", line) for line in lines]
         return passes, scene
 
     def _edges(self):
