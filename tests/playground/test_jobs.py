@@ -1,5 +1,6 @@
 """What users do in the playground. It is one module, so that the site is built and loaded once."""
 
+import io
 import re
 import zipfile
 from pathlib import Path
@@ -108,6 +109,24 @@ def test_the_world_takes_new_rules_and_keeps_its_cells_and_an_error_leaves_the_o
     assert world.cells_of(STONE) == {(x, 0) for x in range(20)}
 
 
+def test_undo_brings_back_a_drawing_whose_state_was_deleted_for_a_while(author):
+    world = author.open(TANK + "state mud #00ff00")
+    world.click("mud")
+    world.stroke((5, 2))
+    for text, state in ((TANK, "detached"), (TANK + "state mud #00ff00", "visible")):
+        author.write(text)
+        world.control("radio", "mud").wait_for(state=state)
+    world.click("Undo")
+    assert world.cells_of("#00ff00") == {(5, 2)}
+
+
+def test_lines_typed_at_once_far_down_a_file_change_nothing_else(author):
+    text = TANK + "// more\n" * 200
+    author.open(text)
+    author.write("// one\n// two", after=True)
+    assert Path(author.download("The rules").path()).read_text() == text + "// one\n// two"
+
+
 def test_a_reset_is_not_lost_while_long_scenes_are_still_being_compiled(author):
     long = TANK.replace("fill stone if y == 9", "\nfill stone if y == 9" * 20)
     world = author.open(long)
@@ -189,11 +208,18 @@ def test_files_are_added_and_a_library_is_read_and_copied(author):
     author.leaving(lambda: author.drop("own.zip", zipped.read_bytes()))
     expect(author.page.locator("#files .runs")).to_have_text("own.rules")
     author.sees("files", "more.rulesshapes.rules")
+    with zipfile.ZipFile(folder := io.BytesIO(), "w") as files:
+        files.writestr("my work/parts/tank.rules", TANK)
+        files.writestr("my work/top.rules", 'use "parts/tank.rules"')
+    author.leaving(lambda: author.drop("my work.zip", folder.getvalue()))
+    expect(author.page.locator("#files")).to_have_text("parts/tank.rulestop.rules")
+    expect(author.page.locator("#files .runs")).to_have_text("top.rules")
 
 
 def test_the_tutorial_leads_to_rules_that_pass_their_tests(author):
     author.leaving(lambda: author.click("Tutorial"))
     author.sees("step-title", "1 of")
+    author.sees("status", "running")
     for step in (2, 3):
         for button in author.page.locator("#step button").all():
             button.click()
@@ -202,6 +228,12 @@ def test_the_tutorial_leads_to_rules_that_pass_their_tests(author):
     author.click("Test")
     author.sees("tally", re.compile(r"^\d+ passed$"))
     author.world.control("radio", "sand").wait_for()
+    author.write("// my own", after=True)
+    author.page.get_by_role("radio", name="Tutorial").click()
+    author.click("Put this in world.rules")
+    author.sees("question", "Replace what you have written")
+    author.press("Escape")
+    author.sees("editor", "my own")
 
 
 def test_a_link_holds_the_work_and_opening_it_replaces_nothing(author):
@@ -211,7 +243,7 @@ def test_a_link_holds_the_work_and_opening_it_replaces_nothing(author):
     draw(author, world, (5, 2))
     first, shared = author.page.url, author.shared()
     author.write("// later\n", after=True)
-    author.go(shared)
+    author.go(f"{shared}),")  # as copied from a sentence
     author.sees("status", "running")
     expect(author.editor).not_to_contain_text("later")
     world = author.world
@@ -297,8 +329,32 @@ def test_work_is_kept_across_tabs_and_without_a_connection(author, new_tab, serv
         for each in (author, other):
             each.world.control("radio", "mud").wait_for()
             assert each.world.cells_of(SAND) == {(5, 2)}
+        edit = author.page.evaluate_handle("frames[0].stage.state().edit")
+        other.world.stroke((7, 2))
+        author.page.wait_for_function("(edit) => frames[0].stage.state().edit !== edit", arg=edit)
+        assert author.world.cells_of(SAND) == {(5, 2), (7, 2)}
     finally:
         server.is_up = True
+
+
+def test_work_for_which_the_browser_has_no_room_lasts_as_long_as_the_tab(author):
+    author.page.evaluate("""() => {
+        for (let size = 1 << 23; size; size >>= 1) {
+            try { localStorage.setItem(`filler ${size}`, "x".repeat(size)); } catch {}
+        }
+    }""")
+    author.leaving(lambda: author.drop("tank.rules", TANK.encode()))
+    author.write("// with no room", after=True)
+    author.sees("notice", "no room")
+    address = author.page.url.partition("#")[2]
+    author.go("blank")
+    author.go(address)
+    author.sees("editor", "with no room")
+    leave = "() => dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+    assert not author.page.evaluate(leave)
+    author.page.evaluate("localStorage.clear()")
+    author.write(" any more", after=True)
+    assert author.page.evaluate(leave)
 
 
 def test_on_a_phone_the_editor_and_the_world_take_turns(author):

@@ -11,15 +11,13 @@ const LONGEST_SIDE = 4096; // of the largest square world that a page opens
 /** Opens the file, and tells the player how that went. */
 export async function openAndTell(session, file) {
   try {
-    const caveats = await openWorld(session, file);
-    if (caveats.length > MOST_CAVEATS) caveats.splice(MOST_CAVEATS, Infinity, "and more");
-    say(`Opened ${file.name}${caveats.length ? `, but ${caveats.join("; ")}` : ""}`);
+    say(await openWorld(session, file));
   } catch (error) {
     say(`Cannot open ${file.name}: ${error.message}`);
   }
 }
 
-/** Gives a phrase for each thing that is not as it was saved. If this throws, nothing has changed. */
+/** Gives a message that names whatever is not as it was saved. If this throws, nothing has changed. */
 export async function openWorld(session, file) {
   const { archive } = setup;
   const saved = await readWorld(archive, file, LONGEST_SIDE);
@@ -52,7 +50,8 @@ export async function openWorld(session, file) {
     ...[...planes].map(([label, values]) => carry(world, label, values)).filter(Boolean),
   ];
   session.open(file.name, world, params);
-  return caveats;
+  if (caveats.length > MOST_CAVEATS) caveats.splice(MOST_CAVEATS, Infinity, "and more");
+  return `Opened ${file.name}${caveats.length ? `, but ${caveats.join("; ")}` : ""}`;
 }
 
 /** A function from the file's number for a state to the page's. States are matched by name. */

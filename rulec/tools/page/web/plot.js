@@ -12,6 +12,9 @@ const [plain, compact] = ["standard", "compact"].map(
 );
 const figure = (value) => (Math.abs(value) < 1e5 ? plain : compact).format(value);
 
+/** A dark state's own colour would not show against the plot. */
+const lightened = (colour) => `oklch(from ${colour} max(l, 0.6) c h / 1)`;
+
 export class Plot {
   #series = []; // each { name, colour, box, reading }
   #rows = []; // the generation, and then a value for each series
@@ -36,7 +39,7 @@ export class Plot {
     const measures = info.measures.map((name, n) => [name, INKS[n % INKS.length], true]);
     const counts = materials.map(({ name, last }) => {
       const isShown = !measures.length && last !== setup.blank;
-      return [name, info.states[last].colours[0], isShown];
+      return [name, lightened(info.states[last].colours[0]), isShown];
     });
     const before = new Map(this.#series.map(({ name, box }) => [name, box.checked]));
     this.#series = [...measures, ...counts].map(([name, colour, isShown]) => {

@@ -1,7 +1,7 @@
 // The world being played with: its clock, its params and its history.
 
 import { numberIn } from "../../building/host/saves.js";
-import { dials, info, setup } from "./rules.js";
+import { dials, info, renumbered, setup } from "./rules.js";
 import { restore, snapshotOf } from "./snapshots.js";
 
 const STEPPING = 12; // milliseconds of a frame: speed gives way before the frame rate does
@@ -73,8 +73,11 @@ export class Session {
     const [now, { file, scene }] = [this.#moment(), this.start];
     // Of the moments before, only the cells still mean anything.
     const kept = ({ snapshot, drawn, unsaved }) => ({ snapshot, drawn, unsaved });
+    // If the new rules have no room or no state for part of a drawing, undo can bring it back.
+    const isGone = this.#rules.states.map((_, state) => state && !renumbered(state, this.#rules));
     const isCut = world.width < now.world.width || world.height < now.world.height;
-    this.past = [...this.past, ...(isCut && this.drawn ? [now] : [])].map(kept);
+    const loses = this.drawn && (isCut || now.snapshot.cells.some((state) => isGone[state]));
+    this.past = [...this.past, ...(loses ? [now] : [])].map(kept);
     this.undone = this.undone.map(kept);
     if (!file && !info.scenes.includes(scene)) this.start = { scene: world.scene };
     Object.assign(this, { world, params });

@@ -22,9 +22,8 @@ export async function find(hash) {
   if (kind === "example" && /^[\w-]+$/.test(name)) return example(name);
   if (kind === "blank") return { record: newRecord("world.rules", BLANK) };
   if (kind === "tutorial") {
-    return (
-      stored(loadAll().find(({ record }) => record.step !== null)) ?? { record: tutorialRecord() }
-    );
+    const begun = loadAll().find(({ record }) => record.step !== null);
+    return stored(begun) ?? { record: await tutorialRecord() };
   }
   if (!hash) return stored(loadAll()[0]) ?? example(FIRST);
   if (kind !== "work") throw new Error("it is damaged or cut short");

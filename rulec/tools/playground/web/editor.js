@@ -26,6 +26,16 @@ const indenting = indentService.of((context, offset) => {
   return Math.max(context.lineIndent(from, -1) + steps * context.unit, 0);
 });
 
+/**
+ * Dictation and on-screen keyboards may type several lines at once. If CodeMirror is left to read
+ * those from the page, it drops the line break above the part of the file that it has drawn.
+ */
+function typeLines({ inputType, data }, view) {
+  if (inputType !== "insertText" || !data?.includes("\n") || view.state.readOnly) return false;
+  view.dispatch(view.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input" });
+  return true;
+}
+
 const LANGUAGE = { commentTokens: { line: "//" }, indentOnInput: /^\s*\}$/ };
 
 export class Editor {
@@ -77,7 +87,10 @@ export class Editor {
       EditorView.lineWrapping,
       EditorView.darkTheme.of(true),
       EditorView.contentAttributes.of({ "aria-label": "Rules" }),
-      EditorView.domEventHandlers({ drop: ({ dataTransfer }) => dataTransfer.files.length > 0 }),
+      EditorView.domEventHandlers({
+        beforeinput: typeLines,
+        drop: ({ dataTransfer }) => dataTransfer.files.length > 0, // files are opened, not pasted
+      }),
       EditorView.updateListener.of(edited),
     ];
     return EditorState.create({ doc: textOf(file), extensions });

@@ -37,17 +37,28 @@ async function begin(built, build, { seed, scene, params, drawing }, hooks) {
   for (const type of ["pointerup", "keyup", "click", "change"]) {
     addEventListener(type, hooks.touched);
   }
-  if (!drawing) return;
+  if (drawing) await restart({ drawing });
+  session.past = [];
+}
+
+/** From the drawing, which holds its own seed and params, or else from the scene. */
+function restart({ seed, scene, params, drawing }) {
+  const { session } = player;
   const { running } = session;
-  await player.attempt(async () => {
-    await openWorld(session, new File([drawing], "drawing")).catch((error) => {
-      throw new Error(`The drawing cannot be opened: ${error.message}`);
-    });
-    Object.assign(session, { running, past: [] });
+  return player.attempt(async () => {
+    if (drawing) {
+      await openWorld(session, new File([drawing], "drawing")).catch((error) => {
+        throw new Error(`The drawing cannot be opened: ${error.message}`);
+      });
+      session.running = running;
+    } else {
+      session.params = setParams(session.world, params);
+      session.reset({ scene }, BigInt(seed));
+    }
   });
 }
 
-/** The world keeps its cells, unless the edit was to a start on which the user has not drawn. */
+/** The world keeps its cells. It starts again if its size or scene changed and it has no drawing. */
 async function carryOn(built, build) {
   const { session } = player;
   const isResized = built.info.width !== info.width || built.info.height !== info.height;
@@ -77,7 +88,7 @@ async function carryOn(built, build) {
   });
 }
 
-/** A draft has no scenes, so starting one waits for the whole build that follows. */
+/** A draft is built without scenes. A reset is noted, and done once the whole build has come. */
 function noteResets(draft) {
   const { reset } = draft;
   const noted = (scene) => {
@@ -130,6 +141,7 @@ addEventListener("error", (event) => event.error instanceof Overrun && event.pre
 
 window.stage = {
   show,
+  restart,
   state: () => player && state(),
   save: () => player.session.world.save(),
   picture: () => {

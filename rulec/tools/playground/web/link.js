@@ -1,7 +1,7 @@
 // Links: `#v1.RECORD` or `#v1.RECORD.DRAWING`. They are a stored format: see docs/formats.md.
 
 import { piped } from "../../building/host/zip.js";
-import { checked, MOST_TEXT, requireSmall } from "./record.js";
+import { checked, MOST_BYTES, requireSmall } from "./record.js";
 
 const LONGEST = 500_000; // characters
 const LARGEST_DRAWING = 24_000; // bytes
@@ -32,13 +32,14 @@ export async function writeLink(record, drawing) {
 
 export async function readLink(hash) {
   if (hash.length > LONGEST) throw new Error("it is too big");
-  const [version, text, drawing] = hash.split(".");
+  // A link that is copied from a sentence may bring a bracket or a comma with it.
+  const [version, text, drawing] = hash.match(/^[\w.-]*/)[0].split(".");
   if (version !== "v1") throw new Error("it was made by a newer playground");
   let given;
   let saved;
   try {
     const stream = new DecompressionStream("deflate");
-    const bytes = await piped(partIn(text), stream, 4 * MOST_TEXT);
+    const bytes = await piped(partIn(text), stream, MOST_BYTES);
     given = JSON.parse(new TextDecoder().decode(bytes));
     saved = drawing ? partIn(drawing) : null;
   } catch (cause) {

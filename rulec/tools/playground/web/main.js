@@ -40,7 +40,7 @@ async function openAddress() {
   const hooks = { open, explain: (cell) => attempt(() => explain(stage, cell)) };
   const own = new Stage({ ...record, drawing }, hooks);
   stage = own;
-  begin(id, record);
+  begin(id, record, drawing);
   setVerdict("");
   showProblems({}, editor);
   forgetResults();

@@ -3,7 +3,9 @@
 
 const VERSION = 1;
 const MOST_FILES = 64;
-export const MOST_TEXT = 1 << 20; // characters, in all files together
+const MOST_TEXT = 1 << 20; // characters, in all files together
+export const MOST_BYTES = 4 * MOST_TEXT; // which that much text may take up
+export const TOO_MUCH = "it holds more than 1 MiB of rules";
 
 // At most one folder deep, and never outside the user's own folder.
 const FILE_NAME = /^(?:[\p{L}\p{N}_-]{1,40}\/)?[\p{L}\p{N}_][\p{L}\p{N}_ .()+-]{0,60}\.rules$/u;
@@ -44,5 +46,5 @@ export function checked(given) {
 export function requireSmall(files) {
   const texts = Object.values(files);
   if (texts.length > MOST_FILES) throw new Error(`it has more than ${MOST_FILES} files`);
-  if (texts.join("").length > MOST_TEXT) throw new Error("it holds more than 1 MiB of rules");
+  if (texts.join("").length > MOST_TEXT) throw new Error(TOO_MUCH);
 }

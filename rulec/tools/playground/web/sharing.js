@@ -31,9 +31,10 @@ function copyLink() {
 async function downloadRules() {
   const { main, files } = work.record;
   const blob = (text) => new Blob([text], { type: "application/octet-stream" });
-  const entries = Object.entries(files).map(([name, text]) => [name, blob(text)]);
-  if (entries.length === 1) download(named("rules"), blob(files[main]));
-  else download(named("zip"), await zip(new Map(entries)));
+  // The file that runs comes first, so that it runs again when the zip is opened here.
+  const entries = new Map([main, ...Object.keys(files)].map((name) => [name, blob(files[name])]));
+  if (entries.size === 1) download(named("rules"), entries.get(main));
+  else download(named("zip"), await zip(entries));
 }
 
 async function downloadPage(stage) {

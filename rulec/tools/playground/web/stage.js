@@ -1,11 +1,12 @@
 // The playground's side of the frame that holds the world, and keeping what the user does there.
 
-import { byId, element, say, write } from "../../page/web/dom.js";
+import { byId, element, write } from "../../page/web/dom.js";
 import { setVerdict } from "./status.js";
-import { storeLarge } from "./storage.js";
+import { storeDrawing } from "./storage.js";
 import { change, work } from "./work.js";
 
 const SETTLING = 100; // milliseconds after a touch, by when a stroke has ended
+const tabs = new BroadcastChannel("rulec"); // on which each tab tells of its edits to the world
 
 export class Stage {
   files = null; // those of the rules that are running, and `main` among them
@@ -30,6 +31,7 @@ export class Stage {
     });
     byId("frame").replaceWith(frame);
     this.frame = frame;
+    tabs.onmessage = ({ data }) => data.id === work.id && this.#follow(data.start);
     this.cover("The world starts once its rules are compiled.");
   }
 
@@ -91,6 +93,14 @@ export class Stage {
     this.cover(`The world took more than a second to answer, so it was stopped. ${advice}`, true);
   }
 
+  /** Takes another tab's world, so that an older drawing is never stored over its new one. */
+  async #follow(start) {
+    this.#start = start;
+    if (!this.isRunning) return;
+    await this.#api.restart(start);
+    this.#kept = this.#api.state().edit;
+  }
+
   #touched() {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.keepEdits(), SETTLING);
@@ -111,9 +121,7 @@ export class Stage {
     const { drawing, ...settings } = await this.state();
     if (!this.frame.isConnected) return;
     change(settings);
-    if (!work.id || !(isEdit || drawing)) return;
-    await storeLarge("drawing", work.id, drawing && new Blob([drawing])).catch(() => {
-      say("This browser has no room to keep your drawing, so download the world to keep it.");
-    });
+    if (isEdit) tabs.postMessage({ id: work.id, start: { ...settings, drawing } });
+    if (isEdit || drawing) await storeDrawing(work.id, drawing);
   }
 }

@@ -1,14 +1,19 @@
 // The tutorial, a step at a time. Its HTML is made from the manual when the site is built.
 
 import { byId, write } from "../../page/web/dom.js";
-import { attempt, fetchJson, showPane } from "./controls.js";
+import { attempt, fetchJson, inquire, showPane } from "./controls.js";
 import { newRecord } from "./record.js";
 import { change, follow, work } from "./work.js";
 
 let steps;
 let shown = null;
 
-export const tutorialRecord = () => ({ ...newRecord("world.rules", ""), step: 0 });
+/** It holds the first rules already, so that a newcomer sees a world and no error. */
+export async function tutorialRecord() {
+  steps ??= await fetchJson("tutorial.json");
+  const [{ file, text }] = steps[0].blocks;
+  return { ...newRecord(file, text), step: 0 };
+}
 
 follow((isNew) => {
   const { step } = work.record;
@@ -33,15 +38,22 @@ async function showStep(wanted) {
   }
 }
 
-/** An addition goes after the user's own text, unless that lacks something that it builds on. */
-function take({ file, text, before }) {
-  const { files } = work.record;
-  const own = files[file] ?? "";
+/**
+ * An addition goes after the user's own text, unless that lacks something that it builds on. The
+ * user is asked before any line of their own is replaced.
+ */
+async function take({ file, text, before }) {
+  const own = work.record.files[file] ?? "";
   const heads = (rules) => rules.match(/^(?:state|class|pass|rule|field) \w+/gm) ?? [];
   const has = (rules) => heads(rules).every((head) => heads(own).includes(head));
   const start = before === null ? "" : `${(has(before) ? own : before).trimEnd()}\n\n`;
   const isThere = before !== null && own.includes(text.trim());
-  change({ main: file, files: { ...files, [file]: isThere ? own : start + text } }, file);
+  const whole = isThere ? own : start + text;
+  const given = [whole, ...steps.flatMap(({ blocks }) => blocks.map((block) => block.text))];
+  const isOwn = (line) => !given.some((each) => each.includes(line.trim()));
+  const question = `Replace what you have written in ${file}?`;
+  if (own.split("\n").some(isOwn) && !(await inquire(question, "Replace"))) return;
+  change({ main: file, files: { ...work.record.files, [file]: whole } }, file);
 }
 
 export const tutorialActions = {

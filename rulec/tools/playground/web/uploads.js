@@ -5,13 +5,14 @@ import { say } from "../../page/web/dom.js";
 import { openAsNew } from "./addresses.js";
 import { showSide } from "./controls.js";
 import { base64Of, blobIn } from "./link.js";
-import { fileName, MOST_TEXT, newRecord, requireSmall } from "./record.js";
+import { fileName, MOST_BYTES, newRecord, requireSmall, TOO_MUCH } from "./record.js";
 import { ask } from "./status.js";
 import { changeFiles, work } from "./work.js";
 
 const LARGEST_PATTERN = 16 << 20; // bytes
+const RULES = /\.rules(\.txt)?$/i;
 
-const isRules = ({ name }) => /\.rules(\.txt)?$/i.test(name) && !name.startsWith("__MACOSX/");
+const isRules = ({ name }) => RULES.test(name) && !name.startsWith("__MACOSX/");
 
 export async function openFiles(stage, files) {
   if (!files.length) return;
@@ -22,13 +23,13 @@ export async function openFiles(stage, files) {
     else if (/\.zip$/i.test(first.name)) await openRules(await rulesIn(first));
     else await openWorld(stage, first);
   } catch (error) {
-    say(`Cannot open ${first.name}: ${error.message.replace(`${first.name}: `, "")}`);
+    const cause = error.message.replace(`${first.name}: `, "").replace(`${first.name}:`, "line ");
+    say(`Cannot open ${first.name}: ${cause}`);
   }
 }
 
 async function rulesIn(zip) {
-  const tooBig = new Error("it holds more than 1 MiB of rules");
-  if (zip.size > 4 * MOST_TEXT) throw tooBig;
+  if (zip.size > MOST_BYTES) throw new Error(TOO_MUCH);
   let entries;
   try {
     entries = unzip(new Uint8Array(await zip.arrayBuffer())).filter(isRules);
@@ -36,15 +37,24 @@ async function rulesIn(zip) {
     throw new Error("it is damaged or cut short", { cause });
   }
   if (!entries.length) throw new Error("it holds no .rules file");
-  if (entries.reduce((sum, { size }) => sum + size, 0) > 4 * MOST_TEXT) throw tooBig;
-  return Promise.all(entries.map(async ({ name, read }) => new File([await read()], name)));
+  if (entries.reduce((sum, { size }) => sum + size, 0) > MOST_BYTES) throw new Error(TOO_MUCH);
+  // Whoever zips a folder gets its name before that of every file.
+  const paths = entries.map(({ name }) => name.split(/[/\\]/));
+  while (paths.every((path) => path.length > 1 && path[0] === paths[0][0])) {
+    for (const path of paths) path.shift();
+  }
+  return Promise.all(
+    entries.map(async ({ read }, n) => new File([await read()], paths[n].join("/"))),
+  );
 }
 
 /** They join the open work if it asks for them by `use`, and are otherwise new work. */
 async function openRules(given) {
   const files = {};
   for (const file of given) {
-    files[fileName(file.name.replace(/\.rules(\.txt)?$/i, ""))] = await textIn(file);
+    const name = fileName(file.name.replace(RULES, ""));
+    if (name in files) throw new Error(`two files would both be named ${name}`);
+    files[name] = await textIn(file);
   }
   requireSmall(files);
   const isUsedBy = (texts, name) => Object.values(texts).some((text) => text.includes(`"${name}"`));
@@ -56,7 +66,7 @@ async function openRules(given) {
 
 /** Notepad may have saved it as UTF-16. */
 async function textIn(file) {
-  if (file.size > 4 * MOST_TEXT) throw new Error("it holds more than 1 MiB of rules");
+  if (file.size > MOST_BYTES) throw new Error(TOO_MUCH);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2)];
   try {
@@ -69,8 +79,7 @@ async function textIn(file) {
 /** Into the running world if it suits those rules, and otherwise with its own, as new work. */
 async function openWorld(stage, file) {
   const into = async (saved) => {
-    const caveats = await stage.world.open(saved);
-    say(`Opened ${file.name}${caveats.length ? `, but ${caveats.slice(0, 10).join("; ")}` : ""}`);
+    say(await stage.world.open(saved));
     showSide("world");
     await stage.keepEdits();
   };

@@ -1,7 +1,6 @@
 // The work that this tab has open. Everything that changes it does so through `change`.
 
-import { say } from "../../page/web/dom.js";
-import { idOf, load, store } from "./storage.js";
+import { idOf, load, store, storeDrawing } from "./storage.js";
 
 export const work = {
   id: null, // in storage. An example or a link has none until the user changes it
@@ -11,6 +10,7 @@ export const work = {
 };
 
 const listeners = [];
+let firstDrawing; // that of a link, which is stored with the first change
 
 /** `listen` is told whether this is another piece of work than before. */
 export const follow = (listen) => listeners.push(listen);
@@ -25,7 +25,8 @@ function tell(isNew = false) {
   for (const listen of listeners) listen(isNew);
 }
 
-export function begin(id, record) {
+export function begin(id, record, drawing) {
+  firstDrawing = drawing;
   Object.assign(work, { id, record, shown: record.main });
   tell(true);
 }
@@ -39,14 +40,12 @@ export const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toSt
 
 export function change(changes, shown = work.shown) {
   Object.assign(work, { record: { ...work.record, ...changes }, shown });
-  try {
-    const id = work.id ?? newId();
-    store(id, work.record);
-    if (!work.id) history.replaceState(null, "", `#work=${id}`);
-    work.id = id;
-  } catch {
-    say("This browser has no room to keep your work, so download it before you leave.", true);
+  if (!work.id) {
+    work.id = newId();
+    history.replaceState(null, "", `#work=${work.id}`);
+    if (firstDrawing) storeDrawing(work.id, firstDrawing);
   }
+  store(work.id, work.record);
   tell();
 }
 
