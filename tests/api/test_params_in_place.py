@@ -69,7 +69,7 @@ def test_every_real_param_of_a_bundled_ruleset(name):
         assert dict(compiled.params) != dict(reference.params)
         reference.params.update(compiled.params)
         assert_alike(compiled, reference)
-    assert_alike(compiled.copy(), reference)
+    assert_alike(compiled.copy(), reference.copy())
     assert compiled._simulation.engine is engine or program.conserved
 
 
