@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
 from string import ascii_letters, digits
 
-from rich.cells import cell_len
-
 from rulec import ir
 
 
@@ -31,17 +29,23 @@ class Glyphs:
         # They are chosen for all states, so that a symbol means the same throughout a report.
         symbols = glyphs(self._states, _can_print)
         self._symbols = {s: symbols[s] for s in sorted({s for s in shown if s is not None})}
-        self.width = max(map(cell_len, self._symbols.values()), default=1)
+        self.width = max(map(_columns, self._symbols.values()), default=1)
 
     def __getitem__(self, state: int | None) -> str:
         symbol = "*" if state is None else self._symbols[state]
-        return symbol + " " * (self.width - cell_len(symbol))
+        return symbol + " " * (self.width - _columns(symbol))
 
     def legend(self) -> str:
         return "   ".join(f"{glyph} {self._states[s].name}" for s, glyph in self._symbols.items())
 
 
+def _columns(text: str) -> int:
+    from rich.cells import cell_len  # which is slow to import, and a run to a pipe never needs
+
+    return cell_len(text)
+
+
 def _can_print(glyph: str) -> bool:
     """A glyph that the output's encoding lacks would be escaped, and break up the picture."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return bool(cell_len(glyph) and glyph.encode(encoding, "ignore"))
+    return bool(_columns(glyph) and glyph.encode(encoding, "ignore"))

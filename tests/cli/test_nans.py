@@ -67,7 +67,7 @@ def test_python_warns_of_a_scene():
 
 
 def test_counting_changes_no_cell_and_counts_only_its_own_steps():
-    world = api.load("sandbox").world(size=(64, 48), seed=1, engine="reference")
+    world = api.load("lenia").world(size=(64, 48), seed=1, engine="reference")
     twin = pickle.loads(pickle.dumps(world))
     assert any(map(any, world.count_held(4).values()))
     assert not any(map(any, world.count_held(0).values()))

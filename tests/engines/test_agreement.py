@@ -51,8 +51,10 @@ def test_bytes_on_the_infinite_plane(seed, threads):
 @examples(either(4, 8))
 @given(SEEDS, THREADS, st.booleans())
 def test_decision_trees(seed, threads, infinite):
-    text = program(Random(seed), infinite=infinite, size=(37, 11), rules=9)
-    tuning = replace(SMALL_TILES, most_inline=0)
+    rng, tuning = Random(seed), replace(SMALL_TILES, most_inline=0)
+    texts = (program(rng, infinite=infinite, size=(37, 11), rules=9) for _ in range(200))
+    # No pass of some programs can become a tree.
+    text = next(t for t in texts if make_plan("bytes", compile_source(t), tuning)[0].table_room)
     engine = assert_agrees(text, "bytes", seed=seed, threads=threads, tuning=tuning).engine
     assert engine.plan.table_room
 

@@ -57,17 +57,18 @@ def _compiled(segment: Segment) -> list[Kernel]:
 class _Heap:
     """The runtime's memory is NumPy's, so it goes with the world, and arrays can look into it."""
 
-    def __init__(self, what: str) -> None:
+    def __init__(self, what: str, has_regions: bool) -> None:
         self.what, self.besides = what, 0  # what needs the memory, and how much more it will
         self.blocks: dict[int, NDArray[np.uint8]] = {}
         self.failure: BaseException | None = None
         self.is_sparse = False  # most of the next blocks will stay untouched
+        self._has_regions = has_regions  # which reserve room for a piece in every cell
 
     def allocate(self, size: int) -> int:
         try:
             # The first block is the segment. A refusal that waits for the planes can count them.
             require_memory(size + self.besides * bool(self.blocks), self.what)
-            if self.is_sparse and size >= _HUGE:
+            if (self.is_sparse or self._has_regions) and size >= _HUGE:
                 block = np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), np.uint8)
             else:
                 block = np.zeros(size, np.uint8)
@@ -146,7 +147,8 @@ class Binding:
         """It `needs` these exports at once, so they are compiled along with the rules."""
         self.blueprint, self._target, self._in_parallel = blueprint, target, threads > 1
         program, segment = blueprint.program, Segment()
-        self.heap = heap = _Heap("a {}x{} world".format(*program.size))
+        has_regions = any(s.members for each in blueprint.plan.passes for s in each.surveys)
+        self.heap = heap = _Heap("a {}x{} world".format(*program.size), has_regions)
         self._formulas, self._errors = _Formulas(program.params), segment.errors
         host = heap.allocate, heap.release, self._formulas.work_out
         self._host = {function.__name__: _Callback(function) for function in host}

@@ -161,6 +161,11 @@ class FiniteEngine(TiledEngine):
         rows = (array(int(each["rows"]), np.int64, ROW * each["listed"]) for each in logs)
         return [*rows, *(array(at, np.int64, 2 * kinds) for at in logs["counts"].tolist()), logs]
 
+    @property
+    def mapped_bytes(self) -> int:
+        """Those that it has from the system and not from NumPy, whether touched or not."""
+        return sum(b.size for b in self._runtime.heap.blocks.values() if not b.flags.owndata)
+
     def _at(self, x: int, y: int) -> int:
         """The index of a cell, once the world may be touched."""
         self._catch_up()

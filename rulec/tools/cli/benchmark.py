@@ -86,6 +86,7 @@ def _memory(launch: Launch, seed: int, generations: int) -> int:
     try:
         simulation = launch.simulation(seed)
         simulation.step(generations if launch.program.edges.infinite else 0)
-        return tracemalloc.get_traced_memory()[0]
+        finite = simulation.engine.finite
+        return tracemalloc.get_traced_memory()[0] + (finite.mapped_bytes if finite else 0)
     finally:
         tracemalloc.stop()
