@@ -110,9 +110,9 @@ class Ruleset:
 def started(
     launch: Launch,
     init: str | os.PathLike[str] | ArrayLike | None,
-    fields: Any,
-    codes: Any,
-    nodata: Any,
+    fields: Any = None,
+    codes: Any = None,
+    nodata: Any = None,
 ) -> Launch:
     """Give the launch the start that a public function took, and warn that function's caller."""
     if not isinstance(codes, Mapping | None):
