@@ -108,4 +108,4 @@ def test_numpy_paints_what_kernels_have_no_memory_for(monkeypatch):
     monkeypatch.setattr(binding, "require_memory", refuse)
     assert np.array_equal(Painter(world, tuning=HASTY).packed(world.window), expected)
     assert len(refusals) == 1
-    assert world.engine.reset(program.scenes[0]) == (False, None) and len(refusals) == 2
+    assert world.engine.reset(program.scenes[0]) == (False, {}) and len(refusals) == 2

@@ -74,8 +74,10 @@ def test_regions_are_those_that_a_flood_finds(shape, wraps):
     rng = np.random.default_rng(1)
     members, values = rng.random(shape) < 0.6, rng.integers(-99, 99, shape)
     regions = [[values[cell] for cell in flooded(members, at, wraps)] for at in np.ndindex(shape)]
+    edges = ", ".join("wrap" if each else "wall" for each in wraps)
+    program = world(f"edges {edges}\nstate air black").program
     for operator, join in {"+": sum, "min": min, "max": max}.items():
-        found = over_regions(operator, values, members, wraps)
+        found = over_regions(operator, values, np.where(members, 0, -1), program)
         assert found.ravel().tolist() == [*map(join, regions)]
 
 

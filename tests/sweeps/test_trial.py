@@ -119,7 +119,7 @@ def history(simulation, generations):
 
 def test_what_is_proved_of_random_programs_holds_for_every_seed():
     still = extinct = 0
-    for number in range(60):
+    for number in range(90):
         launch = Launch(program(Random(number), size=(5, 4), rules=2), "x", engine="reference")
         simulation = launch.simulation(0)
         *_, before, world = history(simulation, 8)

@@ -197,6 +197,8 @@ class FiniteEngine(TiledEngine):
         return [self._values(plane)[within] for plane in self.plan.contents]
 
     def read_values(self, number: int, box: Box) -> Values:
+        if self.is_whole:  # which needs no kernel
+            return self._planes(box)[1 + number].copy()
         self._catch_up()
         plane = self.plan.contents[1 + number]
         values = np.empty((box.height, box.width), DTYPES[self._program.quantities[number].type])
