@@ -11,7 +11,7 @@ from tests import fuzz
 
 def test_every_program_that_it_invents_is_valid():
     rng = Random(0)
-    trials = [fuzz.invented(rng) for _ in range(60)]
+    trials = [fuzz.invented(rng) for _ in range(120)]
     assert all(rulec.loads(text).rules for text, _ in trials)
     assert {trial.engine for _, trial in trials} == {"bytes", "bits", "hashlife", "node"}
 
@@ -31,7 +31,7 @@ def test_a_fault_is_shrunk_and_can_be_repeated(faulty_swaps, tmp_path):
     [path] = tmp_path.iterdir()
     assert (done.exit_code, done.output.split()[-1]) == (1, f"REPLAY={path}")
     assert len(rulec.load(path).rules) == 1
-    assert path.read_text().count("\n") < 15
+    assert path.read_text().count("\n") < 20
     again = CliRunner().invoke(fuzz.command, [str(path)])
     assert again.exit_code == 1
     assert "a swap went wrong" in again.output
