@@ -11,7 +11,16 @@ from rulec.kir import language
 from rulec.kir.build import STRIDE, call, joined, where
 from rulec.kir.expressions import Expression, Load, Number, Operand, Plane, Variable
 from rulec.kir.operations import Op
-from rulec.kir.statements import Body, Function, Statement, Store, accesses, free_variables
+from rulec.kir.statements import (
+    Assign,
+    Body,
+    Function,
+    If,
+    Statement,
+    Store,
+    accesses,
+    free_variables,
+)
 
 JOB, STRIP = Variable("job", Job), Variable("strip", Strip)
 ROW, COLUMN, X, Y, HOT = map(Variable, ("row", "column", "x", "y", "hot"))
@@ -69,6 +78,7 @@ class CellWork:
     # A stage that reads what it writes is quicker in some orders than in others.
     upwards: bool = False
     interlaced: bool = False  # every other vector of a row, and then the rest
+    has_unboxed_copy: bool = False  # for a whole world, from which the tests of a box drop out
     counts: Variable | None = None  # starts at 0, and is the result
 
     @cached_property
@@ -96,6 +106,9 @@ def row_by_row(work: CellWork) -> Function:
     with down.loop(ROW, *((ROWS - 1, -1, -1) if work.upwards else (ROWS,))):
         of_row = {Y: _TOP + ROW, HOT: call(lanes.hot_bits_of_row, ROW, ROWS, _REACH)}
         down.statements += defined(of_row, across.statements)
+    if work.has_unboxed_copy:
+        unboxed = [Assign((BOXED,), Number(0)), *down.statements]
+        down.statements = [If(BOXED.ne(0), down.statements, unboxed)]
     origins = {start: origin(plane, STRIP.dot("at")) for plane, start in starts.items()}
     body = defined(INVARIANTS | origins, down.statements)
     return Function(

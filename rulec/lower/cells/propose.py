@@ -32,6 +32,7 @@ from rulec.lower.plan import Stage
 from rulec.lower.tables.tree import decision_table
 from rulec.world.draws import CHANGE, IMAGE
 
+_FEW_RULES, _WORTH_A_COPY = 12, 300  # a program so small compiles twice at little cost
 _WORTH_GATES = 100  # in a cheaper pass, finding out what is present costs more than it saves
 
 
@@ -50,7 +51,10 @@ def propose(lowering: Lowering, shape: PassShape, by_table: bool) -> Stage:
     if "become" in shape.emitting:  # the event will happen again, though nothing need change
         restless.append(emit(body, proposed(storage.event), proposed(storage.code).eq(0)))
     _write_proposals(lowering, shape, body, changed, restless)
-    return Stage(CellWork(shape.named("propose"), summary, body), table=table, also_uses=reads)
+    program = lowering.program
+    is_small = len(program.rules) <= _FEW_RULES and sum(map(cost, program.rules)) <= _WORTH_A_COPY
+    work = CellWork(shape.named("propose"), summary, body, has_unboxed_copy=is_small)
+    return Stage(work, table=table, also_uses=reads)
 
 
 def _at_own_cell(node: ir.Node) -> Iterator[ir.Node]:
