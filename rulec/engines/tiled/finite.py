@@ -100,7 +100,6 @@ class FiniteEngine(TiledEngine):
         return (
             *super().needs(blueprint),
             waking.wake_box,
-            reading.read_cells,
             *[waves.run_wave] * bool(wave_for(blueprint)),
         )
 
@@ -179,16 +178,20 @@ class FiniteEngine(TiledEngine):
 
     def read(self, box: Box) -> Cells:
         cells = np.empty((box.height, box.width), np.uint8)
-        self._catch_up()
-        self._runtime[reading.read_cells](self._runtime.address, *box, cells.ctypes.data)
+        self._read_into(box, cells.ctypes.data)
         return cells
 
     def state_at(self, x: int, y: int) -> int:
-        self._catch_up()
-        self._runtime[reading.read_cells](
-            self._runtime.address, x, y, 1, 1, ctypes.addressof(self._cell)
-        )
+        self._read_into((x, y, 1, 1), ctypes.addressof(self._cell))
         return self._cell.value
+
+    def _read_into(self, box: tuple[int, int, int, int], address: int) -> None:
+        x, y, width, height = box
+        at = self._at(x, y)
+        if self.is_whole:  # so that a first run compiles none of the kernels for large worlds
+            self._runtime[states.read_states](self._grid_address, at, width, height, address, width)
+        else:
+            self._runtime[reading.read_cells](self._runtime.address, *box, address)
 
     def _planes(self, box: Box) -> list[Values]:
         """Views of the states, and of each quantity."""
