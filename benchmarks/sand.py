@@ -16,7 +16,6 @@ from rulec.session.simulation import Simulation
 GENERATIONS = 300
 AGAINST_C = {
     "busy-sand": 3,
-    "busy-alchemy": 1,
     "pour": 6,
     "chains": 2.5,
     "crowd": 2,
@@ -42,7 +41,7 @@ def stepping(name: str, threads: int = 1) -> Stepping:
 
 
 def against_c() -> Iterator[Result]:
-    alone = {name: stepping(name) for name in AGAINST_C}
+    alone = {name: stepping(name) for name in AGAINST_C | ON_TWO_THREADS}
     paired = {name: stepping(name, 2) for name in ON_TWO_THREADS}
     with scan_sand() as loop:
         sides = [loop, *alone.values(), *paired.values()]
