@@ -95,20 +95,25 @@ static void numbers(w_world *world, uint8_t *bytes, double *values) {
     assert(!w_quantity_name(W_QUANTITIES) && !w_param_name(W_PARAMS));
 }
 
-/* A file that Python saved is cut short, and has each byte spoilt in turn. */
+/* A file that Python saved is cut short, and has each byte spoilt in turn.
+ * If it still loads, it has to give the same world. */
 static void loading(const char *path) {
-    static uint8_t file[1 << 14];
+    static uint8_t file[1 << 14], right[1 << 14], again[1 << 14];
     const int size = fread(file, 1, sizeof file, fopen(path, "rb")), before = blocks_in_use;
     w_world *world;
-    int64_t room = 9;
+    int64_t room = 9, length = sizeof right;
     assert(!w_load(&world, file, size) && w_param(world, W_PARAM_SLIP) == 0.125);
     SAYS(w_save(world, file, &room), "too small");
     SAYS(w_set_threads(world, 17), "from 1 to 16");
+    assert(!w_save(world, right, &length));
     w_free(world);
     for (int at = 0; at < size; at++) {
         assert(w_load(&world, file, at) && !world);
         file[at] ^= 1 << at % 8;
-        if (!w_load(&world, file, size)) w_free(world);
+        if (!w_load(&world, file, size)) {
+            assert(!w_save(world, again, &length) && !memcmp(again, right, length));
+            w_free(world);
+        }
         file[at] ^= 1 << at % 8;
         assert(blocks_in_use == before);
     }

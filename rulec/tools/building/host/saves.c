@@ -257,6 +257,7 @@ static NAME_error read_world(Loading *loading) {
     Array array;
     Span directory = directory_of(loading->zip), name;
     uint64_t generation = 0;
+    if (is_mislisted(loading->zip)) return DAMAGED;
     while (next_listing(&directory, &name)) {
         if (name.end - name.at > 4) name.end -= 4; /* ".npy" */
         if (number_of(labels, name) < 0 && skip(&name, "field.")) return "the saved world has a field or a layer that these rules lack";

@@ -227,6 +227,19 @@ static const uint8_t *next_listing(Span *directory, Span *name) {
     return at;
 }
 
+/* Whether the directory has lost an entry, or misspells its name. No checksum covers that. */
+static int is_mislisted(Span zip) {
+    Span directory = directory_of(zip), name;
+    Word left = directory.at ? number_at(directory.end + 10, 2) : 0;
+    for (const uint8_t *listing; (listing = next_listing(&directory, &name)); left--) {
+        const Word entry = number_at(listing + 42, 4), length = name.end - name.at;
+        if (entry + ENTRY_SIZE + length > zip.end - zip.at || number_at(zip.at + entry + 26, 2) != length) return 1;
+        for (Word n = 0; n < length; n++)
+            if (name.at[n] != zip.at[entry + ENTRY_SIZE + n]) return 1;
+    }
+    return left != 0;
+}
+
 static int read_header(Array *array) {
     Span *span = &array->values;
     if (!skip(span, "\x93NUMPY\1") || span->end - span->at < 3) return 0;
