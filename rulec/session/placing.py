@@ -1,5 +1,7 @@
 """Writing a sprite, and moving what was in its way. The runtime's `place` matches this."""
 
+from collections.abc import Container, Iterator, Sequence
+
 import numpy as np
 
 from rulec import ir
@@ -23,10 +25,15 @@ def place(simulation: Simulation, sprite: Block, displaced: ir.StateSet) -> None
     covered = yields & (sprite.cells != ir.EMPTY)
     changed = covered & (old.cells != sprite.cells)
     moving = _cells(sprite.box, changed & (old.cells != ir.EMPTY))
-    rooms = _rooms(simulation, moving, set(_cells(sprite.box, covered)), displaced)
+    under = set(_cells(sprite.box, covered))
+    sides = _SIDES[: 6 if simulation.outline.is_hex else 4]
+    moves: dict[Cell, Cell] = {}  # to each room, from where
+    for group in _groups(moving, under, sides):
+        rooms = _rooms(simulation, group, under, displaced, sides, moves)
+        moves.update(zip(rooms, group, strict=True))
     cells = np.where(covered, sprite.cells, old.cells)
     write_changes(simulation, Block(sprite.x, sprite.y, cells), changed)
-    for source, room in zip(moving, rooms, strict=True):
+    for room, source in moves.items():
         particle, there = old.part(Box(*source, 1, 1)), simulation.read_block(Box(*room, 1, 1))
         values = zip(simulation.outline.quantities, particle.values, there.values, strict=True)
         kept = tuple(stays if each.kind == "layer" else goes for each, goes, stays in values)
@@ -37,12 +44,31 @@ def _cells(box: Box, mask: np.ndarray) -> list[Cell]:
     return [(box.x + x, box.y + y) for y, x in np.argwhere(mask).tolist()]
 
 
+def _groups(moving: list[Cell], covered: set[Cell], sides: Sequence[Cell]) -> Iterator[list[Cell]]:
+    """The particles under each joined part of the sprite, as a wall may lie between two."""
+    unseen, particles = set(covered), set(moving)
+    for start in moving:
+        if start in unseen:
+            unseen.remove(start)
+            part = [start]
+            for x, y in part:
+                near = [cell for dx, dy in sides if (cell := (x + dx, y + dy)) in unseen]
+                unseen.difference_update(near)
+                part.extend(near)
+            yield [cell for cell in part if cell in particles]
+
+
 def _rooms(
-    simulation: Simulation, moving: list[Cell], covered: set[Cell], displaced: ir.StateSet
+    simulation: Simulation,
+    moving: list[Cell],
+    covered: set[Cell],
+    displaced: ir.StateSet,
+    sides: Sequence[Cell],
+    taken: Container[Cell],
 ) -> list[Cell]:
     """The empty cells that are fewest steps away, through the sprite and what can be displaced."""
     program, seen, front = simulation.outline, set(moving), moving
-    (width, height), sides = program.size, _SIDES[: 6 if program.is_hex else 4]
+    width, height = program.size
     rooms: list[Cell] = []
     for _ in range(FARTHEST_MOVE):
         if len(rooms) >= len(moving):
@@ -56,7 +82,7 @@ def _rooms(
             state = simulation.state_at(x, y)
             if (x, y) in covered or state == ir.EMPTY or displaced >> state & 1:
                 front.append((x, y))
-            if (x, y) not in covered and state == ir.EMPTY:
+            if (x, y) not in covered and (x, y) not in taken and state == ir.EMPTY:
                 rooms.append((x, y))
     if len(rooms) < len(moving):
         raise RulecError(ERRORS[NO_ROOM])

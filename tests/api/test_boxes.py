@@ -57,6 +57,23 @@ def test_a_sprite_loses_nothing_and_passes_no_wall(engine):
 
 
 @engines
+def test_a_sprite_across_a_wall_keeps_the_two_sides_apart(engine):
+    world = drawn("####... #ww#w.. #######", engine)
+    with pytest.raises(rulec.RulecError, match="no room"):
+        world.place("ice", (2, 1, 3, 1), displace="water")
+    world = drawn(".ww#w.. #######", engine)
+    world.place("ice", (2, 0, 3, 1), displace="water")
+    assert shown(world) == "wwI#Iw. #######"
+
+
+@engines
+def test_two_parts_of_a_sprite_take_a_room_each(engine):
+    world = drawn("w.w #.#", engine)
+    world.place([["ice", "air", "ice"]], (0, 0, 3, 1), displace="water")
+    assert shown(world) == "IwI #w#"
+
+
+@engines
 def test_boxes_of_a_scene_fit_together(engine):
     world, whole = (POND.world(seed=2, init=init, engine=engine) for init in ("empty", "rain"))
     for box in ((4, 0, 5, 5), (0, 2, 4, 3), (0, 0, 4, 2)):

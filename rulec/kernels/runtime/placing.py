@@ -17,7 +17,7 @@ from rulec.kernels.runtime.squares import cell_at, touch, touch_box
 from rulec.kir.language import Bytes, Ints32, Record, address, copy_bytes, export
 
 FARTHEST_MOVE = 1024  # steps from the sprite
-_COVERED, _SEEN = 1, 2  # what the search notes of a cell
+_COVERED, _WAITING, _SEEN, _TAKEN = 1, 2, 4, 8  # what the search notes of a cell
 _TOO_NEAR = -1  # in place of an error: the search has to go further
 
 
@@ -30,8 +30,9 @@ class Search(Record):
     height: int
     cells: Bytes
     notes: Bytes
-    queue: Ints32  # it starts with the particles that have to move
+    queue: Ints32
     moving: int
+    sources: Ints32  # the particles that have to move
     rooms: Ints32  # the empty cell that each of those goes to
 
 
@@ -66,11 +67,12 @@ def place(
 
 def _surroundings(world: World, x: int, y: int, width: int, height: int, most: int) -> Search:
     area = width * height
-    search = Search(0 if area >> 31 else allocate(world.allocate, _RECORD + 6 * area + 4 * most))
+    search = Search(0 if area >> 31 else allocate(world.allocate, _RECORD + 6 * area + 8 * most))
     if address(search):
         search.x, search.y, search.width, search.height = x, y, width, height
         search.queue = Ints32(address(search) + _RECORD)
-        search.rooms = search.queue + area
+        search.sources = search.queue + area
+        search.rooms = search.sources + most
         search.cells = Bytes(search.rooms + most)
         search.notes = search.cells + area
         read_cells(world, x, y, width, height, search.cells)
@@ -87,32 +89,73 @@ def _cover(
             if new and (old == 0 or old == new or has(displaced, old)):
                 search.cells[at], search.notes[at] = new, _COVERED
                 if old != 0 and old != new:
-                    search.queue[search.moving], search.notes[at] = at, _SEEN
-                    search.moving += 1
+                    search.notes[at] = _COVERED + _WAITING
 
 
 def _find_rooms(search: Search, steps: int, displaced: Bytes, sides: int) -> int:
-    """Go outwards from all the moving particles at once, a step at a time."""
-    first, last, found = 0, search.moving, 0
-    for _ in range(steps if search.moving else 0):
+    """Each joined part of the sprite has its own search, as a wall may lie between two."""
+    for at in range(search.width * search.height):
+        if search.notes[at] & _WAITING:
+            found = search.moving
+            _gather(search, at, sides)
+            error = _spread(search, found, steps, displaced, sides)
+            if error:
+                return error
+    return 0
+
+
+def _beside(search: Search, at: int, side: int) -> int:
+    """The cell itself, where the surroundings end."""
+    x = at % search.width + (side == 2) + (side == 5) - (side == 1) - (side == 4)
+    y = at // search.width + (side == 3) + (side == 5) - (side == 0) - (side == 4)
+    return y * search.width + x if 0 <= x < search.width and 0 <= y < search.height else at
+
+
+def _enter(search: Search, last: int, at: int) -> int:
+    search.queue[last], search.notes[at] = at, search.notes[at] | _SEEN
+    return last + 1
+
+
+def _forget(search: Search, last: int) -> None:
+    for n in range(last):
+        search.notes[search.queue[n]] = search.notes[search.queue[n]] - _SEEN
+
+
+def _gather(search: Search, start: int, sides: int) -> None:
+    first, last = 0, _enter(search, 0, start)
+    while first < last:
+        here, first = search.queue[first], first + 1
+        if search.notes[here] & _WAITING:
+            search.sources[search.moving], search.notes[here] = here, _COVERED + _SEEN
+            search.moving += 1
+        for side in range(sides):
+            at = _beside(search, here, side)
+            if search.notes[at] & (_COVERED + _SEEN) == _COVERED:
+                last = _enter(search, last, at)
+    _forget(search, last)
+
+
+def _spread(search: Search, found: int, steps: int, displaced: Bytes, sides: int) -> int:
+    """Go outwards from all the particles that have no room yet, a step at a time."""
+    first, last = 0, 0
+    for n in range(found, search.moving):
+        last = _enter(search, last, search.sources[n])
+    for _ in range(steps):
         start, first = first, last
         for n in range(start, first):
-            row, column = search.queue[n] // search.width, search.queue[n] % search.width
             for side in range(sides):
-                x = column + (side == 2) + (side == 5) - (side == 1) - (side == 4)
-                y = row + (side == 3) + (side == 5) - (side == 0) - (side == 4)
-                at = y * search.width + x
-                if 0 <= x < search.width and 0 <= y < search.height and search.notes[at] != _SEEN:
-                    state = search.cells[at]
-                    if state == 0 or search.notes[at] == _COVERED or has(displaced, state):
-                        search.queue[last], search.notes[at], last = at, _SEEN, last + 1
-                    if state == 0:
-                        search.rooms[found], found = at, found + 1
+                at = _beside(search, search.queue[n], side)
+                state, note = search.cells[at], search.notes[at]
+                if note & _SEEN == 0 and (state == 0 or note & _COVERED or has(displaced, state)):
+                    last = _enter(search, last, at)
+                    if state == 0 and note == 0:
+                        search.rooms[found], search.notes[at], found = at, _SEEN + _TAKEN, found + 1
                         if found == search.moving:
+                            _forget(search, last)
                             return 0
         if first == last:
             return NO_ROOM
-    return _TOO_NEAR if search.moving else 0
+    return _TOO_NEAR
 
 
 def _write(world: World, search: Search, x: int, y: int, width: int, height: int) -> int:
@@ -123,7 +166,7 @@ def _write(world: World, search: Search, x: int, y: int, width: int, height: int
         if touch(world, search.x + search.rooms[n] % across, search.y + search.rooms[n] // across):
             return NO_MEMORY
     for n in range(search.moving):
-        _move(world, search, search.queue[n], search.rooms[n])
+        _move(world, search, search.sources[n], search.rooms[n])
     cells = search.cells + ((y - search.y) * across + x - search.x)
     return put_cells(world, x, y, width, height, cells, across, Given(0), 0)
 
