@@ -96,6 +96,12 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
 }
 
 show_option = click.option("--show", metavar="NAME", help="Draw this field or layer as a heat map.")
+origin_option = click.option(
+    "--origin", type=values.POINT, help="The top-left cell to show on the plane."
+)
+follow_option = click.option(
+    "--follow", is_flag=True, help="Move the view with the pattern on the plane."
+)
 
 
 def world_options(without: Collection[str] = ()) -> Callable[[Command], Command]:

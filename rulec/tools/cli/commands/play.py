@@ -8,7 +8,15 @@ import click
 from rulec.base.errors import RulecError
 from rulec.tools.cli import values
 from rulec.tools.cli.messages import say
-from rulec.tools.cli.options import check_view, launch_from, show_option, taken, world_options
+from rulec.tools.cli.options import (
+    check_view,
+    follow_option,
+    launch_from,
+    origin_option,
+    show_option,
+    taken,
+    world_options,
+)
 
 
 @click.command("play", short_help="Paint in a running world, and edit its rules as it runs.")
@@ -33,8 +41,8 @@ from rulec.tools.cli.options import check_view, launch_from, show_option, taken,
     help="Pixels a cell, to begin with.  [default: what fits the window]",
 )
 @show_option
-@click.option("--origin", type=values.POINT, help="The top-left cell to show on the plane.")
-@click.option("--follow", is_flag=True, help="Move the view with the pattern on the plane.")
+@origin_option
+@follow_option
 @world_options()
 def command(**flags: Any) -> None:
     """Play with FILE in a window: a .rules file, a bundled ruleset, or a pattern.

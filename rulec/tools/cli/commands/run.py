@@ -11,7 +11,14 @@ from rulec.base.errors import printable
 from rulec.base.suffixes import misnaming
 from rulec.tools.cli import options, values
 from rulec.tools.cli.messages import say, wants_colour
-from rulec.tools.cli.options import files_read, launch_from, show_option, world_options
+from rulec.tools.cli.options import (
+    files_read,
+    follow_option,
+    launch_from,
+    origin_option,
+    show_option,
+    world_options,
+)
 
 _PICTURES = (".gif", ".png", ".webp", ".mp4")
 _OTHER_PICTURES = (".jpg", ".jpeg", ".bmp", ".svg", ".apng", ".tiff", ".webm", ".mov", ".avi")
@@ -80,8 +87,8 @@ _FRAMES, _TIMELINE = 10, 200
     help="Pixels a cell in pictures.  [default: what fits 640 pixels]",
 )
 @show_option
-@click.option("--origin", type=values.POINT, help="The window's top-left cell on the plane.")
-@click.option("--follow", is_flag=True, help="Move the window with the pattern on the plane.")
+@origin_option
+@follow_option
 @world_options()
 @click.option(
     "-v",
