@@ -67,6 +67,26 @@ def test_a_sprite_across_a_wall_keeps_the_two_sides_apart(engine):
 
 
 @engines
+def test_a_wall_of_the_sprites_own_state_is_still_a_wall(engine):
+    world = drawn("#w#..", engine)
+    with pytest.raises(rulec.RulecError, match="no room"):
+        world.place("stone", (1, 0, 2, 1), displace="water")
+
+
+@pytest.mark.parametrize("edges", ["wall", "infinite"])
+@engines
+def test_a_room_is_at_most_1024_steps_away(engine, edges):
+    world = POND.world(init="empty", size=(1030, 3), edges=edges, engine=engine)
+    world[:1026, :] = "stone"
+    world[1:1026, 1] = "water"
+    with pytest.raises(rulec.RulecError, match="no room"):
+        world.place("ice", (1, 1, 1, 1), displace="water")
+    world.view((2, 1, 1, 1)).fields["heat"] = 77
+    world.place("ice", (2, 1, 1, 1), displace="water")
+    assert (world[2, 1], world[1026, 1], world.fields["heat"][1, 1026]) == ("ice", "water", 77)
+
+
+@engines
 def test_two_parts_of_a_sprite_take_a_room_each(engine):
     world = drawn("w.w #.#", engine)
     world.place([["ice", "air", "ice"]], (0, 0, 3, 1), displace="water")
