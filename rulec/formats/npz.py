@@ -32,7 +32,6 @@ from rulec.session.start import squares
 from rulec.world.grid import DTYPES, Block, Box, Quadtree
 
 VERSION = 1
-ZIP = b"PK\x03\x04"
 
 _ENTRY = struct.Struct("<26xHH")  # the head of a zip entry, with the lengths of its name and extras
 _SIDE = 64  # of a square of the infinite plane, or of a large world
@@ -172,7 +171,8 @@ class _Archive:
         return numbers.astype(np.uint8, order="C", copy=False)
 
     def _corners(self) -> list[tuple[int, int]]:
-        pairs = self._rows("corners", "iuU", (2,), MOST_BLOCKS).tolist()
+        stored = self._members["cells"].file_size // _SIDE**2 if "cells" in self._members else 0
+        pairs = self._rows("corners", "iuU", (2,), max(stored, MOST_BLOCKS)).tolist()
         if not all(re.fullmatch(r"-?[0-9]{1,400}", str(n)) for pair in pairs for n in pair):
             raise self._damaged("corners", "holds something other than whole numbers")
         return [(int(x), int(y)) for x, y in pairs]

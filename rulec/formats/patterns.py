@@ -12,7 +12,7 @@ from rulec.formats.maps.codes import STATE_BAND, Codes, states_of
 from rulec.formats.maps.reading import is_map, read_map
 from rulec.formats.readers import arrays, macrocell, pictures, plaintext, png, rle
 from rulec.formats.record import Pattern
-from rulec.formats.text import GZIP, excerpt, normalised, numbered_lines, read_file, unpacked
+from rulec.formats.text import GZIP, ZIP, excerpt, normalised, numbered_lines, read_file, unpacked
 
 _Reader = Callable[[bytes, str], Pattern]
 
@@ -53,7 +53,7 @@ def parse_pattern(
         return pictures.read_png(data, name, program)
     if data.startswith(arrays.NPY):
         return arrays.dense_pattern(arrays.read_npy(data, name), name, whole_world=True)
-    if data.startswith(npz.ZIP):
+    if data.startswith(ZIP):
         return npz.read_npz(data, name)
     data = normalised(data)
     if data.count(b"\n#") + data.count(b"\n!") > _MOST_COMMENTS:
@@ -63,7 +63,7 @@ def parse_pattern(
 
 def looks_like_pattern(data: bytes) -> bool:
     """Whether to read this as a pattern, damaged or not, rather than as a `.rules` file."""
-    if data.startswith((GZIP, png.PNG, arrays.NPY, npz.ZIP)) or is_map(data):
+    if data.startswith((GZIP, png.PNG, arrays.NPY, ZIP)) or is_map(data):
         return True
     return _reader_for(normalised(data)) is not None
 

@@ -12,8 +12,9 @@ from pathlib import Path
 import webencodings
 
 from rulec.base.errors import RulecError
+from rulec.base.memory import require_memory
 
-GZIP = b"\x1f\x8b"
+GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _ALWAYS_UNPACKED = 16 << 20
 _MOST_UNPACKED = 512 << 20
 _MOST_READ = 2 << 30
@@ -26,7 +27,9 @@ def read_file(path: str | os.PathLike[str]) -> bytes:
         with Path(path).open("rb") as file:
             while piece := file.read(1 << 26):
                 pieces.append(piece)
-                if len(pieces) << 26 > _MOST_READ:
+                if pieces[0].startswith(ZIP):  # a saved world is as large as memory allows
+                    require_memory(2 * sum(map(len, pieces)), os.fspath(path))
+                elif len(pieces) << 26 > _MOST_READ:
                     raise RulecError(f"{os.fspath(path)}: this file is past the limit of 2 GiB")
                 if not piece.strip(b"\0"):  # a device such as /dev/zero would never end
                     break

@@ -100,7 +100,8 @@ static FILE *saved(const char *whose, int number, const char *mode) {
 static w_error save(w_world *world, int number) {
     int64_t size = 0;
     w_world *again;
-    must(w_save(world, NULL, &size));
+    const w_error error = w_save(world, NULL, &size);
+    if (error) return error;
     uint8_t *bytes = malloc(size);
     FILE *file = saved("host", number, "wb");
     must(w_save(world, bytes, &size)), fwrite(bytes, 1, size, file), fclose(file);
@@ -112,8 +113,11 @@ static w_error load(w_world **world) {
     static uint8_t bytes[1 << 22];
     FILE *file = saved("python", whole(), "rb");
     const size_t size = fread(bytes, 1, sizeof bytes, file);
-    fclose(file), w_free(*world);
-    must(w_load(world, bytes, size));
+    w_world *fresh;
+    const w_error error = w_load(&fresh, bytes, size);
+    fclose(file);
+    if (error) return error;
+    w_free(*world), *world = fresh;
     return w_set_threads(*world, THREADS);
 }
 

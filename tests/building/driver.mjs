@@ -45,10 +45,11 @@ const orders = {
     for (const name of info.properties) write(world.property(name));
   },
   async save([number]) {
-    writeFileSync(`host-${number}.npz`, new Uint8Array(await (await world.save()).arrayBuffer()));
+    const file = await world.save();
+    writeFileSync(`host-${number}.npz`, new Uint8Array(await file.arrayBuffer()));
+    await World.load(file).catch((error) => assert.fail(error.message));
   },
   async load([number]) {
-    await World.load(readFileSync(`host-${number}.npz`));
     world = await World.load(readFileSync(`python-${number}.npz`));
   },
   edit([quantity, x, y, width, height, ...values]) {

@@ -197,6 +197,13 @@ class Script:
         self._note("save", number)
         self._note("load", number)
 
+    def refuse_exchange(self):
+        """The host neither saves the world nor opens Python's file of it."""
+        number = len(self._saved)
+        self.world.save(Path(self._folder.name, f"python-{number}.npz"))
+        self._note("refuse save", number)
+        self._note("refuse load", number)
+
     def line_mask(self, *line):
         """Only JavaScript has masks."""
         scratch = _scratch(np.zeros_like(self.world.cells), self.program)

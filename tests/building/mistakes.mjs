@@ -52,6 +52,9 @@ for (const [mistake, message] of [
   [() => world.paint(1, 1, 1, "sand", { values: { heat: "hot" } }), /must be numbers/],
   [() => world.paint(1, 1, 1, "sand", { onyl: "air" }), /no option "onyl"/],
   [() => world.place([1, 1], one), /a length of 1/],
+  [() => world.place("snad", one), /no state is named "snad"/],
+  [() => world.place([["sand"]], one), /one flat list/],
+  [() => world.setCells(256, one), /no state with the number 256/],
   [() => world.step(NaN), /whole number/],
   [() => world.cell(75, 0), /outside the 75x21 world/],
   [() => world.cell(3), /y is a whole number/],
@@ -85,6 +88,12 @@ for (const [mistake, message] of [
   assert.throws(mistake, message);
   assert.deepEqual(world.snapshot(), start);
 }
+
+const pair = { ...one, width: 2 };
+world.setCells(["air", 2], pair);
+assert.deepEqual([...world.cells(pair)], [0, 2]);
+world.place("sand", pair, { displace: [] });
+assert.deepEqual([...world.cells(pair)], [1, 2]);
 
 // One world's edits do not reach another, and a snapshot carries all that there is.
 world.setParams({ slip: 0.9, melt: 0.05 });

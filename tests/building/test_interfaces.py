@@ -40,7 +40,7 @@ def test_the_types_name_every_member_of_a_world():
         host_file(name).partition("class World {")[2] for name in ("world.js", "world.d.ts")
     )
     members = set(
-        re.findall(r"^    (?:static async |get )?(\w+)\(", script.split("\n  }")[0], re.M)
+        re.findall(r"^    (?:(?:static )?async |get )?(\w+)\(", script.split("\n  }")[0], re.M)
     )
     assert members == set(re.findall(r"^  (?:\w+ )?(\w+)[(:<]", types.split("\n}")[0], re.M))
 

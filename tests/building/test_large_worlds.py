@@ -7,6 +7,7 @@ import pytest
 
 from rulec.api.launch import Launch
 from rulec.base.tuning import TUNING
+from rulec.tools.building import saves
 from tests.building.hosts import MARKS, Script, built, play
 from tests.engines.test_boxes import LAND
 
@@ -19,9 +20,10 @@ param reach = 2
 init bare {}
 init blob { fill stone if sum(1, region(air)) > 9 }
 """
+hosts = pytest.mark.parametrize("host", [pytest.param(h, marks=MARKS[h]) for h in ("node", "c")])
 
 
-@pytest.mark.parametrize("host", [pytest.param(h, marks=MARKS[h]) for h in ("node", "c")])
+@hosts
 def test_a_game_with_saves(host, tmp_path):
     text = LAND.format(edges="wall").replace("700 x 450", "520 x 330") + MORE
     launch = Launch(text, "land.rules", scene="bare")
@@ -41,3 +43,21 @@ def test_a_game_with_saves(host, tmp_path):
     script.step(1)
     script.dump()
     script.check(built(launch, host, tmp_path, replace(TUNING, most_whole=0)))
+
+
+@hosts
+def test_saving_and_loading_have_one_limit(host, tmp_path, monkeypatch):
+    """The planes of the second world fit, but not with its notes."""
+    monkeypatch.setattr(saves, "MOST_BYTES", 1_000_100)
+    text = """
+        field age in 0..99
+        state air black
+        state sand yellow
+        init { fill 50% sand with age = (x + y) % 100 }
+    """
+    script = Script(launch := Launch(text, "dunes.rules"))
+    for height, exchange in ((498, script.exchange), (500, script.refuse_exchange)):
+        script.new(1000, height, 1)
+        exchange()
+        script.dump()
+    script.check(built(launch, host, tmp_path))

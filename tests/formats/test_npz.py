@@ -43,6 +43,11 @@ def test_a_resumed_run_equals_an_unbroken_one(edges, name):
     assert Path("a.npz").read_bytes() == Path("b.npz").read_bytes()
 
 
+def test_only_memory_limits_the_size_of_a_save(monkeypatch):
+    monkeypatch.setattr("rulec.formats.text._MOST_READ", 0)
+    assert everything(saved()) == everything(world_of(init="w.npz", seed=None))
+
+
 def test_numpy_opens_it_without_pickle():
     world = saved()
     with np.load("w.npz", allow_pickle=False) as arrays:

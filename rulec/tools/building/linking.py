@@ -93,10 +93,12 @@ def _saving(contents: Contents) -> list[str]:
     labels, types = zip(("cells", "u1"), *described["planes"], strict=True)
     values = {each.name: float(each.value).hex() for each in written.params} if written else {}
     numbers = {"VERSION": described["version"], "SIDE": described["side"]}
+    numbers |= {"MOST_BYTES": described["mostBytes"]}
     numbers |= {"NO_MEMORY": NO_MEMORY, "BAD_GENERATION": BAD_GENERATION}
     settable = (str(int(each.name in contents.program.settable)) for each in params)
     return [
         *(f"#define {name} {number}" for name, number in numbers.items()),
+        _array("char TOO_LARGE[]", [_literal(described["tooLarge"])]),
         _array("char notes[]", [_literal("\n".join(described["notes"]))]),
         _array("char *const labels[]", [*map(_literal, labels), "0"]),
         _array("char *const types[]", map(_literal, types)),

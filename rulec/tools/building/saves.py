@@ -13,6 +13,11 @@ from rulec.front.pipeline import compile_source
 from rulec.kernels.runtime.records import SIDE
 from rulec.world.grid import DTYPES
 
+# A built world neither writes nor reads a larger save, packed or unpacked. From there on, a zip
+# file needs other headers, and a module has no more memory.
+MOST_BYTES = 2**31 - 1
+TOO_LARGE = "a saved world has to take less than 2 GiB, even when it is unpacked"
+
 
 def archive(launch: Launch) -> dict[str, Any]:
     """A save notes a param only if it is not as the rule file has it, which is `written`."""
@@ -26,6 +31,8 @@ def archive(launch: Launch) -> dict[str, Any]:
         "forms": saved.FORMS,
         "required": saved.REQUIRED,
         "side": SIDE,
+        "mostBytes": MOST_BYTES,
+        "tooLarge": TOO_LARGE,
         "notes": [line for line in notes if not line.startswith(changing)],
         "written": [texts.get(each.name) for each in program.params],
         "planes": [[label(each), DTYPES[each.type].str[1:]] for each in program.quantities],

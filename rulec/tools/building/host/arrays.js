@@ -3,7 +3,7 @@
 
 import { littleEndian } from "./zip.js";
 
-const TYPES = {
+export const TYPES = {
   U: Uint32Array,
   u1: Uint8Array,
   i1: Int8Array,

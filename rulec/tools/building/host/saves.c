@@ -107,7 +107,7 @@ NAME_error NAME_save(NAME_world *world, uint8_t *bytes, int64_t *size) {
     put_notes(&text, world), RT_list_squares(WORLD, (Word)places);
     const Span span = {text.bytes, text.bytes + text.size};
     put_world(&file, world, span, count < 0 ? 0 : places, count);
-    NAME_error error = file.size >> 31 ? "a saved world takes less than 2 GiB" : 0;
+    NAME_error error = file.size > MOST_BYTES ? TOO_LARGE : 0;
     if (!error && bytes && room < file.size) error = "the buffer is too small for the saved world";
     if (!error && bytes) put_world(&(Writer){bytes}, world, span, count < 0 ? 0 : places, count);
     if (!error) *size = file.size;
@@ -257,8 +257,11 @@ static NAME_error read_world(Loading *loading) {
     Array array;
     Span directory = directory_of(loading->zip), name;
     uint64_t generation = 0;
+    Word unpacked = 0;
+    if (loading->zip.end - loading->zip.at > MOST_BYTES) return TOO_LARGE;
     if (is_mislisted(loading->zip)) return DAMAGED;
-    while (next_listing(&directory, &name)) {
+    for (const uint8_t *listing; (listing = next_listing(&directory, &name));) {
+        if ((unpacked += number_at(listing + 24, 4)) > MOST_BYTES) return TOO_LARGE;
         if (name.end - name.at > 4) name.end -= 4; /* ".npy" */
         if (number_of(labels, name) < 0 && skip(&name, "field.")) return "the saved world has a field or a layer that these rules lack";
     }

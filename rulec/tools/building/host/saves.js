@@ -1,11 +1,11 @@
 // Writing and reading saved worlds, in the .npz format of rulec's manual.
 // `archive` is what saves.py writes. A large world is saved as squares, which have `corners`.
 
-import { arrayIn, npy } from "./arrays.js";
+import { arrayIn, npy, TYPES } from "./arrays.js";
 import { isZip, piped, unzip, zip } from "./zip.js";
 
-const LARGEST_FILE = 1 << 28; // bytes
 const [LONGEST_TEXT, LONGEST_HEADER] = [1 << 26, 1 << 14]; // bytes
+const LARGEST_GZIP = 1 << 28; // bytes, once unpacked. No built world writes such a file
 const GZIP = String([0x1f, 0x8b]);
 
 /** The value of a param, as `-D` spells it. It is NaN if the text is no such thing. */
@@ -20,8 +20,24 @@ function speltLike(written, value) {
   return written?.endsWith("%") && numberIn(percentage) === value ? percentage : String(value);
 }
 
-/** `params` is { name, value, settable } for each. `planes` are the cells and then the quantities. */
-export function writeWorld(archive, { width, height, seed, generation, params, corners, planes }) {
+/** Saving and loading share this limit, so whatever is saved can be opened. */
+function requireRoom({ mostBytes, tooLarge }, parts) {
+  if (parts.reduce((sum, { size }) => sum + size, 0) > mostBytes) throw new RangeError(tooLarge);
+}
+
+const planesOf = (archive) => [["cells", "u1"], ...archive.planes];
+
+/** Arrays of so many zeros, in the types of a save: for the cells, and then for each quantity. */
+export function blankPlanes(archive, count) {
+  const types = planesOf(archive).map(([, type]) => TYPES[type]);
+  const sizes = types.map((Items) => ({ size: count * Items.BYTES_PER_ELEMENT }));
+  requireRoom(archive, sizes);
+  return types.map((Items) => new Items(count));
+}
+
+/** `params` is { name, value, settable } for each. `planes` are `blankPlanes`, filled in. */
+export async function writeWorld(archive, world) {
+  const { width, height, seed, generation, params, corners, planes } = world;
   const notes = [...archive.notes, `size ${width}x${height}`, `seed ${seed}`];
   params.forEach(({ name, value, settable }, n) => {
     const written = archive.written[n];
@@ -34,12 +50,13 @@ export function writeWorld(archive, { width, height, seed, generation, params, c
     ["generation", { type: "U", shape: [], values: String(generation) }],
     ["notes", { type: "U", shape: [], values: notes.join("\n") }],
     ...(corners ? [["corners", { type: "i4", shape: [shape[0], 2], values: corners }]] : []),
-    ...[["cells", "u1"], ...archive.planes].map(([key, type], n) => [
-      key,
-      { type, shape, values: planes[n] },
-    ]),
+    ...planesOf(archive).map(([key, type], n) => [key, { type, shape, values: planes[n] }]),
   ];
-  return zip(new Map(arrays.map(([key, array]) => [`${key}.npy`, npy(array)])));
+  const entries = new Map(arrays.map(([key, array]) => [`${key}.npy`, npy(array)]));
+  requireRoom(archive, [...entries.values()]);
+  const file = await zip(entries);
+  requireRoom(archive, [file]);
+  return file;
 }
 
 /**
@@ -47,7 +64,7 @@ export function writeWorld(archive, { width, height, seed, generation, params, c
  * `longest` is the side of the largest square world that will do.
  */
 export async function readWorld(archive, file, longest = Infinity) {
-  const entries = await entriesIn(file);
+  const entries = await entriesIn(archive, file);
   if (!entries.has("version") && !entries.has("notes")) {
     throw new Error("it is not a world that rulec saved");
   }
@@ -71,22 +88,20 @@ export async function readWorld(archive, file, longest = Infinity) {
   return { notes, width, height, generation: Number(digits), corners, cells, planes };
 }
 
-async function entriesIn(file) {
-  if (file.size > LARGEST_FILE) throw new Error("it is larger than 256 MiB");
+async function entriesIn(archive, file) {
+  requireRoom(archive, [file]);
   let bytes = new Uint8Array(await file.arrayBuffer());
   let entries;
   try {
     if (String(bytes.subarray(0, 2)) === GZIP) {
-      bytes = await piped(file, new DecompressionStream("gzip"), LARGEST_FILE);
+      bytes = await piped(file, new DecompressionStream("gzip"), LARGEST_GZIP);
     }
     entries = isZip(bytes) && unzip(bytes);
   } catch (cause) {
     throw new Error("it is damaged or cut short", { cause });
   }
   if (!entries) throw new Error("only worlds that were saved as .npz open here");
-  if (entries.reduce((sum, { size }) => sum + size, 0) > 2 * LARGEST_FILE) {
-    throw new Error("it holds more than 512 MiB");
-  }
+  requireRoom(archive, entries);
   return new Map(entries.map((entry) => [entry.name.replace(/\.npy$/, ""), entry]));
 }
 

@@ -15,6 +15,9 @@ export interface Box {
  */
 export type States = string | number | Iterable<string | number>;
 
+/** One state for a whole box, or one for each of its cells, by name or by number. */
+export type Cells = string | number | ArrayLike<number> | readonly (string | number)[];
+
 export interface Brush {
   /** Only the cells that hold one of these change. */
   only?: States;
@@ -89,7 +92,7 @@ export declare class World {
   /** For each cell, the number of its joined part of the set, from 1 to `count`, or else 0. */
   pieces(set: States, box?: Box): { labels: Fresh<Int32Array>; count: number };
   /** A cell whose state changes holds a new particle, with the starting values of its fields. */
-  setCells(cells: ArrayLike<number>, box?: Box): void;
+  setCells(cells: Cells, box?: Box): void;
   /** The same for the cells within `radius` of (x, y), which may overhang the world. 0 is one cell. */
   paint(x: number, y: number, radius: number, state: string | number): void;
   paint(x: number, y: number, radius: number, state: string | number, brush: Brush): void;
@@ -100,7 +103,7 @@ export declare class World {
    * Writes a sprite, but for its empty cells. A particle in its way moves to the nearest empty cell
    * if it is in the set `displace`, which is "*" unless given, and otherwise stays.
    */
-  place(cells: ArrayLike<number>, box: Box, options?: { displace?: States }): void;
+  place(cells: Cells, box: Box, options?: { displace?: States }): void;
   /** The cell, and all that are joined to it through edges by cells of its state. */
   flood(x: number, y: number, state: string | number): void;
   /** For brushes of your own: 1 for each cell of the box that `paintLine` would cover, or else 0. */
@@ -133,7 +136,7 @@ export declare class World {
   /** All of them change, or none does. */
   setParams(values: Record<string, number>): void;
 
-  /** The world as it is now, as an .npz file, which Python opens too. */
+  /** The world as it is now, as an .npz file, which Python opens too. Unpacked, it is under 2 GiB. */
   save(): Promise<Blob>;
   snapshot(): Snapshot;
   /** From a world of the same size. */

@@ -1,6 +1,6 @@
 // The runtime's exports, as a class. world.d.ts says what each does.
 
-import { numberIn, readWorld, writeWorld } from "./saves.js";
+import { blankPlanes, numberIn, readWorld, writeWorld } from "./saves.js";
 
 /**
  * `packed` is the WebAssembly, deflated and in base 64. `runtime` says what lies in its memory.
@@ -21,6 +21,7 @@ export function define(description, runtime, packed, imports = {}) {
   const groups = [...description.classes, ...description.families];
   const token = Symbol();
   const [SMALL_WORLD, FULL_INSTANCE] = [512 * 512, 64 << 20]; // cells, and bytes
+  const BAND = 1 << 18; // cells that are saved or loaded at a time, so that it takes little memory
   const sets = new Map(); // by their texts
   let compiled;
   let shared;
@@ -158,6 +159,21 @@ export function define(description, runtime, packed, imports = {}) {
     }
   }
 
+  /** The numbers of so many cells' states, from one state for them all or from a list. */
+  function cellsOf(given, count) {
+    if (typeof given === "string" || typeof given === "number") {
+      requireStates([stateOf(given)], 1);
+      return new Uint8Array(count).fill(stateOf(given));
+    }
+    if (given?.length === undefined || typeof given[0] === "object") {
+      throw new TypeError("the cells are one state, or one flat list of states, row after row");
+    }
+    const named = (state) => (typeof state === "string" ? numberOf("state", state) : state);
+    const cells = Array.isArray(given) ? given.map(named) : given;
+    requireStates(cells, count);
+    return cells;
+  }
+
   function requireNumbers(values, count, what) {
     requireLength(values, count, what);
     for (let index = 0; index < count; index++) {
@@ -204,12 +220,17 @@ export function define(description, runtime, packed, imports = {}) {
       const world = await World.create({ ...options, params: Object.fromEntries(values) });
       world.generation = generation;
       const numbers = notes.states.map((name) => known.state.indexOf(name));
-      const renumbered = cells.map((state) => {
+      const renumbered = (state) => {
         if (numbers[state] >= 0 || !state) return Math.max(numbers[state], 0);
         throw new Error(`it holds the state "${notes.states[state] ?? state}", which these rules lack`);
-      });
-      for (const [box, rows] of world.#savedBoxes(corners)) {
-        world.#write(Uint8Array, rows(renumbered), "write_cells", ...box);
+      };
+      for (const [box, starts] of world.#savedBoxes(corners)) {
+        const rows = (plane) => {
+          const values = new plane.constructor(box[2] * box[3]);
+          starts.forEach((at, row) => values.set(plane.subarray(at, at + box[2]), row * box[2]));
+          return values;
+        };
+        world.#write(Uint8Array, rows(cells).map(renumbered), "write_cells", ...box);
         for (const [label, plane] of planes) {
           const number = labels.findIndex(([name]) => name === label);
           if (number >= 0) world.#write(Float64Array, rows(plane), "write_quantity", number, ...box);
@@ -300,21 +321,15 @@ export function define(description, runtime, packed, imports = {}) {
       });
     }
 
-    /** Each box of a saved world, with a function that takes its values out of a saved plane. */
+    /** Each box of a saved world, with the place where each of its rows starts in a saved plane. */
     *#savedBoxes(corners) {
       const { side } = runtime.archive;
-      if (!corners) yield [[0, 0, ...this.#size], (plane) => plane];
-      for (let n = 0; n < corners?.length / 2; n++) {
-        const [x, y] = corners.subarray(2 * n);
-        const [width, height] = [Math.min(side, this.width - x), Math.min(side, this.height - y)];
-        const rows = (plane) => {
-          const values = new Float64Array(width * height);
-          for (let row = 0, first = n * side * side; row < height; row++, first += side) {
-            values.set(plane.subarray(first, first + width), row * width);
-          }
-          return values;
-        };
-        yield [this.#box({ x, y, width, height })[0], rows];
+      const [across, down] = corners ? [side, side] : [this.width, Math.ceil(BAND / this.width)];
+      for (let n = 0; n < (corners ? corners.length / 2 : this.height / down); n++) {
+        const [x, y] = corners ? corners.subarray(2 * n) : [0, n * down];
+        const [width, height] = [Math.min(across, this.width - x), Math.min(down, this.height - y)];
+        const [box] = this.#box({ x, y, width, height });
+        yield [box, Array.from({ length: height }, (_, row) => (n * down + row) * across)];
       }
     }
 
@@ -387,8 +402,7 @@ export function define(description, runtime, packed, imports = {}) {
 
     setCells(cells, where) {
       const [box, count] = this.#box(where);
-      requireStates(cells, count);
-      this.#write(Uint8Array, cells, "write_cells", ...box);
+      this.#write(Uint8Array, cellsOf(cells, count), "write_cells", ...box);
     }
 
     mask(set, where) {
@@ -419,11 +433,11 @@ export function define(description, runtime, packed, imports = {}) {
       const { displace = "*", ...unknown } = options;
       for (const name in unknown) throw new TypeError(`place has no option "${name}"`);
       const [box, count] = this.#box(where);
-      requireStates(cells, count);
+      const sprite = cellsOf(cells, count);
       this.#withSet(displace, (members) =>
-        this.#borrow(Uint8Array, count, (sprite, view) => {
-          view().set(cells);
-          this.#do("place", ...box, sprite, members);
+        this.#borrow(Uint8Array, count, (place, view) => {
+          view().set(sprite);
+          this.#do("place", ...box, place, members);
         }),
       );
     }
@@ -540,24 +554,20 @@ export function define(description, runtime, packed, imports = {}) {
       this.#write(Float64Array, values, "set_params", 0, params.length);
     }
 
-    save() {
+    async save() {
       const { width, height, seed, generation } = this;
       const { side } = runtime.archive;
       const count = Number(this.#call("list_squares", 0));
       const list = (place) => this.#call("list_squares", place);
       const corners = count < 0 ? null : this.#read(Int32Array, new Int32Array(2 * count), list).map((n) => n * side);
-      const planes = [-1, ...quantities.keys()].map((number) => {
-        const read = (box) => (number < 0 ? this.cells(box) : this.#values(number, box));
-        if (!corners) return read();
-        const plane = new (read({ width: 0 }).constructor)(count * side * side);
-        [...this.#savedBoxes(corners)].forEach(([[x, y, width, height]], n) => {
-          const values = read({ x, y, width, height });
-          for (let row = 0; row < height; row++) {
-            plane.set(values.subarray(row * width, (row + 1) * width), (n * side + row) * side);
-          }
+      const planes = blankPlanes(runtime.archive, corners ? count * side * side : width * height);
+      for (const [[x, y, across, down], starts] of this.#savedBoxes(corners)) {
+        const box = { x, y, width: across, height: down };
+        planes.forEach((plane, n) => {
+          const values = n ? this.#values(n - 1, box) : this.cells(box);
+          starts.forEach((at, row) => plane.set(values.subarray(row * across, (row + 1) * across), at));
         });
-        return plane;
-      });
+      }
       const now = params.map((param) => ({ ...param, value: this.param(param.name) }));
       return writeWorld(runtime.archive, { width, height, seed, generation, params: now, corners, planes });
     }

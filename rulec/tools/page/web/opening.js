@@ -6,7 +6,7 @@ import { dials, info, named, setup, World } from "./rules.js";
 import { numbersIn } from "./session.js";
 
 const MOST_CAVEATS = 10;
-const LONGEST_SIDE = 4096; // of the largest square world that a page opens
+const LONGEST_SIDE = 4096; // of the largest square world that a page opens, unless its own is larger
 
 /** Opens the file, and tells the player how that went. */
 export async function openAndTell(session, file) {
@@ -20,7 +20,9 @@ export async function openAndTell(session, file) {
 /** Gives a message that names whatever is not as it was saved. If this throws, nothing has changed. */
 export async function openWorld(session, file) {
   const { archive } = setup;
-  const saved = await readWorld(archive, file, LONGEST_SIDE);
+  const ownSide = Math.ceil(Math.sqrt(info.width * info.height));
+  const saved = await readWorld(archive, file, Math.max(LONGEST_SIDE, ownSide));
+  if (saved.corners) throw new Error("it holds only parts of a large world");
   const { notes, width, height, generation, cells, planes } = saved;
   const ownNotes = notesIn({ ...archive, required: [] }, archive.notes);
   const numberOf = stateNumbers(notes, ownNotes);
