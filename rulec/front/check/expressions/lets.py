@@ -57,6 +57,10 @@ def use(checker: Checker, let: Let, node: tree.Name | tree.Call) -> Value | None
     found = None
     if let.status != "sound":
         scope.mistakes += 1
+    elif let.axis is not None and name in ("dx", "dy") and checker.place.has_offsets:
+        cause = f"here {quoted(name)} could mean the `let`, or the offset of each cell of the area"
+        fix = "give the pair other names, as in `let (i, j) = ...`"
+        checker.error("duplicate", node.span, cause, fix)
     elif len(given) != len(let.parameters):
         _report_arguments(checker, let, node)
     else:

@@ -44,6 +44,11 @@ class Place:
     def is_constant(self) -> bool:
         return not self.offers
 
+    @property
+    def has_offsets(self) -> bool:
+        """Whether this is within an area, where `dx` and `dy` are built in."""
+        return self.asker is not None and "asker" in self.offers
+
     def fix(self, need: Need) -> str:
         return self.fixes.get(need) or _FIXES.get(need, "")
 
