@@ -72,7 +72,7 @@ def cell_of(x: Any, y: Any) -> tuple[int, int]:
 
 def box_of(given: Any) -> Box:
     try:
-        x, y, width, height = given
+        x, y, width, height = [] if type(given) in (str, dict) else given
     except (TypeError, ValueError):
         raise RulecError(f"a box is (x, y, width, height), not {shown(given)}") from None
     if type(x) is type(y) is type(width) is type(height) is int and width >= 0 and height >= 0:

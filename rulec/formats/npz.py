@@ -117,7 +117,7 @@ class _Archive:
         if (version := self._array("version", "iu", ()).item()) != VERSION:
             raise saved.other_format(name, str(version), VERSION)
         lines = enumerate(self._text("notes").split("\n"), 1)
-        record = saved.from_comments(((n, saved.PREFIX + line) for n, line in lines), name)
+        record = saved.from_comments(((n, saved.PREFIX + line.strip()) for n, line in lines), name)
         if not record:
             raise self._damaged("notes", "does not start with `format`")
         generation = generation_number(self._text("generation"), name)

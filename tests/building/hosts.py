@@ -186,23 +186,30 @@ class Script:
         for name, values in self.world.properties.items():
             self._expect(name, np.array([numbers.get(v, v) for v in values.values()], float))
 
-    def exchange(self):
+    def exchange(self, edit=None):
         """Python and the host each save the world, and the host goes on from Python's file.
 
-        `check` opens the host's file in Python.
+        `check` opens the host's file in Python. `edit` gives new arrays for some of Python's.
         """
-        folder, number = Path(self._folder.name), len(self._saved)
-        self.world.save(folder / f"python-{number}.npz")
+        number = len(self._saved)
+        self._save(number, edit)
         self._saved.append(self.world.copy())
         self._note("save", number)
         self._note("load", number)
 
-    def refuse_exchange(self):
-        """The host neither saves the world nor opens Python's file of it."""
-        number = len(self._saved)
-        self.world.save(Path(self._folder.name, f"python-{number}.npz"))
-        self._note("refuse save", number)
+    def refuse_save(self):
+        self._note("refuse save", len(self._saved))
+
+    def refuse_load(self, edit=None):
+        self._save(number := len(self.lines) + 100, edit)
         self._note("refuse load", number)
+
+    def _save(self, number, edit):
+        self.world.save(path := Path(self._folder.name, f"python-{number}.npz"))
+        if edit:
+            with np.load(path) as file:
+                arrays = dict(file)
+            np.savez(path, **arrays | edit(arrays))
 
     def line_mask(self, *line):
         """Only JavaScript has masks."""

@@ -26,6 +26,7 @@ for (const [options, message] of [
   [{ seed: 2n ** 64n }, /a seed is/],
   [{ scene: "heep" }, /no scene is named "heep"; choose from "heap", "bare"/],
   [{ params: { slip: 2 } }, /`slip` takes a value in 0..1/],
+  [640, /takes \{ width/],
   [{ widht: 9 }, /no option "widht"/],
 ]) {
   await assert.rejects(World.create(options), message);
@@ -41,6 +42,8 @@ const saved = new Uint8Array(await (await world.save()).arrayBuffer());
 assert.deepEqual((await World.load(saved)).snapshot(), start);
 await assert.rejects(World.load(saved.subarray(0, 200)), /damaged or cut short/);
 await assert.rejects(World.load("world.npz"), /a Blob or an array of bytes/);
+await assert.rejects(World.load(world.save()), /needs `await`/);
+await assert.rejects(world.save("world.npz"), /no file name/);
 assert.deepEqual(world.mask("!air & !hue | café"), world.mask(["sand", 2]));
 const one = { x: 0, y: 0, width: 1, height: 1 };
 for (const [mistake, message] of [
@@ -55,6 +58,11 @@ for (const [mistake, message] of [
   [() => world.place("snad", one), /no state is named "snad"/],
   [() => world.place([["sand"]], one), /one flat list/],
   [() => world.setCells(256, one), /no state with the number 256/],
+  [() => world.step(1, []), /a box is .*, not a list/],
+  [() => world.step(one), /generations is .*, not \{ x, y, width, height \}/],
+  [() => world.place("sand", one, "air"), /are \{ displace \}, not "air"/],
+  [() => world.paint(1, 1, 1, "sand", { values: 5 }), /the values are/],
+  [() => world.mask("!(air | sand)"), /no brackets/],
   [() => world.step(NaN), /whole number/],
   [() => world.cell(75, 0), /outside the 75x21 world/],
   [() => world.cell(3), /y is a whole number/],

@@ -20,6 +20,17 @@ param reach = 2
 init bare {}
 init blob { fill stone if sum(1, region(air)) > 9 }
 """
+DUNES = Launch(
+    """
+    param damp = 50%
+    field age in 0..99
+    state air black
+    state sand yellow
+    rule dry { [sand] -> damp: air }
+    init { fill 50% sand with age = (x + y) % 100 }
+    """,
+    "dunes.rules",
+)
 hosts = pytest.mark.parametrize("host", [pytest.param(h, marks=MARKS[h]) for h in ("node", "c")])
 
 
@@ -49,15 +60,27 @@ def test_a_game_with_saves(host, tmp_path):
 def test_saving_and_loading_have_one_limit(host, tmp_path, monkeypatch):
     """The planes of the second world fit, but not with its notes."""
     monkeypatch.setattr(saves, "MOST_BYTES", 1_000_100)
-    text = """
-        field age in 0..99
-        state air black
-        state sand yellow
-        init { fill 50% sand with age = (x + y) % 100 }
-    """
-    script = Script(launch := Launch(text, "dunes.rules"))
-    for height, exchange in ((498, script.exchange), (500, script.refuse_exchange)):
-        script.new(1000, height, 1)
-        exchange()
-        script.dump()
-    script.check(built(launch, host, tmp_path))
+    script = Script(DUNES)
+    script.new(1000, 498, 1)
+    script.exchange()
+    script.dump()
+    script.new(1000, 500, 1)
+    script.refuse_save()
+    script.refuse_load()
+    script.dump()
+    script.check(built(DUNES, host, tmp_path))
+
+
+@hosts
+def test_a_save_that_was_edited_with_numpy(host, tmp_path):
+    script = Script(DUNES)
+    script.new(7, 3, 1)
+    script.param(0, 0.25)
+    script.refuse_load(lambda old: {"cells": old["cells"].T.copy()})
+    script.refuse_load(lambda old: {"field.age": old["field.age"].T.copy()})
+    script.refuse_load(lambda old: {"cells": old["cells"] / 2})
+    script.exchange(
+        lambda old: {"notes": str(old["notes"]).replace(" ", "\t ").replace("\n", "\r\n ")}
+    )
+    script.dump()
+    script.check(built(DUNES, host, tmp_path))

@@ -5,6 +5,7 @@
 double strtod(const char *, char **);
 
 enum { MOST_NOTES = 1 << 24 }; /* characters */
+enum { NO_BREAK_SPACE = 0xa0 };
 
 /* The digits times a power of ten. With no decimal point, no locale has a say. */
 static double decimal(Span digits, Word power) {
@@ -125,15 +126,21 @@ typedef struct {
     Array corners;
 } Loading;
 
-/* It becomes UTF-8 where it lies. */
+/* It becomes UTF-8 where it lies, with one space between words and one break between lines. */
 static NAME_error read_string(Span zip, const char *name, Array *array) {
     const NAME_error error = read_array(zip, name, MOST_NOTES, array);
     if (error || array->kind != 'U') return error ? error : DAMAGED;
     Writer writer = {array->memory};
-    for (Word n = 0; n < array->count; n++) {
+    for (Word n = 0, gap = 0; n < array->count; n++) {
         const uint32_t letter = number_at(array->values.at + 4 * n, 4);
+        if (letter <= ' ' || letter == NO_BREAK_SPACE) {
+            gap = gap == '\n' || letter == '\n' ? '\n' : ' ';
+            continue;
+        }
+        if (gap && writer.size) put(&writer, gap, 1);
+        gap = 0;
         int more = (letter >= 0x80) + (letter >= 0x800) + (letter >= 0x10000);
-        if (letter) put(&writer, (more ? 0xff80 >> more : 0) | letter >> 6 * more, 1);
+        put(&writer, (more ? 0xff80 >> more : 0) | letter >> 6 * more, 1);
         while (more--) put(&writer, 0x80 | (letter >> 6 * more & 63), 1);
     }
     array->values = (Span){array->memory, array->memory + writer.size};
@@ -189,7 +196,8 @@ static NAME_error follow_notes(Loading *loading, Span text) {
     int has_seed = 0;
     double values[COUNT(params) + 1];
     __builtin_memcpy(values, written, sizeof values);
-    if (!equals(split(&text, '\n'), "format 1")) return "a newer rulec saved this world";
+    if (!skip(&text, "format ")) return DAMAGED;
+    if (!equals(split(&text, '\n'), "1")) return "a newer rulec saved this world";
     while (text.at < text.end) {
         Span line = split(&text, '\n');
         if (equals(line, "edges infinite")) return "the saved world is infinite";
@@ -238,7 +246,8 @@ static NAME_error read_plane(Loading *loading, int plane) {
     Array array;
     NAME_error error = read_array(loading->zip, labels[plane], boxes * across * down, &array);
     if (!error && !array.memory) return plane ? 0 : DAMAGED;
-    if (!error && (array.count != boxes * across * down || array.kind == 'U')) error = DAMAGED;
+    const int is_wrong_kind = array.kind == 'U' || (array.kind == 'f' && !plane);
+    if (!error && (array.count != boxes * across * down || array.row != across || is_wrong_kind)) error = MISSHAPEN;
     for (Word box = 0; box < boxes && !error; box++) {
         const double x = is_whole ? 0 : value_in(&loading->corners, 2 * box);
         const double y = is_whole ? 0 : value_in(&loading->corners, 2 * box + 1);
@@ -279,6 +288,7 @@ static NAME_error read_world(Loading *loading) {
     if (!error) error = NAME_set_generation(loading->world, generation);
     const Word most = (loading->width / SIDE + 1) * (Word)(loading->height / SIDE + 1);
     if (!error) error = read_array(loading->zip, "corners", 2 * most, &loading->corners);
+    if (!error && loading->corners.memory && loading->corners.row != 2) error = MISSHAPEN;
     for (int plane = 0; labels[plane] && !error; plane++) error = read_plane(loading, plane);
     return error;
 }

@@ -127,7 +127,7 @@ async function valuesIn(entry, key, kinds, shape) {
 
 /** The last value of each note, except that `states` is a list and `params` is a Map. */
 export function notesIn({ forms, required, format }, lines) {
-  const found = lines.map((line) => line.trimEnd().split(/\s+/)).filter(([key]) => key);
+  const found = lines.map((line) => line.trim().split(/\s+/)).filter(([key]) => key);
   if (found[0]?.join(" ") !== `format ${format}`)
     throw new Error(`its notes are not in format ${format}`);
   const notes = { states: [], params: new Map() };

@@ -78,10 +78,24 @@ export function define(description, runtime, packed, imports = {}) {
     return shared;
   }
 
+  /** A bad argument, short enough for a message. */
+  function shown(value) {
+    if (typeof value === "string") return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}...` : value);
+    if (Object(value) !== value) return String(value);
+    if (value instanceof Promise) return "a promise, which needs `await`";
+    return value[Symbol.iterator] ? "a list" : `{ ${Object.keys(value).slice(0, 6).join(", ")} }`;
+  }
+
+  /** A number or a list in its place would pass for an object with nothing in it. */
+  function record(given, shape) {
+    if (given && typeof given === "object" && !Array.isArray(given)) return given;
+    throw new TypeError(`${shape}, not ${shown(given)}`);
+  }
+
   function integer(value, what, most = 2 ** 31 - 1) {
     if (Number.isInteger(value) && Math.abs(value) <= most) return value;
     const Failure = typeof value === "number" ? RangeError : TypeError;
-    throw new Failure(`${what} is a whole number up to ${most}, not ${String(value)}`);
+    throw new Failure(`${what} is a whole number up to ${most}, not ${shown(value)}`);
   }
 
   function seedOf(value) {
@@ -89,18 +103,19 @@ export function define(description, runtime, packed, imports = {}) {
     if (isWhole || (typeof value === "string" && /^\d{1,20}$/.test(value))) {
       if (BigInt.asUintN(64, BigInt(value)) === BigInt(value)) return BigInt(value);
     }
-    throw new RangeError(`a seed is a whole number from 0 to 2^64 - 1, not ${String(value)}`);
+    throw new RangeError(`a seed is a whole number from 0 to 2^64 - 1, not ${shown(value)}`);
   }
 
   const plain = (seed) => (seed <= Number.MAX_SAFE_INTEGER ? Number(seed) : seed);
 
-  function numberOf(kind, name) {
+  /** `others` are further names to offer. */
+  function numberOf(kind, name, others = []) {
     const number = known[kind].indexOf(typeof name === "string" ? name.normalize() : name);
     if (number >= 0) return number;
-    const choices = known[kind].slice(0, 12).map((each) => `"${each}"`);
-    const more = known[kind].length > 12 ? ", ..." : "";
+    const choices = [...others, ...known[kind]].map((each) => `"${each}"`);
+    const more = choices.splice(12).length ? ", ..." : "";
     const hint = choices.length ? `choose from ${choices.join(", ")}${more}` : "there is none";
-    throw new RangeError(`no ${kind} is named "${String(name)}"; ${hint}`);
+    throw new RangeError(`no ${kind} is named ${shown(name)}; ${hint}`);
   }
 
   const stateOf = (state) =>
@@ -114,16 +129,17 @@ export function define(description, runtime, packed, imports = {}) {
       return each((state) => state === given);
     }
     if (typeof given !== "string") {
-      if (!given?.[Symbol.iterator]) throw new TypeError(`a set is a text, a number or a list, not ${String(given)}`);
+      if (!given?.[Symbol.iterator]) throw new TypeError(`a set is a text, a number or a list, not ${shown(given)}`);
       const parts = Array.from(given, setOf);
       return each((state) => parts.some((part) => part[state]));
     }
     if (sets.has(given)) return sets.get(given);
+    if (/[()]/.test(given)) throw new RangeError(`a set has no brackets here, and ${shown(given)} has`);
     const term = (text) => {
       const name = text.trim().normalize();
       if (name.startsWith("!")) return term(name.slice(1)).map((held) => !held);
       const members = groups.find((group) => group.name === name)?.states;
-      return name === "*" ? each(() => 1) : setOf(members ?? numberOf("state", name));
+      return name === "*" ? each(() => 1) : setOf(members ?? numberOf("state", name, names(groups)));
     };
     const choices = given.split("|").map((choice) => choice.split("&").map(term));
     const found = each((state) => choices.some((terms) => terms.every((held) => held[state])));
@@ -137,7 +153,7 @@ export function define(description, runtime, packed, imports = {}) {
   function squared(radius) {
     if (typeof radius === "number" && radius >= 0 && radius < 2 ** 31) return Math.floor(radius * radius);
     const Failure = typeof radius === "number" ? RangeError : TypeError;
-    throw new Failure(`a radius is a number from 0 to 2^31, not ${String(radius)}`);
+    throw new Failure(`a radius is a number from 0 to 2^31, not ${shown(radius)}`);
   }
 
   function requireLength(values, count, what) {
@@ -154,7 +170,7 @@ export function define(description, runtime, packed, imports = {}) {
     for (let index = 0; index < count; index++) {
       const state = cells[index];
       if (!(Number.isInteger(state) && state >= 0 && state < states.length)) {
-        throw new RangeError(`there is no state with the number ${String(state)}`);
+        throw new RangeError(`there is no state with the number ${shown(state)}`);
       }
     }
   }
@@ -178,7 +194,7 @@ export function define(description, runtime, packed, imports = {}) {
     requireLength(values, count, what);
     for (let index = 0; index < count; index++) {
       if (typeof values[index] !== "number" || Number.isNaN(values[index])) {
-        throw new TypeError(`${what} must be numbers, and one is ${String(values[index])}`);
+        throw new TypeError(`${what} must be numbers, and one is ${shown(values[index])}`);
       }
     }
   }
@@ -190,6 +206,7 @@ export function define(description, runtime, packed, imports = {}) {
     #scene = scenes[0];
 
     static async create(options = {}) {
+      record(options, "World.create takes { width, height, seed, scene, params }");
       const { width = info.width, height = info.height, scene, params = {}, ...rest } = options;
       const { seed = info.seed ?? Math.floor(Math.random() * 1e6), ...unknown } = rest;
       for (const name in unknown) throw new TypeError(`World.create has no option "${name}"`);
@@ -203,7 +220,7 @@ export function define(description, runtime, packed, imports = {}) {
 
     static async load(file) {
       if (!(file instanceof Blob || file instanceof ArrayBuffer || ArrayBuffer.isView(file))) {
-        throw new TypeError(`a saved world is a Blob or an array of bytes, not ${String(file)}`);
+        throw new TypeError(`a saved world is a Blob or an array of bytes, not ${shown(file)}`);
       }
       try {
         return await World.#from(await readWorld(runtime.archive, new Blob([file])));
@@ -301,7 +318,7 @@ export function define(description, runtime, packed, imports = {}) {
     /** As four numbers, and how many cells they hold. */
     #box(where = {}) {
       const shape = "a box is { x, y, width, height }";
-      if (!where || typeof where !== "object") throw new TypeError(`${shape}, not ${String(where)}`);
+      record(where, shape);
       const { x = 0, y = 0, width = this.width - x, height = this.height - y, ...unknown } = where;
       for (const name in unknown) throw new TypeError(`${shape}, and has no "${name}"`);
       const box = [integer(x, "x"), integer(y, "y"), integer(width, "width"), integer(height, "height")];
@@ -373,7 +390,7 @@ export function define(description, runtime, packed, imports = {}) {
     }
 
     step(generations = 1, where = {}) {
-      const count = integer(generations, "a step", Number.MAX_SAFE_INTEGER);
+      const count = integer(generations, "the number of generations", Number.MAX_SAFE_INTEGER);
       this.#do("step", count, ...this.#box(where)[0]);
     }
 
@@ -384,7 +401,9 @@ export function define(description, runtime, packed, imports = {}) {
     rgba(given, where) {
       const [box, count] = this.#box(where);
       const pixels = given === undefined ? new Uint8ClampedArray(4 * count) : given;
-      if (!isBytes(pixels)) throw new TypeError("the pixels must be an array of bytes");
+      if (!isBytes(pixels)) {
+        throw new TypeError(`rgba first takes an array of bytes, or undefined, not ${shown(given)}`);
+      }
       requireLength(pixels, 4 * count, "the pixels");
       return this.#read(Uint8Array, pixels, (place) => this.#do("draw_box", ...box, place, 4, 255));
     }
@@ -430,7 +449,7 @@ export function define(description, runtime, packed, imports = {}) {
     }
 
     place(cells, where, options = {}) {
-      const { displace = "*", ...unknown } = options;
+      const { displace = "*", ...unknown } = record(options, "the options are { displace }");
       for (const name in unknown) throw new TypeError(`place has no option "${name}"`);
       const [box, count] = this.#box(where);
       const sprite = cellsOf(cells, count);
@@ -447,7 +466,8 @@ export function define(description, runtime, packed, imports = {}) {
     }
 
     paintLine(x, y, toX, toY, radius, state, options = {}) {
-      const { only = "*", values = {}, ...unknown } = options;
+      const { only = "*", values = {}, ...unknown } = record(options, "a brush is { only, values }");
+      record(values, "the values are { name: number }");
       for (const name in unknown) throw new TypeError(`a brush has no option "${name}"`);
       const line = [...ends(x, y, toX, toY), squared(radius), stateOf(state)];
       const given = Object.entries(values).map(([name, value]) => [numberOf("quantity", name), value]);
@@ -548,13 +568,15 @@ export function define(description, runtime, packed, imports = {}) {
     }
 
     setParams(given) {
+      record(given, "params are { name: number }");
       const values = known.param.map((name) => this.param(name));
       for (const [name, value] of Object.entries(given)) values[numberOf("param", name)] = value;
       requireNumbers(values, params.length, "params");
       this.#write(Float64Array, values, "set_params", 0, params.length);
     }
 
-    async save() {
+    async save(name) {
+      if (typeof name === "string") throw new TypeError("save takes no file name: it gives a Blob, for you to store");
       const { width, height, seed, generation } = this;
       const { side } = runtime.archive;
       const count = Number(this.#call("list_squares", 0));

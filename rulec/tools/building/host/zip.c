@@ -200,18 +200,20 @@ static int inflate(Span input, uint8_t *out, Word size) {
 /* Reading. */
 
 static const char DAMAGED[] = "the saved world is damaged or cut short";
+static const char MISSHAPEN[] = "an array of the saved world has a shape, a type or an order that rulec does not write";
 
 typedef struct {
     uint8_t *memory; /* to free; NULL if the zip has no such array */
     Span values;
     int kind, width; /* NumPy's letter for the type, and the bytes of a value */
-    Word count;
+    Word count, row; /* the values in all, and the last side of their shape */
 } Array;
 
 /* Where the directory of a zip lists its entries. It is empty if this is no zip. */
 static Span directory_of(Span zip) {
-    const Word end = zip.end - zip.at - END_SIZE;
-    if (end < 0 || number_at(zip.at + end, 4) != END) return (Span){0};
+    Word end = zip.end - zip.at - END_SIZE;
+    while (end >= 0 && number_at(zip.at + end, 4) != END) end--; /* a comment or padding may follow */
+    if (end < 0) return (Span){0};
     const Word length = number_at(zip.at + end + 12, 4), start = number_at(zip.at + end + 16, 4);
     return start + length == end ? (Span){zip.at + start, zip.at + end} : (Span){0};
 }
@@ -253,7 +255,13 @@ static int read_header(Array *array) {
     const int width = array->width, is_whole = array->kind == 'i' || array->kind == 'u';
     if (!(width == 4 || width == 8 || (is_whole && (width == 1 || width == 2)))) return 0;
     array->count = (span->end - span->at) / width;
-    return (is_whole || array->kind == 'f' || array->kind == 'U') && skip(&header, "', 'fortran_order': False");
+    if (!skip(&header, "', 'fortran_order': False, 'shape': (")) return 0;
+    for (int is_new = 1; header.at < header.end && *header.at != ')'; header.at++) {
+        const unsigned digit = *header.at - '0';
+        if (digit <= 9) array->row = (is_new ? 0 : 10 * (uint64_t)array->row) + digit;
+        is_new = digit > 9;
+    }
+    return is_whole || array->kind == 'f' || array->kind == 'U';
 }
 
 /* Nothing of more than `most` values is unpacked. */
@@ -272,7 +280,8 @@ static const char *read_array(Span zip, const char *wanted, Word most, Array *ar
     array->values = (Span){array->memory, array->memory + size};
     if (method == STORED) __builtin_memcpy(array->memory, zip.at + start, size);
     else if (!inflate((Span){zip.at + start, zip.at + start + packed}, array->memory, size)) return DAMAGED;
-    return checksum(array->values) == number_at(listing + 16, 4) && read_header(array) ? 0 : DAMAGED;
+    if (checksum(array->values) != number_at(listing + 16, 4)) return DAMAGED;
+    return read_header(array) ? 0 : MISSHAPEN;
 }
 
 static double value_in(const Array *array, Word index) {
