@@ -87,6 +87,20 @@ def test_a_room_is_at_most_1024_steps_away(engine, edges):
 
 
 @engines
+def test_ragged_sprites_keep_the_water_on_each_side_of_a_wall(engine):
+    numbers = np.random.default_rng(1)
+    for _ in range(20):
+        cells = np.ones((12, 15), int)
+        cells[:4], cells[:, 7] = 0, 2
+        world = POND.world(init=cells, engine=engine)
+        sprite = 3 * (numbers.random((5, 9)) < 0.45)
+        world.place(sprite, (3, 6, 9, 5), displace="water")
+        sprite[:, 4] = 0
+        assert np.array_equal(world.mask("ice")[6:11, 3:12], sprite > 0)
+        assert world.mask("water")[:, :7].sum() == world.mask("water")[:, 8:].sum() == 56
+
+
+@engines
 def test_two_parts_of_a_sprite_take_a_room_each(engine):
     world = drawn("w.w #.#", engine)
     world.place([["ice", "air", "ice"]], (0, 0, 3, 1), displace="water")
@@ -138,6 +152,7 @@ def boxed(rules):
     ("mistake", "message"),
     [
         (lambda w: w.view((1, 2, 3)), r"a box is \(x, y, width, height\)"),
+        (lambda w: w.place((0, 0, 1, 1), "wood"), r"a box is \(x, y, width, height\)"),
         (lambda w: w.view((0.5, 0, 1, 1)), "a box's x must be a whole number"),
         (lambda w: w.step(box=(0, 0, -1, 1)), "a box's width must be at least 0"),
         (lambda w: w.step(box=(5, 0, 5, 5)), r"5x5 cells at \(5, 0\): outside the 9x5 world"),

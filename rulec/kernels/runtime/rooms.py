@@ -59,7 +59,7 @@ def find_rooms(
             if search.notes[at] & _WAITING:
                 found = search.moving
                 _gather(search, at)
-                failure = _spread(search, found, steps, displaced)
+                failure = _take_rooms(search, found, steps, displaced)
                 if failure:
                     return failure
     return search.moving
@@ -87,6 +87,10 @@ def _beside(search: Search, at: int, side: int) -> int:
 
 
 def _enter(search: Search, last: int, at: int) -> int:
+    """Queue a cell. A particle that waits there joins the search."""
+    if search.notes[at] & _WAITING:
+        search.moves[2 * search.moving], search.notes[at] = at, _COVERED
+        search.moving += 1
     search.queue[last], search.notes[at] = at, search.notes[at] | _SEEN
     return last + 1
 
@@ -101,9 +105,6 @@ def _gather(search: Search, start: int) -> None:
     first, last = 0, _enter(search, 0, start)
     while first < last:
         here, first = search.queue[first], first + 1
-        if search.notes[here] & _WAITING:
-            search.moves[2 * search.moving], search.notes[here] = here, _COVERED + _SEEN
-            search.moving += 1
         for side in range(search.sides):
             at = _beside(search, here, side)
             if search.notes[at] & (_COVERED + _SEEN) == _COVERED:
@@ -111,10 +112,21 @@ def _gather(search: Search, start: int) -> None:
     _forget(search, last)
 
 
-def _spread(search: Search, found: int, steps: int, displaced: Bytes) -> int:
-    """Go outwards from all the particles that have no room yet, a step at a time."""
+def _take_rooms(search: Search, found: int, steps: int, displaced: Bytes) -> int:
+    """A search that meets other parts starts again with them, or each would cross the same lake."""
+    wanted, failure = found, 0
+    while wanted < search.moving:
+        wanted = search.moving
+        failure = _spread(search, found, wanted, steps, displaced)
+    for n in range(found, found if failure else wanted):
+        search.notes[search.moves[2 * n + 1]] = _TAKEN
+    return failure
+
+
+def _spread(search: Search, found: int, wanted: int, steps: int, displaced: Bytes) -> int:
+    """Go outwards from the particles between `found` and `wanted`, a step at a time."""
     first, last = 0, 0
-    for n in range(found, search.moving):
+    for n in range(found, wanted):
         last = _enter(search, last, search.moves[2 * n])
     for _ in range(steps):
         start, first = first, last
@@ -125,11 +137,9 @@ def _spread(search: Search, found: int, steps: int, displaced: Bytes) -> int:
                 if note & _SEEN == 0 and (state == 0 or note & _COVERED or has(displaced, state)):
                     last = _enter(search, last, at)
                     if state == 0 and note == 0:
-                        search.moves[2 * found + 1], search.notes[at] = at, _SEEN + _TAKEN
-                        found += 1
-                        if found == search.moving:
+                        search.moves[2 * found + 1], found = at, found + 1
+                        if found == wanted:
                             _forget(search, last)
                             return 0
-        if first == last:
-            return SHUT_IN
-    return TOO_NEAR
+    _forget(search, last)
+    return SHUT_IN if first == last else TOO_NEAR
