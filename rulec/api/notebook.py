@@ -9,10 +9,10 @@ from typing import Any
 from rulec.api.arguments import shown, whole
 from rulec.base.errors import RulecError
 from rulec.render.animations import Gif
-from rulec.render.hexagons import Hexagons
 from rulec.render.painter import Painter
 from rulec.render.pictures import Png, film_of
 from rulec.session.simulation import Simulation
+from rulec.world.hexagons import Hexagons
 
 _LONGEST_STILL = 2048  # pixels; a larger world is shrunk, or showing it would bloat the notebook
 

@@ -23,6 +23,9 @@ from rulec.formats.saved import Saved
 from rulec.front.check.names.defines import overridden, spelt
 from rulec.session.start import Start
 from rulec.world.grid import Block, Box, Cells, Quadtree
+from rulec.world.hexagons import Hexagons
+
+_LEAST_HEXAGON = 3  # pixels wide, so that the middle one has no colour of a neighbour
 
 
 def saved_settings(pattern: Pattern, program: ir.Program) -> Saved:
@@ -73,11 +76,24 @@ def _sized(
     if not size_given and pattern.saved:
         return pattern, pattern.saved.size
     if pattern.colours and not isinstance(pattern.content, Quadtree):
-        cells = shrunk(pattern.content[0].cells, *program.size)
+        cells = _drawn_world(pattern.content[0].cells, pattern.name, program)
         pattern = pattern if cells is None else dense_pattern(cells, pattern.name)
     if not size_given and pattern.whole_world and pattern.frame:
         return pattern, (pattern.frame.width, pattern.frame.height)
     return pattern, program.size
+
+
+def _drawn_world(pixels: Cells, name: str, program: ir.Program) -> Cells | None:
+    """The cells, if the picture shows the program's world as rulec draws it."""
+    hexagons, size = Hexagons.of(program, program.size), (pixels.shape[1], pixels.shape[0])
+    if not hexagons or size == program.size or not (scale := hexagons.scale_of(size)):
+        return shrunk(pixels, *program.size)
+    if scale < _LEAST_HEXAGON:
+        raise RulecError(
+            f"{name}: the hexagons of this picture are too small to tell apart; draw it with "
+            f"--scale {_LEAST_HEXAGON} or more, or save the world as .npz"
+        )
+    return hexagons.middles(pixels, scale)
 
 
 def _stated(pattern: Pattern) -> tuple[LifeLike | Larger | None, Grid]:

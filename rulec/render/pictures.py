@@ -11,14 +11,15 @@ import numpy as np
 from rulec.base.errors import RulecError
 from rulec.base.files import replacing
 from rulec.base.memory import require_memory
-from rulec.render.hexagons import Hexagons
 from rulec.render.outputs import Output
 from rulec.render.painter import Painter
-from rulec.render.pixels import Packed
+from rulec.render.pixels import CLEAR, Packed, channels_of
 from rulec.world.grid import Box
+from rulec.world.hexagons import Hexagons
 
 LONGEST_SIDES = {".gif": 65535, ".png": 2**31 - 1, ".webp": 16383, ".mp4": 16384}
 _COMFORTABLE = 640  # the longer side in pixels, when no scale is asked for
+_SAMPLES = ((-3, -1), (1, -3), (3, 1), (-1, 3))  # eighths of a pixel from its middle
 _LEAST_HEXAGON, _AMPLE = 4, 4096  # pixels: for a hexagon to look like one, and for a picture
 
 
@@ -44,6 +45,15 @@ class Png:
         image_of(self._last, self._scale).save(self._file, "PNG")
 
 
+def _smooth(hexagons: Hexagons, packed: Packed, scale: int) -> Packed:
+    """Each pixel is the mean of four points, and what lies round the cells is transparent."""
+    clear = hexagons._replace(backdrop=hexagons.backdrop | int(CLEAR))
+    sums = np.full((*hexagons.size(scale)[::-1], 4), len(_SAMPLES) // 2, np.uint16)
+    for shift in _SAMPLES:
+        sums += channels_of(clear.drawn(packed, hexagons.whole(scale, shift)))
+    return (sums // len(_SAMPLES)).astype(np.uint8).view("<u4")[..., 0]
+
+
 class HexagonFilm:
     """Draws each frame of cells as hexagons, on a film whose frames are of pixels."""
 
@@ -54,7 +64,7 @@ class HexagonFilm:
 
     def add(self, packed: Packed) -> None:
         if self._indices is None:
-            self.film.add(self._hexagons.smooth(packed, self._scale))
+            self.film.add(_smooth(self._hexagons, packed, self._scale))
         else:
             self.film.add(self._hexagons.drawn(packed, self._indices))
 

@@ -9,11 +9,11 @@ from contextlib import ExitStack
 from itertools import groupby, zip_longest
 from typing import IO, Self
 
-from rulec.render.hexagons import Hexagons
 from rulec.render.outputs import Output
 from rulec.render.painter import Painter
 from rulec.render.pixels import Packed, enlarged
 from rulec.world.grid import Box
+from rulec.world.hexagons import Hexagons
 
 # Use the alternate screen, which spares the scrollback. Hide the cursor, and do not wrap lines.
 _ENTER, _LEAVE = "\x1b[?1049h\x1b[?25l\x1b[?7l", "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"

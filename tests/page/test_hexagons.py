@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rulec.render.hexagons import Hexagons
+from rulec.world.hexagons import Hexagons
 from tests.commands import needs
 from tests.page.visitor import Visitor
 

@@ -1,5 +1,6 @@
 """Pictures of `grid hex`, and the shapes that are painted on it."""
 
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,8 +10,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 import rulec
-from rulec.render.hexagons import OUTSIDE, Hexagons
 from rulec.tools.cli.commands.run import command
+from rulec.world.hexagons import OUTSIDE, Hexagons
 
 RULES = """\
 grid hex
@@ -79,3 +80,17 @@ def test_a_flood_crosses_six_sides_and_the_corner_of_a_torus():
         world[cell] = "ice"
     world.flood(1, 1, "air")
     assert ice(world) == {(2, 0), (10, 10)}
+
+
+@pytest.mark.parametrize("scale", [3, 4, 9])
+@pytest.mark.parametrize("edges", ["wrap", "wall"])
+def test_a_picture_serves_as_a_start(tmp_path, monkeypatch, scale, edges):
+    monkeypatch.chdir(tmp_path)
+    Path("a.rules").write_text(RULES.replace("ice if x == 10 and y == 10", "50% ice"))
+    line = f"a.rules --engine reference --edges {edges} --size 13x10 -s 1 -m 1 -o a.png --scale"
+    start = partial(rulec.load("a.rules").world, size=(13, 10), edges=edges, engine="reference")
+    assert CliRunner().invoke(command, f"{line} {scale}").exit_code == 0
+    assert ice(start(init="a.png")) == ice(start(seed=1))
+    assert CliRunner().invoke(command, f"{line} 2").exit_code == 0
+    with pytest.raises(rulec.RulecError, match="too small to tell apart"):
+        start(init="a.png")

@@ -236,8 +236,8 @@ def _open(plan: RunOptions, simulation: Simulation, stack: ExitStack) -> Output:
         return Output()
     painter = Painter(simulation, plan.show)
     if plan.output and plan.form == "picture":
-        from rulec.render.hexagons import Hexagons
         from rulec.render.pictures import Pictures, Spacetime, recording
+        from rulec.world.hexagons import Hexagons
 
         width, height = simulation.program.size
         size = width, plan.frames if plan.spacetime and plan.frames else height

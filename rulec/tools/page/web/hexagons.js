@@ -1,4 +1,4 @@
-// Where the hexagons of `grid hex` lie, as rulec/render/hexagons.py has them. Lengths are in widths
+// Where the hexagons of `grid hex` lie, as rulec/world/hexagons.py has them. Lengths are in widths
 // of a hexagon. Cells are not wrapped, so that points that are close have cells that are close.
 
 const ROW = 181 / 209;

@@ -10,10 +10,10 @@ from rulec import ir
 from rulec.formats.fields import named_quantities
 from rulec.ir.materials import materials
 from rulec.render.brushes import SPRAYED, erased_layers
-from rulec.render.hexagons import Hexagons
 from rulec.session.shapes import Mask, Shape, flood, line
 from rulec.session.simulation import Simulation
 from rulec.world.grid import Block, Box, Values
+from rulec.world.hexagons import Hexagons
 
 
 class Ink(NamedTuple):

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from rulec.base.errors import RulecError
 from rulec.formats.saving import save_world
-from rulec.render.hexagons import Hexagons
 from rulec.render.pictures import Film, recording
 from rulec.render.pixels import Packed
 from rulec.session.simulation import Simulation
 from rulec.tools.window.playing.viewport import Viewport
+from rulec.world.hexagons import Hexagons
 
 _MOST_FOR_RLE = 1 << 22  # particles on the infinite plane; more are saved as a macrocell file
 _FASTEST_GIF = 30

@@ -6,9 +6,9 @@ from math import ceil, floor
 from pygame import Rect
 
 from rulec import ir
-from rulec.render.hexagons import ROW, Hexagons
 from rulec.tools.window.playing.viewport import Viewport
 from rulec.world.grid import Box
+from rulec.world.hexagons import ROW, Hexagons
 
 Point = tuple[int, int]
 

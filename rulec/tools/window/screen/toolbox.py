@@ -9,11 +9,11 @@ from rulec import ir
 from rulec.formats.fields import named_quantities
 from rulec.ir.materials import Material, groups
 from rulec.render import brushes
-from rulec.render.hexagons import Hexagons
 from rulec.tools.window.playing.brush import Dab, Ink, under
 from rulec.tools.window.playing.runner import Frame, Runner
 from rulec.tools.window.screen.camera import Point
 from rulec.world.grid import Box
+from rulec.world.hexagons import Hexagons
 
 Shape: TypeAlias = Literal["paint", "line", "rectangle", "fill", "spray"]
 Tool: TypeAlias = Literal[Shape, "erase", "pick", "pan", "inspect"]

@@ -7,7 +7,6 @@ import numpy as np
 import pygame
 from pygame import Rect
 
-from rulec.render.hexagons import OUTSIDE, Hexagons, Indices
 from rulec.render.pixels import Packed
 from rulec.tools.window.display import surface_of
 from rulec.tools.window.playing.brush import Dab, under
@@ -17,6 +16,7 @@ from rulec.tools.window.screen.camera import Camera, Point
 from rulec.tools.window.screen.controls import Controls
 from rulec.tools.window.screen.widgets import Graphics
 from rulec.world.grid import Box
+from rulec.world.hexagons import OUTSIDE, Hexagons, Indices
 
 _GRID_FROM, _GRID_ON_SAND_FROM = 12, 24  # pixels a cell
 

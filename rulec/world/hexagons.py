@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulec import ir
-from rulec.render.pixels import CLEAR, Packed, channels_of
-from rulec.world.grid import Box
+from rulec.world.grid import Box, Cells
 
 Point: TypeAlias = tuple[Fraction, Fraction]  # exact, since the plane is wider than a float
 Indices: TypeAlias = NDArray[np.intp]
@@ -23,7 +22,6 @@ Indices: TypeAlias = NDArray[np.intp]
 ROW = Fraction(181, 209)  # from one row to the next: half the root of 3, to five digits
 OUTSIDE = -1  # in place of the index of a cell
 _HALF = Fraction(1, 2)
-_SAMPLES = ((-3, -1), (1, -3), (3, 1), (-1, 3))  # eighths of a pixel from its middle
 _BAND = 1 << 13  # pixels at a time, which stay in the cache
 _FAR = 1 << 40  # cells; anything further off is outside, and might not fit in an index
 
@@ -97,16 +95,21 @@ class Hexagons(NamedTuple):
         corner = shift[0] * pixel / 8, shift[1] * pixel / 8
         return self.indices(corner, pixel, self.size(scale), Box(0, 0, self.width, self.height))
 
-    def drawn(self, packed: Packed, indices: Indices) -> Packed:
+    def drawn(self, packed: NDArray[np.uint32], indices: Indices) -> NDArray[np.uint32]:
         return np.append(packed, np.uint32(self.backdrop)).take(indices)
 
-    def smooth(self, packed: Packed, scale: int) -> Packed:
-        """Each pixel is the mean of four points, and what lies round the cells is transparent."""
-        clear = self._replace(backdrop=self.backdrop | int(CLEAR))
-        sums = np.full((*self.size(scale)[::-1], 4), len(_SAMPLES) // 2, np.uint16)
-        for shift in _SAMPLES:
-            sums += channels_of(clear.drawn(packed, self.whole(scale, shift)))
-        return (sums // len(_SAMPLES)).astype(np.uint8).view("<u4")[..., 0]
+    def scale_of(self, size: tuple[int, int]) -> int | None:
+        """The scale at which the picture has so many pixels, if there is one."""
+        scale = floor(size[0] / self.extent[0])
+        return scale if scale and self.size(scale) == size else None
+
+    def middles(self, pixels: Cells, scale: int) -> Cells:
+        """The pixel at the centre of each cell of such a picture."""
+        (left, top), (y, x) = map(float, self.centre(0, 0)), np.ogrid[: self.height, : self.width]
+        across, down = (left + x - y / 2) * scale, (top + y * float(ROW)) * scale
+        rows = np.minimum(down.astype(np.intp), len(pixels) - 1)
+        found: Cells = pixels[rows, np.floor(across).astype(np.intp) % pixels.shape[1]]
+        return found
 
 
 def _nearest(across: Any, down: Any) -> tuple[Any, Any]:
