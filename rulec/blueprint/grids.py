@@ -143,7 +143,12 @@ def _rooms(plan: Plan, grid: Address, jobs: Address, threads: int) -> Iterator[d
         yield {"place": grid.of(Grid, name), "bytes_a_tile": size}
     yield {"place": grid.of(Grid, "inside"), "bytes_a_column": 1}
     yield {"place": grid.of(Grid, "activity"), "bytes_a_tile_row": 1}
+    lists = [each for stage in plan.stages if (each := stage.amendments).offsets]
+    rims = max((2 * each.down * each.size for each in lists), default=0)
+    yield {"place": grid.of(Grid, "rims"), "bytes_a_tile_row": rims}
+    rows = max(((each.down + 1) * each.size for each in lists), default=0)
     for thread in range(threads):
+        yield {"place": jobs.of(Job, "amendments", thread), "bytes_a_column": rows}
         yield {"place": jobs.of(Job, "spare", thread), "bytes": max(plan.table_room, _LEAST_SPARE)}
         yield {
             "place": jobs.of(Job, "sums", thread),
@@ -186,6 +191,7 @@ def _schedule(
             steps.append({
                 "function": Kernel(stage.function, part if stage.is_generated else None, is_hot),
                 "kind": stage.kind, "across": across, "down": down,
+                "has_rims": stage.amendments.down > 0,
                 "halos": segment.table(halos), "halo_count": len(stage.halos),
                 "table": segment.table(stage.table), "flips": segment.table([*stage.flips, -1]),
             })  # fmt: skip
@@ -196,7 +202,7 @@ def _schedule(
     surveyed = [surveys.of_pass(n, records, ends[n], each) for n, each in enumerate(numbers)]
     occasions = occasions or [draws.pass_occasion(run.number, run.repeat) for run in program.runs]
     runs: list[dict[str, Word]] = []
-    of_grid, of_runs = course(segment, program)
+    of_grid, of_runs = course(segment, program, plan)
     for (number, repeat, _), marked, lookback, occasion in zip(
         program.runs, marks_in_force(program), lookbacks(program), occasions, strict=True
     ):

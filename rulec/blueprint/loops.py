@@ -5,11 +5,12 @@ from rulec.analysis import effects, turns
 from rulec.blueprint.segment import Address, Kernel, Segment, Word
 from rulec.kernels.tiles import loops
 from rulec.kernels.tiles.layout import Loop, Progress
+from rulec.lower.plan import PassPlan, Plan
 
 _EVER = 1 << 60  # ticks
 
 
-def course(segment: Segment, program: ir.Program) -> tuple[dict[str, Word], list[dict[str, Word]]]:
+def course(segment: Segment, program: ir.Program, plan: Plan) -> tuple[dict[str, Word], list[dict[str, Word]]]:
     """Fields of the Grid, and of each Run. Other programs need none."""
     if not effects.named_schedule(program):
         return {}, [{} for _ in program.runs]
@@ -18,16 +19,20 @@ def course(segment: Segment, program: ir.Program) -> tuple[dict[str, Word], list
         ends: dict[str, Word] = {"again": again, "stop": stop, "outer": innermost[start]}
         loop = segment.records(Loop, {**ends, "most": most or 0, "until_still": until_still})
         innermost[start:stop] = [loop] * (stop - start)
-    looped = effects.looped_passes(program)
     progress = [
-        segment.records(Progress, {"lag": _lag(each), "compares": n in looped and not each.order})
-        for n, each in enumerate(program.passes)
+        segment.records(Progress, {"lag": _lag(each), "compares": _compares(planned)})
+        for each, planned in zip(program.passes, plan.passes, strict=True)
     ]
     of_runs = zip(program.runs, innermost, strict=True)
     return (
         {"begin_run": Kernel(loops.begin_run), "end_run": Kernel(loops.end_run)},
         [{"progress": progress[run.number], "loop": loop} for run, loop in of_runs],
     )
+
+
+def _compares(planned: PassPlan) -> int:
+    stages = planned.stages[sum(len(survey.stages) for survey in planned.surveys) :]
+    return next((n for n, stage in enumerate(stages, 1) if stage.work is loops.remember), 0)
 
 
 def _lag(one_pass: ir.Pass) -> int:

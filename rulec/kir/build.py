@@ -30,6 +30,13 @@ def any_lane(mask: Expression) -> Expression:
     return operation(Op.ANY_LANE, mask)
 
 
+def differs(one: Expression, other: Expression) -> Expression:
+    """In any bit, so 0.0 differs from -0.0."""
+    if one.type == "f32":
+        one, other = (operation(Op.AS_BITS, each) for each in (one, other))
+    return one.ne(other)
+
+
 def load(
     plane: kir.Plane, dx: Operand = 0, dy: Operand = 0, reach: tuple[int, int] | None = None
 ) -> Expression:

@@ -1,11 +1,12 @@
 """What a stage does at a cell, the variables that it may read there, and the loops round it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 
-from rulec.kernels.tiles import lanes
+from rulec.analysis.reach import Reach, extent
+from rulec.kernels.tiles import amending, lanes
 from rulec.kernels.tiles.layout import Job, Strip
 from rulec.kir import language
 from rulec.kir.build import STRIDE, call, joined, where
@@ -21,6 +22,7 @@ from rulec.kir.statements import (
     accesses,
     free_variables,
 )
+from rulec.lower.amending import AMENDED, ENTRY, Amendments
 
 JOB, STRIP = Variable("job", Job), Variable("strip", Strip)
 ROW, COLUMN, X, Y, HOT = map(Variable, ("row", "column", "x", "y", "hot"))
@@ -80,16 +82,30 @@ class CellWork:
     interlaced: bool = False  # every other vector of a row, and then the rest
     has_unboxed_copy: bool = False  # for a whole world, from which the tests of a box drop out
     counts: Variable | None = None  # starts at 0, and is the result
+    amends: tuple[Plane, ...] = ()  # those that it writes through `amending`
 
     @cached_property
     def accesses(self) -> set[Load | Store]:
         return accesses(self.body.statements)
 
+    @cached_property
+    def amendments(self) -> Amendments:
+        return Amendments(self.amends, halos_of(self.accesses))
+
+
+def halos_of(found: Iterable[Load | Store]) -> dict[Plane, Reach]:
+    """The planes that are read beyond the cells at hand, and how far."""
+    halos: dict[Plane, Reach] = {}
+    for load in found:
+        if isinstance(load, Load) and any(load.reach):
+            halos[load.plane] = extent((load.reach, halos.get(load.plane, (0, 0))))
+    return halos
+
 
 def row_by_row(work: CellWork) -> Function:
     """An export that does the work all over a strip."""
     vector, counts, interlaced = work.body, work.counts, work.interlaced
-    planes = {access.plane for access in work.accesses}
+    planes, lists = {access.plane for access in work.accesses} | {*work.amends}, work.amendments
     starts = {plane: Variable(f"{plane.name}_plane", plane.pointer.type) for plane in planes}
     place, across, down = Variable("place"), Body(), Body()
     with ExitStack() as loops:
@@ -100,12 +116,19 @@ def row_by_row(work: CellWork) -> Function:
         )
         across.set(place, ROW * STRIDE + COLUMN)
         pointers = {plane.pointer: start + place for plane, start in starts.items()}
-        across.statements += defined({X: _LEFT + COLUMN, **pointers}, vector.statements)
+        statements = defined({AMENDED: Number(0), **lists.slots}, vector.statements)
+        across.statements += defined({X: _LEFT + COLUMN, **pointers}, statements)
+        if lists.offsets:
+            lists.add(across, place)
     if counts:
         down.set(counts, 0)
-    with down.loop(ROW, *((ROWS - 1, -1, -1) if work.upwards else (ROWS,))):
-        of_row = {Y: _TOP + ROW, HOT: call(lanes.hot_bits_of_row, ROW, ROWS, _REACH)}
-        down.statements += defined(of_row, across.statements)
+    of_row = {Y: _TOP + ROW, HOT: call(lanes.hot_bits_of_row, ROW, ROWS, _REACH)}
+    row = defined(of_row, across.statements)
+    if lists.offsets:
+        _amending_rows(down, row, lists, starts)
+    else:
+        with down.loop(ROW, *((ROWS - 1, -1, -1) if work.upwards else (ROWS,))):
+            down.statements += row
     if work.has_unboxed_copy:
         unboxed = [Assign((BOXED,), Number(0)), *down.statements]
         down.statements = [If(BOXED.ne(0), down.statements, unboxed)]
@@ -114,3 +137,17 @@ def row_by_row(work: CellWork) -> Function:
     return Function(
         work.name, body, (JOB, STRIP), [counts] if counts else [], work.summary, "export"
     )
+
+
+def _amending_rows(
+    body: Body, row: list[Statement], lists: Amendments, starts: Mapping[Plane, Expression]
+) -> None:
+    down, size = lists.down, lists.size
+    with body.loop(ROW, ROWS + down):
+        with body.when((ROW < ROWS) & JOB.dot("finishing").eq(0)):
+            body.set(ENTRY, call(amending.list_of, JOB, STRIP, ROW, down, size))
+            body.statements += row
+            lists.end(body)
+        with body.when(call(amending.is_ripe, JOB, STRIP, ROW - down, down)):
+            body.set(ENTRY, call(amending.list_of, JOB, STRIP, ROW - down, down, size))
+            lists.carry_out(body, starts)

@@ -13,8 +13,9 @@ from rulec.kir.expressions import Load, Plane
 from rulec.kir.language import MOST_LANES
 from rulec.kir.printer import module_text
 from rulec.kir.statements import Function, Store, accesses
+from rulec.lower.amending import Amendments
 from rulec.lower.data import Table
-from rulec.lower.loops import CellWork, row_by_row
+from rulec.lower.loops import CellWork, halos_of, row_by_row
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Stage:
 
     @property
     def planes(self) -> set[Plane]:
-        return {access.plane for access in self._accesses} | self.also_uses.keys()
+        return {access.plane for access in self._accesses} | self.also_uses.keys() | self.amends
 
     @property
     def stored(self) -> set[Plane]:
@@ -52,10 +53,9 @@ class Stage:
     @cached_property
     def halos(self) -> dict[Plane, Reach]:
         """The planes that it reads beyond its own cells, and how far."""
-        halos = dict(self.also_uses)
-        for load in self._accesses:
-            if isinstance(load, Load):
-                halos[load.plane] = extent((load.reach, halos.get(load.plane, (0, 0))))
+        halos = halos_of(self._accesses)
+        for plane, reach in self.also_uses.items():
+            halos[plane] = extent((reach, halos.get(plane, (0, 0))))
         planes = sorted(halos, key=lambda plane: plane.number)
         return {plane: halos[plane] for plane in planes if any(halos[plane])}
 
@@ -63,6 +63,19 @@ class Stage:
     def flips(self) -> list[int]:
         """The planes whose `next` it writes."""
         return sorted(plane.number - 1 for plane in self.stored if plane.number % 2)
+
+    @property
+    def amends(self) -> set[Plane]:
+        return {*self.work.amends} if isinstance(self.work, CellWork) else set()
+
+    @property
+    def amendments(self) -> Amendments:
+        return self.work.amendments if isinstance(self.work, CellWork) else Amendments((), {})
+
+    @property
+    def rewrites(self) -> set[int]:
+        """The planes of the world that it may change."""
+        return {*self.flips, *(plane.number for plane in self.amends)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +134,10 @@ class PassPlan:
         return frozenset(number for stage in self.stages for number in stage.flips)
 
     @cached_property
+    def rewrites(self) -> frozenset[int]:
+        return frozenset(number for stage in self.stages for number in stage.rewrites)
+
+    @cached_property
     def parts(self) -> list[Part]:
         """Compiled apart: most edits change how one pass proposes, and not how it settles."""
         proposing, settling = self.stages[: self.proposal + 1], self.stages[self.proposal + 1 :]
@@ -165,8 +182,8 @@ class Plan:
     def _own_stamps(self) -> dict[frozenset[int], int]:
         """For each set of quantities that some pass changes, with nothing else."""
         quantities = {plane.number for plane in self.contents if plane.role == "quantity"}
-        changed = dict.fromkeys(each.flips for each in self.passes if each.flips <= quantities)
-        return {flips: n for n, flips in enumerate(changed, RESTLESS + len(self.passes))}
+        changed = dict.fromkeys(e.rewrites for e in self.passes if e.rewrites <= quantities)
+        return {planes: n for n, planes in enumerate(changed, RESTLESS + len(self.passes))}
 
     @property
     def stamp_count(self) -> int:
@@ -174,7 +191,7 @@ class Plan:
 
     def changes(self, number: int) -> int:
         """The stamp that a pass leaves where it changes something."""
-        return self._own_stamps.get(self.passes[number].flips, CHANGED)
+        return self._own_stamps.get(self.passes[number].rewrites, CHANGED)
 
     def watches(self, number: int) -> list[int]:
         """The stamps of all that can make a pass propose something else."""
@@ -183,7 +200,7 @@ class Plan:
     def changes_to(self, stages: Sequence[Stage]) -> list[int]:
         """The stamps that are left where something changes that these stages read."""
         read = {plane.number for stage in stages for plane in stage.planes}
-        return [CHANGED, *(stamp for flips, stamp in self._own_stamps.items() if flips & read)]
+        return [CHANGED, *(stamp for planes, stamp in self._own_stamps.items() if planes & read)]
 
     @cached_property
     def planes(self) -> list[Plane]:

@@ -91,6 +91,7 @@ class Step(Record):
     across: int  # the most of any halo
     down: int
     flips: Words  # lists of planes end in -1
+    has_rims: int  # so it has to be called again, to finish: see `amending`
     table: Words  # for a hand-written stage: what it needs to know of the pass
     cells: int  # that it has been run on, and the time that took, if `Grid.now` is set
     nanoseconds: int
@@ -131,7 +132,7 @@ class Progress(Record):
     runs: int  # in that generation
     tick: int  # of its last run
     lag: int  # how many ticks before that a change may be, and still matter to it
-    compares: int  # its first step is `loops.remember`
+    compares: int  # if one of its steps is `loops.remember`, the place of that one, from 1
     turns: int  # that the run under way has to take, where that is known beforehand
     restless: int  # its turns may do something, even if nothing has changed since the last
 
@@ -241,6 +242,7 @@ class Grid(Record):
     stamp_count: int  # for each tile
     links: Ints32  # nine for each tile, by row and then column, itself in the middle
     activity: Bytes
+    rims: Bytes
     stack: Ints32  # the tiles that are due
     due_count: int
     idle: Ints32  # uneven tiles that the next steps leave out
@@ -293,6 +295,8 @@ class Job(Record):
     numbers: Words  # probabilities and whatever else may change without compiling
     spare: Bytes  # room of the thread's own
     sums: Bytes  # and more, for running sums
+    amendments: Bytes  # and for the latest rows' amendments
+    finishing: int  # the stage is only to carry out those of its rim
     log: Words  # and its own log, if the plan watches for anything
     decide: int  # the function that walks a decision tree
     key: int  # of this run's draws

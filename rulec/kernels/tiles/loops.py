@@ -43,7 +43,8 @@ def end_run(job: Job, run: Run) -> int:
     """The place of the next run."""
     grid, progress, loop, following = job.grid, run.progress, run.loop, job.place + 1
     progress.runs, progress.tick = progress.runs + 1, grid.tick
-    if progress.compares and not loop.changed and _compare(job, grid.steps[run.first_step].table):
+    pairs = grid.steps[run.first_step + max(progress.compares - 1, 0)].table
+    if progress.compares and not loop.changed and _compare(job, pairs):
         note_change(loop)
     while address(loop) and (following == loop.again or following == loop.stop):
         if repeats_again(grid, loop):

@@ -101,6 +101,8 @@ def _perform(job: Job, run: Run) -> None:
                 even_out(job, step, grid.idle[place])
             flip(job, step)
         meet(job)
+        if step.has_rims:
+            _finish(job, step)
         if job.thread == 0 and grid.now:
             step.cells += grid.due_cells
             step.nanoseconds += _now(job) - started
@@ -109,6 +111,14 @@ def _perform(job: Job, run: Run) -> None:
                 list_busy(grid, run)
                 _share_out(grid)
             meet(job)
+
+
+def _finish(job: Job, step: Step) -> None:
+    job.finishing, share = 1, job.grid.shares[job.thread]
+    for index in range(share.first, share.last):
+        call(step.function, job, job.grid.strips[index])
+    job.finishing = 0
+    meet(job)
 
 
 def _now(job: Job) -> int:

@@ -11,9 +11,9 @@ from rulec.lower.plan import Stage
 
 def remembering(storage: Storage, stages: Sequence[Stage]) -> Stage:
     """It comes before these stages, and copies the planes of the world that they write."""
-    flipped = {number for stage in stages for number in stage.flips}
+    written = {number for stage in stages for number in stage.rewrites}
     copies = {
-        plane: storage.copy_of(plane) for plane in storage.contents if plane.number in flipped
+        plane: storage.copy_of(plane) for plane in storage.contents if plane.number in written
     }
     table = Table([*(plane.number for pair in copies.items() for plane in pair), -1])
     return Stage(loops.remember, SERIAL, table, dict.fromkeys(copies.values(), (0, 0)))

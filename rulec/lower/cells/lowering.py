@@ -10,7 +10,7 @@ from rulec.analysis.reach import Reach, extent
 from rulec.analysis.watches import Mishap
 from rulec.kernels.draws import below_by_state, top_bytes
 from rulec.kir.build import call, load
-from rulec.kir.expressions import Expression, Number, Plane, Variable, cast, operand
+from rulec.kir.expressions import BITS, Expression, Number, Plane, Variable, cast, operand
 from rulec.kir.language import Floats, as_real
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function
@@ -22,6 +22,7 @@ from rulec.lower.loops import KEY, NUMBERS, X, Y
 from rulec.lower.plan import Membership
 
 _T = TypeVar("_T")
+_WORTH_AMENDING = 32  # bits a cell. Fewer are copied in less time than it takes to list them
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,17 @@ class Aim:
         return load(plane, -self.dx, -self.dy, self.reach)
 
 
+def _amended(program: ir.Program, shapes: list[PassShape], storage: Storage) -> set[Plane]:
+    """The planes that get one buffer, which halves the memory that has to fit in the cache.
+
+    Programs without moves do better in waves. Where strips touch at their sides, rims would not do.
+    """
+    planes = {*storage.quantities.values()}
+    if program.edges.left_right is None or all(shape.only_in_place for shape in shapes):
+        return set()
+    return planes if sum(BITS[plane.type] for plane in planes) >= _WORTH_AMENDING else set()
+
+
 class Lowering:
     def __init__(self, program: ir.Program, mishaps: tuple[Mishap, ...] = ()) -> None:
         self.program, self.mishaps = program, mishaps
@@ -49,6 +61,7 @@ class Lowering:
         self.shapes = [PassShape(program, number) for number in range(len(program.passes))]
         self.busy_void = void.is_busy(program)
         self.storage = Storage(program, "u16" if any(s.wide for s in self.shapes) else "u8")
+        self.amended = _amended(program, self.shapes, self.storage)
         places = {} if program.edges.infinite else dict.fromkeys("xy", (0, ir.MAX_CELLS))
         self.known = Knowledge(program.every_state, variables=places)
         self.table_room = 0

@@ -11,11 +11,12 @@ from rulec.analysis.matches import proved, within_walls
 from rulec.analysis.watches import Watch, watches
 from rulec.analysis.writes import Writes, leaves_its_cell, other_writes, own_writes, read
 from rulec.kernels import draws
-from rulec.kir.build import any_lane, call, where
+from rulec.kir.build import any_lane, call, differs, joined, load, where
 from rulec.kir.expressions import BITS, Expression, Number, Plane, Variable, cast, operation
 from rulec.kir.operations import Op
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function, Jump
+from rulec.lower.amending import AMENDED, amend, latest
 from rulec.lower.cells import pictures
 from rulec.lower.cells.expressions import POSSIBLE, Expressions
 from rulec.lower.cells.lowering import Lowering
@@ -29,6 +30,7 @@ from rulec.world.draws import CHANGE, IMAGE
 # What the rules of a pass hand on to each other, along with the proposal. `restless` marks the
 # cells at which a draw, or the time, has a say: those keep their tile awake.
 UNDECIDED, RESTLESS = Variable("undecided", "mask"), Variable("restless", "mask")
+CHANGED = Variable("changed", "mask")  # the cells whose planes a rule has amended
 _DRAW = 14  # instructions
 _WORTH_SKIPPING = 25  # instructions, which is about what a mispredicted branch costs
 
@@ -119,6 +121,9 @@ class _Match:
         self.body = Body()
         self.results: dict[Variable, None] = {}
         self._values = Expressions(lowering, self.body, given)
+        amended = lowering.amended if shape.only_in_place else ()
+        self._amended = {lowering.storage.held[plane]: plane for plane in amended}
+        self._amendments: dict[Plane, Expression] = {}
 
     def _update(self, variable: Variable, value: Expression) -> None:
         self.results[variable] = None
@@ -173,6 +178,18 @@ class _Match:
             drawn = _drawn(below or self._draw_odds(image.odds[: len(changes)], mask))
             for change, draw in zip(changes, drawn, strict=False):
                 self._propose(rule, change, known, [mask, *draw])
+        if self._amendments:
+            self._amend()
+
+    def _amend(self) -> None:
+        """At once, so that the values need no registers while the other rules are tried."""
+        body, values = self.body, self._amendments
+        changes = (differs(value, body.let(load(plane))) for plane, value in values.items())
+        changed = body.let(joined(Op.OR, changes))
+        self._update(CHANGED, CHANGED | changed)
+        self.results[AMENDED] = None
+        with body.when(any_lane(changed)):
+            amend(body, {p: where(changed, value, latest(p)) for p, value in values.items()})
 
     def _does_nothing(self, change: ir.Change | ir.Aimed, known: Knowledge) -> bool:
         program = self._lowering.program
@@ -261,9 +278,12 @@ class _Match:
                 holds = map(values.value, (*tests, watch.condition))
                 self._watch(rule, watch, values.joined(Op.AND, [*masks, *holds]))
         for (plane, value), cases in updates.items():
-            self._update(
-                proposed(plane), where(values.joined(Op.OR, cases), value, proposed(plane))
-            )
+            taken = values.joined(Op.OR, cases)
+            if own := self._amended.get(plane):
+                before = self._amendments.get(own) or self.body.let(load(own))
+                self._amendments[own] = self.body.let(where(taken, value, before))
+            else:
+                self._update(proposed(plane), where(taken, value, proposed(plane)))
 
     def _watch(self, rule: ir.Rule, watch: Watch, cells: Expression) -> None:
         self._lowering.logs = True

@@ -75,8 +75,9 @@ def plan_bytes(program: ir.Program, most_inline: int, mishaps: tuple[Mishap, ...
         surveys = plan_surveys(lowering, shape, effects.nodes(shape.one_pass.rules))
         stages = [stage for survey in surveys for stage in survey.stages]
         proposing = propose(lowering, shape, by_table=shape.number in tabled)
-        if shape.number in looped:
-            stages.append(remembering(lowering.storage, [proposing, *settling]))
+        if shape.number in looped:  # just before the first stage that can change the world
+            remember = remembering(lowering.storage, [proposing, *settling])
+            stages, settling = (stages, [remember, *settling]) if settling else ([*stages, remember], [])
         proposal = len(stages)
         stages += [proposing, *settling]
         chains = tuple(move.offset for move in shape.moves) if shape.chains else ()

@@ -6,14 +6,14 @@ from rulec.analysis.reach import extent
 from rulec.kernels import draws
 from rulec.kernels.tiles import chains, flooding, lanes, layout, longest
 from rulec.kir import language
-from rulec.kir.build import any_lane, call, joined, load, where
+from rulec.kir.build import any_lane, call, differs, joined, load, where
 from rulec.kir.expressions import BITS, Expression, Number, Variable, cast
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.cells.emitting import emit
 from rulec.lower.cells.lowering import Aim, Lowering
 from rulec.lower.cells.shape import PassShape
-from rulec.lower.cells.transport import Cargo, cargo_of, cargoes
+from rulec.lower.cells.transport import Cargo, amended, cargo_of, cargoes, rewriting
 from rulec.lower.data import Table
 from rulec.lower.loops import COLUMN, HOT, JOB, KEY, LENGTH, STRIP, CellWork, X, Y, report
 from rulec.lower.plan import Stage
@@ -162,21 +162,19 @@ def _apply(lowering: Lowering, shape: PassShape) -> Stage:
     body, storage = Body(), lowering.storage
     mine = body.new("mine", load(storage.code))
     rewritten = shape.holds if shape.moves else shape.in_place
-    values = {
-        cargo: body.new(
-            f"new_{cargo.plane.name}",
-            cargo.after_changes_in_place(mine) if shape.in_place else cargo.found(),
-        )
+    starts = {
+        cargo: cargo.after_changes_in_place(mine) if shape.in_place else cargo.found()
         for cargo in cargoes(lowering, shape, rewritten, carries=bool(shape.moves))
     }
 
     def changed(cargoes: list[Cargo]) -> Expression:
-        changes = [values[cargo].ne(cargo.found()) for cargo in cargoes if cargo.held]
+        changes = [differs(starts[cargo], cargo.found()) for cargo in cargoes if cargo.held]
         return joined(Op.OR, changes) if changes and shape.in_place else cast("mask", False)
 
-    travelling = [cargo for cargo in values if cargo.travels]
+    travelling = [cargo for cargo in starts if cargo.travels]
     touched = body.new("touched", changed(travelling))
-    relaid = body.new("relaid", changed([cargo for cargo in values if not cargo.travels]))
+    relaid = body.new("relaid", changed([cargo for cargo in starts if not cargo.travels]))
+    skips = not shape.moves and bool(amended([*starts]))
     if shape.moves:
         leaves = body.new("leaves", _leaves(lowering, shape, body, mine))
         body.set(touched, touched | leaves)
@@ -186,15 +184,14 @@ def _apply(lowering: Lowering, shape: PassShape) -> Stage:
         skips = load_of_moves >= _WORTH_SKIPPING and not shape.overwrites
         for aim in lowering.each(body, shape.moves) if skips else ():
             body.set(touched, touched | _arrives(lowering, shape, body, aim, touched))
-        with body.when(any_lane(touched)) if skips else nullcontext():
+    with rewriting(body, starts, touched | relaid if skips else None) as values:
+        if shape.moves:
             _carry(lowering, shape, body, values, leaves, touched)
-    for cargo, value in values.items():
-        body.store(cargo.plane.next, value)
     if shape.trades:
         write_standing(lowering, shape, body, mine, touched)
     report(body, (touched | relaid, HOT))
     summary = "Each cell works out what it holds after stage 2."
-    return Stage(CellWork(shape.named("apply"), summary, body))
+    return Stage(CellWork(shape.named("apply"), summary, body, amends=amended([*starts])))
 
 
 def _carry(

@@ -11,7 +11,7 @@ from rulec.analysis.watches import anything_at
 from rulec.kernels import decision
 from rulec.kernels.tiles.layout import LISTENING, RESTLESS_SHIFT
 from rulec.kir import language
-from rulec.kir.build import any_lane, call, joined, load, where
+from rulec.kir.build import any_lane, call, differs, joined, load, where
 from rulec.kir.expressions import Expression, Number, Operand, cast, is_vector
 from rulec.kir.operations import Op
 from rulec.kir.statements import Body
@@ -20,12 +20,12 @@ from rulec.lower.cells.boxes import at_rim, in_box, taking_part
 from rulec.lower.cells.emitting import emit
 from rulec.lower.cells.expressions import Expressions
 from rulec.lower.cells.lowering import Lowering
-from rulec.lower.cells.matching import RESTLESS, UNDECIDED, cost, match_function, proposed
+from rulec.lower.cells.matching import CHANGED, RESTLESS, UNDECIDED, cost, match_function, proposed
 from rulec.lower.cells.moves import OPEN, PUSHING, STAYS, UNKNOWN, is_move, write_standing
 from rulec.lower.cells.presence import PRESENT, Nearby, gates
 from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.surveys import listening
-from rulec.lower.cells.transport import Cargo, cargoes
+from rulec.lower.cells.transport import Cargo, amended, cargoes
 from rulec.lower.data import Table
 from rulec.lower.loops import COLUMN, HOT, JOB, LANES, LENGTH, SPARE, CellWork, X, Y, report
 from rulec.lower.plan import Stage
@@ -40,6 +40,10 @@ def propose(lowering: Lowering, shape: PassShape, by_table: bool) -> Stage:
     body, storage, rules = Body(), lowering.storage, shape.one_pass.rules
     summary, table, reads = "The first rule that matches a cell proposes a change.", Table(), {}
     changed = cargoes(lowering, shape, shape.holds | shape.others)
+    amends = amended(changed) if shape.only_in_place else ()  # which the rules write themselves
+    changed = [cargo for cargo in changed if cargo.plane not in amends]
+    if amends:
+        body.set(CHANGED, cast("mask", False))
     if by_table:
         table = _consult_table(lowering, shape, body)
         summary += f"\nThese {len(rules):,} rules are data: a table of {len(table):,} words."
@@ -50,10 +54,10 @@ def propose(lowering: Lowering, shape: PassShape, by_table: bool) -> Stage:
     restless = _unrest(lowering, shape, body)
     if "become" in shape.emitting:  # the event will happen again, though nothing need change
         restless.append(emit(body, proposed(storage.event), proposed(storage.code).eq(0)))
-    _write_proposals(lowering, shape, body, changed, restless)
+    _write_proposals(lowering, shape, body, changed, [CHANGED] * bool(amends), restless)
     program = lowering.program
     is_small = len(program.rules) <= _FEW_RULES and sum(map(cost, program.rules)) <= _WORTH_A_COPY
-    work = CellWork(shape.named("propose"), summary, body, has_unboxed_copy=is_small)
+    work = CellWork(shape.named("propose"), summary, body, has_unboxed_copy=is_small, amends=amends)
     return Stage(work, table=table, also_uses=reads)
 
 
@@ -215,16 +219,16 @@ def _write_proposals(
     shape: PassShape,
     body: Body,
     changed: list[Cargo],
+    hot: list[Expression],
     restless: list[Expression],
 ) -> None:
     storage = lowering.storage
     code, state = proposed(storage.code), proposed(storage.held[storage.cells])
     news: list[tuple[Expression, Operand]] = []
     news += [(cells, LISTENING) for cells in _listening(lowering, shape, body)]
-    hot = [
-        proposed(cargo.held).ne(cargo.found()) for cargo in changed if cargo.held and shape.in_place
-    ]
-    hot = [body.let(mask) for mask in hot]  # before the stores, which LLVM fears may alter planes
+    for cargo in changed if shape.in_place else ():
+        if cargo.held:  # before the stores, which LLVM fears may alter planes
+            hot.append(body.let(differs(proposed(cargo.held), cargo.found())))
     if shape.only_in_place:
         for cargo in changed:
             body.store(cargo.plane.next, proposed(storage.held[cargo.plane]))

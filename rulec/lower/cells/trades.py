@@ -14,7 +14,7 @@ from rulec.lower.cells.emitting import emit
 from rulec.lower.cells.lowering import Aim, Lowering
 from rulec.lower.cells.moves import TOUCHED
 from rulec.lower.cells.shape import PassShape
-from rulec.lower.cells.transport import Cargo, cargoes
+from rulec.lower.cells.transport import Cargo, amended, cargoes, rewriting
 from rulec.lower.loops import HOT, JOB, CellWork, X, Y, report
 from rulec.lower.plan import Stage
 
@@ -76,9 +76,8 @@ def _trade(lowering: Lowering, shape: PassShape) -> Stage:
     marked = shape.one_pass.marks if shape.moves else 0
     rewritten, emits = shape.holds | shape.others | shape.pictured, shape.emitting & {*TRADES}
     carried = cargoes(lowering, shape, rewritten, carries=bool(shape.swaps), marked=marked)
-    values = {cargo: body.new(f"new_{cargo.plane.name}", cargo.found()) for cargo in carried}
     elected = body.new("elected", load(vote))
-    with body.when(any_lane(elected.ne(0))):
+    with rewriting(body, {cargo: cargo.found() for cargo in carried}, elected.ne(0)) as values:
         mine = body.new("mine", where(elected.eq(own), load(lowering.storage.code), 0))
         granted = body.new("granted", mine >= shape.first_picture)
         if shape.pictures:
@@ -104,10 +103,8 @@ def _trade(lowering: Lowering, shape: PassShape) -> Stage:
         filled = [value.ne(cargo.empty) for cargo, value in values.items() if cargo.valid is None]
         if not lowering.busy_void or filled:
             report(body, (joined(Op.OR, filled) if lowering.busy_void else elected.ne(0), HOT))
-    for cargo, value in values.items():
-        body.store(cargo.plane.next, value)
     summary = "A swap, set or picture that all its cells elected goes ahead."
-    return Stage(CellWork(shape.named("trade"), summary, body))
+    return Stage(CellWork(shape.named("trade"), summary, body, amends=amended(carried)))
 
 
 def _accept(body: Body, offers: _Offers) -> None:

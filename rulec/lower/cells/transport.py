@@ -1,13 +1,16 @@
 """The planes that a pass rewrites. Settling says who goes where, and these say what that means."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from rulec import ir
 from rulec.analysis.writes import in_empty_space
-from rulec.kir.build import load, where
-from rulec.kir.expressions import Expression, Number, Plane, cast
+from rulec.kir.build import any_lane, load, where
+from rulec.kir.expressions import Expression, Number, Plane, Variable, cast
+from rulec.kir.statements import Body
+from rulec.lower.amending import amend
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.shape import PassShape
 from rulec.lower.loops import MARKED
@@ -24,6 +27,7 @@ class Cargo:
     other: Plane | None = None  # what sets write into it, if any do
     assigns: Plane | None = None  # whether a set does, if not all do
     valid: Expression | None = None  # the bits of it that count, if not all do
+    is_amended: bool = False  # rather than flipped
     stamp: int = 0  # the bits that being carried sets
 
     def found(self, place: Place = load) -> Expression:
@@ -46,6 +50,7 @@ def cargo_of(lowering: Lowering, shape: PassShape, quantity: ir.Quantity | None)
     return Cargo(
         plane,
         travels=plane not in storage.layers,
+        is_amended=plane in lowering.amended,
         empty=lowering.datum(in_empty_space(quantity)) if quantity else Number(ir.EMPTY),
         held=storage.held[plane] if quantity in shape.holds else None,
         other=storage.other[plane] if is_set else None,
@@ -76,3 +81,29 @@ def cargoes(
             Cargo(lowering.storage.marks, Number(0), valid=valid, stamp=shape.one_pass.marks)
         )
     return found
+
+
+def amended(carried: Sequence[Cargo]) -> tuple[Plane, ...]:
+    return tuple(cargo.plane for cargo in carried if cargo.is_amended)
+
+
+@contextmanager
+def rewriting(
+    body: Body, starts: dict[Cargo, Expression], among: Expression | None
+) -> Iterator[dict[Cargo, Variable]]:
+    """Gives a variable for each cargo's new value, and stores them afterwards.
+
+    What is written inside runs only if a cell is `among` those that may change.
+    """
+
+    def begun(is_amended: bool) -> dict[Cargo, Variable]:
+        wanted = (cargo for cargo in starts if cargo.is_amended == is_amended)
+        return {cargo: body.new(f"new_{cargo.plane.name}", starts[cargo]) for cargo in wanted}
+
+    flipped = begun(False)
+    with body.when(any_lane(among)) if among else nullcontext():
+        others = begun(True)
+        yield flipped | others
+        amend(body, {cargo.plane: value for cargo, value in others.items()})
+    for cargo, value in flipped.items():
+        body.store(cargo.plane.next, value)
