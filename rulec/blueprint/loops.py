@@ -10,7 +10,9 @@ from rulec.lower.plan import PassPlan, Plan
 _EVER = 1 << 60  # ticks
 
 
-def course(segment: Segment, program: ir.Program, plan: Plan) -> tuple[dict[str, Word], list[dict[str, Word]]]:
+def course(
+    segment: Segment, program: ir.Program, plan: Plan
+) -> tuple[dict[str, Word], list[dict[str, Word]]]:
     """Fields of the Grid, and of each Run. Other programs need none."""
     if not effects.named_schedule(program):
         return {}, [{} for _ in program.runs]

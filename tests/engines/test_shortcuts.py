@@ -97,3 +97,27 @@ def test_long_chains_are_flooded(size, edges, moves):
         engine = assert_agrees(text, "bytes", tuning=tuning, threads=threads).engine
         (lent,) = (plane for plane in engine.plan.planes if plane.name == "waiting")
         assert engine._values(lent).any()
+
+
+@pytest.mark.parametrize(("edges", "threads"), [("wall rock", 2), ("extend", 1)])
+def test_planes_with_one_buffer_are_read_as_they_were(edges, threads):
+    text = f"""
+        size 70 x 23
+        edges {edges}
+        state air black
+        state rock gray
+        field heat in 0.0..99.0
+        layer trail in 0..999
+        init {{ fill 30% rock with heat = random(0..99) if x > 20 }}
+        pass spread repeat 2 {{
+            rule warm {{ [rock] -> heat = (heat(0, -2) + heat(1, 1)) / 1.9, trail = trail(0, 1) }}
+            rule fade {{ [air] if y > 9 -> trail = trail(-1, -1) / 2 }}
+        }}
+        pass fall {{
+            rule fall {{ [rock] if heat > 30 -> move (0, 1) with trail = 7 }}
+            rule cool {{ [rock] -> 1: heat = heat(0, 1) -> 1: swap (1, -1) }}
+        }}
+    """
+    tuning = replace(SMALL_TILES, byte_tiles=((32, 5), (32, 4)))
+    world = assert_agrees(text, "bytes", threads=threads, tuning=tuning)
+    assert {stage.amendments.down for stage in world.engine.plan.stages} == {0, 1, 2}

@@ -133,8 +133,9 @@ class TiledEngine(Engine):
         heap, grid, times = self._runtime.heap, self._grid, {}
         steps = heap.array(grid.steps, layout(Step), len(self.plan.stages))
         for run in heap.array(grid.runs, layout(Run), grid.run_count):
-            nanoseconds = steps["nanoseconds"][run["first_step"] : run["last_step"] + 1].sum()
-            times[int(run["number"])] = nanoseconds / 1e9, int(steps["cells"][run["proposal_step"]])
+            number, stop = int(run["number"]), run["last_step"] + 1
+            spent = steps["nanoseconds"][stop - len(self.plan.passes[number].stages) : stop].sum()
+            times[number] = spent / 1e9, int(steps["cells"][run["proposal_step"]])
         return times
 
     def is_resting(self) -> bool:

@@ -41,16 +41,15 @@ def take_surveys(job: Job, run: Run, everywhere: int) -> None:
     """A survey comes after those that it reads."""
     job.marked, job.repeat, job.numbers = run.marked, run.repeat, run.numbers
     grid, changed = job.grid, 0
-    started = call(grid.now) if grid.now else 0
     for number in range(run.survey_count):
-        survey = run.surveys[number]
+        survey, started = run.surveys[number], call(grid.now) if grid.now else 0
         is_new = not survey.tiles[0]  # the plane lays out its memory anew as it grows
         if is_new or everywhere | survey.is_volatile | changed & survey.is_nested:
             survey.since, survey.tiles[0] = 0, 1
         changed |= call(survey.function, job, run, survey)
         survey.since = grid.tick
-    if grid.now:
-        grid.steps[run.first_step].nanoseconds += call(grid.now) - started
+        if grid.now:
+            survey.steps.nanoseconds += call(grid.now) - started
 
 
 @inline

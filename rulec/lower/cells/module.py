@@ -77,7 +77,9 @@ def plan_bytes(program: ir.Program, most_inline: int, mishaps: tuple[Mishap, ...
         proposing = propose(lowering, shape, by_table=shape.number in tabled)
         if shape.number in looped:  # just before the first stage that can change the world
             remember = remembering(lowering.storage, [proposing, *settling])
-            stages, settling = (stages, [remember, *settling]) if settling else ([*stages, remember], [])
+            stages, settling = (
+                (stages, [remember, *settling]) if settling else ([*stages, remember], [])
+            )
         proposal = len(stages)
         stages += [proposing, *settling]
         chains = tuple(move.offset for move in shape.moves) if shape.chains else ()
