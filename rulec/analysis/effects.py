@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import assert_never
 
 from rulec import ir
@@ -13,7 +13,7 @@ LEAST_CHANCE = 2.0**-33  # a computed probability below this rounds to 0
 
 
 def nodes(rules: Iterable[ir.Rule]) -> Iterator[ir.Node]:
-    return (node for rule in rules for image in rule.images for node in image.nodes())
+    return chain.from_iterable(image.nodes() for rule in rules for image in rule.images)
 
 
 def all_nodes(program: ir.Program) -> Iterator[ir.Node]:

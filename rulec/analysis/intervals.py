@@ -110,8 +110,14 @@ class Knowledge:
 
     def _work_out(self, node: ir.Node) -> Bounds:
         match node:
-            case ir.Constant(value):
-                return value, value
+            case ir.Apply():
+                return self._applied(node)
+            case ir.Constant():
+                return node.value, node.value
+            case ir.Is():
+                return _membership(self.held(node.offset), node.states, node.states)
+            case ir.Inside():
+                return _PERHAPS
             case ir.Real():
                 return _spanned([node.value])
             case ir.Given(bounds=(low, high)) if self._any_params:
@@ -170,10 +176,6 @@ class Knowledge:
                 return self._variables.get(name, _ANY_NUMBER)
             case ir.Read() | ir.Lookup():
                 return _spanned(self.values(node) or [0])
-            case ir.Is(offset, states):
-                return _membership(self.held(offset), states, states)
-            case ir.Inside():
-                return _PERHAPS
             case ir.Chance(_, probability):
                 if isinstance(probability, Fraction):
                     return _PERHAPS
@@ -188,25 +190,26 @@ class Knowledge:
             case ir.Total(body):
                 kinds = {"truth": (0, ir.HIGHEST), "whole": _ANY_NUMBER}
                 return kinds.get(ir.kind_of(body), ANY_REAL)
-            case ir.Apply("==", (ir.Read(offset), state)):
-                return _membership(self.held(offset), *self._sought(state))
-            case ir.Apply("==", (ir.Lookup() as table, ir.Constant(value))) if (
-                self._sees_data or not table.is_data
-            ) and value not in self.values(table):
-                return 0, 0
-            case ir.Apply("*", (a, b)) if (
-                a == b and (size := self.bounds(ir.Apply("abs", (a,))))[0] >= 0
-            ):
-                return _operated("*", [size, size], node.kind)
-            case ir.Apply(function, operands) if function in ir.ELEMENTARY:
-                return _of_function(function, [self.bounds(operand) for operand in operands])
-            case ir.Apply(operator) if operator in ir.DERIVED:
-                return [*map(self.bounds, ir.expansion(node))][-1]
-            case ir.Apply(operator, operands):
-                return _operated(
-                    operator, [self.bounds(operand) for operand in operands], node.kind
-                )
         assert_never(node)
+
+    def _applied(self, node: ir.Apply) -> Bounds:
+        operator, operands = node.operator, node.operands
+        if operator == "==":
+            match operands:
+                case ir.Read(offset), state:
+                    return _membership(self.held(offset), *self._sought(state))
+                case ir.Lookup() as table, ir.Constant(value) if (
+                    self._sees_data or not table.is_data
+                ) and value not in self.values(table):
+                    return 0, 0
+        elif operator == "*" and operands[:1] == operands[1:]:
+            if (size := self.bounds(ir.Apply("abs", operands[:1])))[0] >= 0:
+                return _operated("*", [size, size], node.kind)
+        elif operator in ir.ELEMENTARY:
+            return _of_function(operator, [*map(self.bounds, operands)])
+        elif operator in ir.DERIVED:
+            return [*map(self.bounds, ir.expansion(node))][-1]
+        return _operated(operator, [*map(self.bounds, operands)], node.kind)
 
     def values(self, node: ir.Node) -> Sequence[Any]:
         """The values that a state or a table look-up may have. They are few enough to list."""
@@ -286,8 +289,8 @@ def _operated(operator: str, operands: list[Bounds], kind: ir.Kind) -> Bounds:
         case "+", [first, *others] if len(others) != 1:
             return reduce(lambda *pair: _operated("+", [*pair], kind), others, first)
         case (("and" | "or"), _):
-            low, high = (ir.operate(operator, *(ends[end] for ends in operands)) for end in (0, 1))
-            return low, high
+            holds = all if operator == "and" else any
+            return int(holds(low for low, _ in operands)), int(holds(high for _, high in operands))
         case (("min" | "max"), [_, second]) if second != ANY_REAL:
             pass  # it gives the second where the first is NaN
         case "whole", _:

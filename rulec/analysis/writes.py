@@ -1,5 +1,6 @@
 """All that a change writes, with nothing left implied: a whole expression for each quantity."""
 
+from functools import lru_cache
 from typing import TypeAlias
 
 from rulec import ir
@@ -36,13 +37,21 @@ def other_writes(program: ir.Program, known: Knowledge, change: ir.Change) -> Wr
 
 
 def target_writes(program: ir.Program, known: Knowledge, target: ir.Target) -> Writes:
-    offset, result, assignments = target.offset, target.result, target.assignments
-    writes: Writes = {None: result} if result else {}
+    offset, result, _ = target
     if not program.quantities:
-        return writes
+        return {None: result} if result else {}
     was_empty = _settled(known, ir.Is(offset, ir.ONLY_EMPTY))
     is_empty = _settled(known, ir.apply("==", result, ir.ZERO)) if result else was_empty
-    for quantity in program.quantities:
+    return dict(_writes(program.quantities, target, was_empty, is_empty))
+
+
+@lru_cache(maxsize=1024)
+def _writes(
+    quantities: tuple[ir.Quantity, ...], target: ir.Target, was_empty: ir.Node, is_empty: ir.Node
+) -> Writes:
+    offset, result, assignments = target
+    writes: Writes = {None: result} if result else {}
+    for quantity in quantities:
         kept = value = read(quantity, offset)
         if quantity in (assigned := dict(assignments)):
             value = _held(quantity, assigned[quantity])

@@ -23,8 +23,8 @@ def converted(number: Node, kind: Kind = "real") -> Node:
 
 def alike(*nodes: Node) -> tuple[Node, ...]:
     """The nodes, with their numbers converted to the widest kind among them."""
-    kinds = {kind_of(node) for node in nodes}
-    if not kinds & {"real", "double"}:
+    kinds = set(map(kind_of, nodes))
+    if len(kinds) < 2 or kinds.isdisjoint(("real", "double")):
         return nodes
     widest: Kind = "double" if "double" in kinds else "real"
     return tuple(node if kind_of(node) == "truth" else converted(node, widest) for node in nodes)
@@ -32,10 +32,11 @@ def alike(*nodes: Node) -> tuple[Node, ...]:
 
 def apply(operator: str, *operands: Node) -> Node:
     """Applies a primitive operator, and folds constants. `functions.call` is for derived ones."""
-    node = Apply(operator, operands := alike(*operands))
+    operands = alike(*operands)
     if operator == "if" and operands[0] in (TRUE, FALSE):
         return operands[1 if operands[0] == TRUE else 2]
-    values = [operand.value for operand in operands if isinstance(operand, Constant | Real)]
+    node = Apply(operator, operands)
+    values = [operand.value for operand in operands if isinstance(operand, (Constant, Real))]
     if len(values) < len(operands) or operator not in OPERATORS:
         return node
     return constant(operate(operator, *values, real=node.kind == "real"), node.kind)

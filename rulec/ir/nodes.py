@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
+from functools import lru_cache
 from math import inf
-from typing import Any, Literal, TypeAlias, assert_never
+from operator import attrgetter
+from typing import Any, ClassVar, Literal, TypeAlias, assert_never
 
+from rulec.base.immutable import immutable
 from rulec.ir.operators import HIGHEST, KINDS, LOWEST, Kind, WholeType, narrowest
 
 StateSet: TypeAlias = int  # bit s is set if state s is a member
@@ -20,6 +23,11 @@ ONLY_EMPTY: StateSet = 1 << EMPTY
 
 
 def members(states: StateSet) -> list[int]:
+    return [*_members(states)]
+
+
+@lru_cache(maxsize=4096)
+def _members(states: StateSet) -> list[int]:
     return [state for state in range(states.bit_length()) if states >> state & 1]
 
 
@@ -33,7 +41,7 @@ def formulas_field() -> Any:
     return field(default=(), kw_only=True, hash=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Quantity:
     """A number on every cell. Its bounds and starts are floats if it is real.
 
@@ -52,7 +60,7 @@ class Quantity:
     is_real: bool = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "is_real", isinstance(self.low, float))
+        self.is_real = isinstance(self.low, float)  # type: ignore[misc]
 
     def __hash__(self) -> int:
         return self.number
@@ -63,12 +71,30 @@ class Quantity:
         return "f32" if self.is_real else narrowest(self.low, self.high)
 
 
-@dataclass(frozen=True, slots=True)
-class Constant:
+class _Whole:
+    __slots__ = ()
+    kind: ClassVar[Kind] = "whole"
+
+
+class _Truth:
+    __slots__ = ()
+    kind: ClassVar[Kind] = "truth"
+
+
+class _AsItsBody:
+    __slots__ = ()
+
+    @property
+    def kind(self: Any) -> Kind:
+        return self.body.kind
+
+
+@immutable
+class Constant(_Whole):
     value: int
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Real:
     """A real constant. Make one with `build.real`."""
 
@@ -80,7 +106,7 @@ class Real:
         return float.fromhex(self.text)
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Datum:
     """A number that kernels are handed as they run, such as a real param. No code depends on it."""
 
@@ -90,70 +116,74 @@ class Datum:
     kind: Kind = field(init=False, repr=False)  # which keeps 2 and 2.0 apart, as for `Quantity`
 
     def __post_init__(self) -> None:
-        of_floats = "double" if isinstance(self, Given) else "real"
-        kind = of_floats if isinstance(self.value, float) else "whole"
-        object.__setattr__(self, "kind", kind_of(self.formula) if self.formula else kind)
+        of_floats: Kind = "double" if isinstance(self, Given) else "real"
+        kind: Kind = of_floats if isinstance(self.value, float) else "whole"
+        self.kind = kind_of(self.formula) if self.formula else kind  # type: ignore[misc]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Given(Datum):
     """An input of a formula: a real param, as a double, or the whole `width` or `height`."""
 
     bounds: tuple[float, float] = field(default=(-inf, inf), kw_only=True)  # of all its values
 
 
-@dataclass(frozen=True, slots=True)
-class Variable:
+@immutable
+class Variable(_Whole):
     """Inside `Over`, `dx` and `dy` are the offset in the world's frame, not in the rule's."""
 
     name: Literal["x", "y", "t", "width", "height", "run", "loop_run", "dx", "dy"]
 
 
-@dataclass(frozen=True, slots=True)
-class Read:
+@immutable
+class Read(_Whole):
     """The state of a cell."""
 
     offset: Offset
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Stored:
     """The value of a quantity at a cell."""
 
     quantity: Quantity
     offset: Offset
 
+    @property
+    def kind(self) -> Kind:
+        return "real" if self.quantity.is_real else "whole"
 
-@dataclass(frozen=True, slots=True)
-class Is:
+
+@immutable
+class Is(_Truth):
     offset: Offset
     states: StateSet
 
 
-@dataclass(frozen=True, slots=True)
-class Inside:
+@immutable
+class Inside(_Truth):
     """Whether the cell at the offset is on this side of every wall."""
 
     offset: Offset
     of_box: bool = False  # and in the box that is stepped. Only lowering asks that
 
 
-@dataclass(frozen=True, slots=True)
-class Count:
+@immutable
+class Count(_Whole):
     states: StateSet
     area: Area
 
 
-@dataclass(frozen=True, slots=True)
-class CountLike:
+@immutable
+class CountLike(_Whole):
     """The cells of the area that hold one state, which is worked out at the own cell."""
 
     state: Node  # -1 is no state
     area: Area
 
 
-@dataclass(frozen=True, slots=True)
-class Over:
+@immutable
+class Over(_AsItsBody):
     """The body at each cell of the area, as if that were the own cell, joined from the left.
 
     The cells are taken in the order of `dy`, then `dx`. There is at least one. Nothing draws.
@@ -164,8 +194,8 @@ class Over:
     area: Area
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+@immutable
+class Choice(_Whole):
     """A cell of the area, drawn with the body as its weight: its place from 1, or 0 for none.
 
     The body is worked out as in `Over`, and is never negative or NaN. Of the cells whose weight
@@ -177,15 +207,15 @@ class Choice:
     area: tuple[Offset, ...]  # an image turns each offset, and keeps the order
 
 
-@dataclass(frozen=True, slots=True)
-class Own:
+@immutable
+class Own(_AsItsBody):
     """The body at the cell that asks the innermost `Over`. `dx` and `dy` are the outer sum's."""
 
     body: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Region:
+@immutable
+class Region(_AsItsBody):
     """The body at each cell of the own cell's region, joined. It is 0 beyond a wall.
 
     Only whole numbers are added. In `min` and `max`, NaN and -0.0 count as 0.0.
@@ -198,7 +228,7 @@ class Region:
     key: Node | None = None  # from 0 to 255: cells join only if it is the same, and is not 0
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Lookup:
     """`values[index - first]`, or the nearer end: a level, a property or a member of a family."""
 
@@ -211,7 +241,11 @@ class Lookup:
     is_real: bool = field(init=False, repr=False)  # as for `Quantity`
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "is_real", isinstance(self.values[0], float))
+        self.is_real = isinstance(self.values[0], float)  # type: ignore[misc]
+
+    @property
+    def kind(self) -> Kind:
+        return "real" if self.is_real else "whole"
 
     def place(self, index: int) -> int:
         return min(max(index - self.first, 0), len(self.values) - 1)
@@ -227,8 +261,8 @@ class Lookup:
         return Apply("min", (Apply("max", (self.index, Constant(low))), Constant(high)))
 
 
-@dataclass(frozen=True, slots=True)
-class Chance:
+@immutable
+class Chance(_Truth):
     """`slot` numbers the draws that are written in one pass, or one scene line, from 0.
 
     A computed probability is a real p. It holds if the draw is below p * 2^32, rounded half up.
@@ -240,27 +274,28 @@ class Chance:
     formulas: tuple[Node, ...] = formulas_field()  # of a probability that is a Fraction
 
 
-@dataclass(frozen=True, slots=True)
-class Roll:
+@immutable
+class Roll(_Whole):
     """The draw of a slot, from 0 to 2^32 - 1."""
 
     slot: int
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Noise:
     """Smooth random noise. Only a scene may use it."""
 
     slot: int
     scale: Node  # real
+    kind: ClassVar[Kind] = "real"
 
 
-@dataclass(frozen=True, slots=True)
-class Moved:
+@immutable
+class Moved(_Truth):
     mark: int  # its bit in the `marks` of the passes that the name stands for
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Total:
     """The body at every cell, joined. A truth counts as 1. `min` and `max` are a `Region`'s."""
 
@@ -268,19 +303,23 @@ class Total:
     operator: Literal["+", "min", "max"] = "+"
 
     @property
+    def kind(self) -> Kind:
+        return "real" if self.body.kind == "real" else "whole"
+
+    @property
     def counted(self) -> StateSet | None:
         """The states, if it only counts the cells that hold them."""
         return self.body.states if isinstance(self.body, Is) and self.body.offset == HERE else None
 
 
-@dataclass(frozen=True, slots=True)
-class Emitted:
+@immutable
+class Emitted(_Whole):
     """How often an event happened in the last generation. Only in a measure or a test."""
 
     event: int
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Apply:
     """One of `operators.OPERATORS`, or one of `functions.DERIVED`.
 
@@ -294,8 +333,8 @@ class Apply:
     _hash: int = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "kind", KINDS.get(self.operator) or kind_of(self.operands[-1]))
-        object.__setattr__(self, "_hash", hash((self.operator, self.operands)))
+        self.kind = KINDS.get(self.operator) or self.operands[-1].kind  # type: ignore[misc]
+        self._hash = hash((self.operator, self.operands))  # type: ignore[misc]
 
     def __hash__(self) -> int:
         return self._hash
@@ -318,33 +357,15 @@ TRUE, FALSE = Apply("and", ()), Apply("or", ())
 GRAIN_SLOT = -5
 
 
-def kind_of(node: Node) -> Kind:
-    match node:
-        case Apply() | Real() | Datum():
-            return node.kind
-        case Is() | Inside() | Chance() | Moved():
-            return "truth"
-        case Constant() | Variable() | Read() | Count() | CountLike() | Roll():
-            return "whole"
-        case Choice() | Emitted():
-            return "whole"
-        case Lookup():
-            return "real" if node.is_real else "whole"
-        case Stored(quantity):
-            return "real" if quantity.is_real else "whole"
-        case Noise():
-            return "real"
-        case Over() | Own() | Region():
-            return kind_of(node.body)
-        case Total(body):
-            return "real" if kind_of(body) == "real" else "whole"
-    assert_never(node)
+kind_of: Callable[[Node], Kind] = attrgetter("kind")
 
 
 def children(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, Apply):
+        return node.operands
+    if isinstance(node, Leaf):
+        return ()
     match node:
-        case Apply(_, operands):
-            return operands
         case Lookup(index=inner) | CountLike(inner) | Noise(_, inner):
             return (inner,)
         case Chance(_, probability):
@@ -353,8 +374,6 @@ def children(node: Node) -> tuple[Node, ...]:
             return node.body, key
         case Over() | Choice() | Own() | Region() | Total():
             return (node.body,)
-        case _ if isinstance(node, Leaf):
-            return ()
     assert_never(node)
 
 
@@ -395,9 +414,10 @@ def offsets_read(node: Node) -> Area:
 
 
 def walk(*nodes: Node) -> Iterator[Node]:
-    """The nodes, and everything inside them."""
-    pending = list(reversed(nodes))
+    """The nodes, and everything inside them. An object that stands in several places comes once."""
+    pending, seen = list(reversed(nodes)), set()
     while pending:
-        node = pending.pop()
-        yield node
-        pending.extend(reversed(children(node)))
+        if id(node := pending.pop()) not in seen:
+            seen.add(id(node))
+            yield node
+            pending += children(node)[::-1]

@@ -9,10 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
+from rulec.base.immutable import immutable
 from rulec.base.span import Problem, Source, Span
 from rulec.ir.build import real
 from rulec.ir.nodes import (
@@ -159,7 +161,7 @@ class Target(NamedTuple):
     assignments: tuple[Assignment, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Change:
     """One change of a rule. `new` and `at` have become assignments to every field.
 
@@ -240,7 +242,7 @@ class Aimed:
         return [self.which, *dict.fromkeys(value for case in self.cases for value in case.values)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Image:
     """One orientation of a rule. Conditions and changes line up with those of its Rule."""
 
@@ -263,7 +265,11 @@ class Image:
 
     def nodes(self) -> Iterator[Node]:
         """Everything that it reads, apart from its own cell."""
-        return walk(*self.expressions)
+        return iter(self._nodes)
+
+    @cached_property
+    def _nodes(self) -> dict[Node, None]:
+        return dict.fromkeys(walk(*self.expressions))
 
     @property
     def expressions(self) -> list[Node]:

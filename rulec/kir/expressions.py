@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
+from rulec.base.immutable import immutable
 from rulec.kir import language
 from rulec.kir.operations import LANE_BITS, LOADED, Op, Type, annotated, result_type
 
@@ -14,7 +15,7 @@ POINTERS: dict[Type, Type] = {type: pointer for pointer, type in LOADED.items()}
 POINTERS |= {"i8": language.Bytes, "i16": language.Shorts}
 
 
-@dataclass(frozen=True)
+@immutable
 class Plane:
     """A grid with a value for each cell. A stage that writes `next` makes the two change places."""
 
@@ -30,7 +31,7 @@ class Plane:
 
     @property
     def next(self) -> Plane:
-        return replace(self, number=self.number + 1, name=f"next_{self.name}")
+        return Plane(self.number + 1, f"next_{self.name}", self.type, self.role)
 
     @property
     def pointer(self) -> Variable:
@@ -43,6 +44,7 @@ def _operator(op: Op) -> Callable[[Any, Operand], Expression]:
 
 
 class _Operators:
+    __slots__ = ()
     __add__, __sub__, __mul__ = map(_operator, (Op.ADD, Op.SUBTRACT, Op.MULTIPLY))
     __and__, __or__, __xor__ = map(_operator, (Op.AND, Op.OR, Op.XOR))
     __lshift__, __rshift__, __mod__ = map(_operator, (Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.REMAINDER))
@@ -64,20 +66,20 @@ class _Operators:
         return Operation(Op.FIELD, (self, number), annotated(fields[name]))
 
 
-@dataclass(frozen=True)
+@immutable
 class Number(_Operators):
     value: Any
     name: str = ""  # to print it by
     type: Type = "int"
 
 
-@dataclass(frozen=True)
+@immutable
 class Variable(_Operators):
     name: str
     type: Type = "int"
 
 
-@dataclass(frozen=True)
+@immutable
 class Operation(_Operators):
     """An operator of two operands may have more, which it takes from the left."""
 
@@ -86,14 +88,14 @@ class Operation(_Operators):
     type: Type
 
 
-@dataclass(frozen=True)
+@immutable
 class Call(_Operators):
     function: Any  # a `statements.Function`
     operands: tuple[Expression, ...]
     type: Type  # "none", unless it has exactly one result
 
 
-@dataclass(frozen=True)
+@immutable
 class Load(_Operators):
     plane: Plane
     address: Expression
@@ -108,11 +110,12 @@ Expression: TypeAlias = Number | Variable | Operation | Call | Load
 Operand: TypeAlias = Expression | float
 
 _OF_PYTHON: dict[type, Type] = {bool: "bool", float: "float"}
+_type_of = attrgetter("type")
 
 
 def operand(value: Operand) -> Expression:
-    if isinstance(value, int | float):
-        return Number(value, type=_OF_PYTHON.get(type(value), "int"))
+    if isinstance(value, (int, float)):
+        return Number(value, "", _OF_PYTHON.get(type(value), "int"))
     return value
 
 
@@ -122,7 +125,7 @@ def is_vector(value: Expression) -> bool:
 
 def operation(op: Op, *values: Operand) -> Expression:
     operands = tuple(map(operand, values))
-    return Operation(op, operands, result_type(op, [each.type for each in operands]))
+    return Operation(op, operands, result_type(op, tuple(map(_type_of, operands))))
 
 
 def cast(type: Type, value: Operand) -> Expression:

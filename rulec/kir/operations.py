@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
 from typing import Literal, TypeAlias, assert_never
 
 from rulec.kir import language
@@ -73,7 +74,8 @@ def shared_type(types: Sequence[Type]) -> Type:
     return "float" if "float" in types else "int"
 
 
-def result_type(op: Op, types: Sequence[Type]) -> Type:
+@cache
+def result_type(op: Op, types: tuple[Type, ...]) -> Type:
     match op:
         case Op.AND | Op.OR | Op.XOR | Op.INVERT | Op.MIN | Op.MAX | Op.ABS | Op.SQRT | Op.FLOOR:
             return shared_type(types)

@@ -2,16 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, assert_never
 
 from rulec.base.errors import printable
 from rulec.kir import language
-from rulec.kir.expressions import Call, Expression, Load, Number, Operation, Variable
+from rulec.kir.expressions import Expression, Load, Number, Operation, Variable
 from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Assign, For, Function, If, Jump, Statement, Store, While
 
 _CASTS: dict[Type, Any] = {"mask": language.every, "bool": bool, "int": int, "float": float}
+_INFIX = {op for op in Op if not op[0].isalpha()}
+_LOOSE = {*_INFIX, Op.CHOICE}  # as operands, these need brackets
+_CALLED = {op: getattr(language, op) for op in Op if hasattr(language, op)}
+_INDENT = " " * 4
 
 
 def identifier(prefix: str, number: int, name: str) -> str:
@@ -35,7 +39,7 @@ def _comment(text: str) -> list[str]:
 
 
 def _names(variables: Iterable[Variable]) -> str:
-    return ", ".join(variable.name for variable in variables)
+    return ", ".join([variable.name for variable in variables])
 
 
 class _Printer:
@@ -56,7 +60,7 @@ class _Printer:
             if function.linkage == "export":
                 parameters = ", ".join(f"{v.name}: {self._type(v.type)}" for v in function.given)
             head.append(f"def {function.name}({parameters}):")
-            body = list(self._block([*function.body, Jump.RETURN], function))
+            body = self._block([*function.body, Jump.RETURN], function, _INDENT)
             self.lines += ["", "", *_comment(function.comment), *head, *body]
         return function.name
 
@@ -71,51 +75,60 @@ class _Printer:
             return self._imported(_CASTS.get(type) or getattr(language, type))
         return self._imported(type)
 
-    def _block(self, body: Sequence[Statement], function: Function) -> Iterator[str]:
-        lines = [line for statement in body for line in self._statement(statement, function)]
-        return (f"    {line}" for line in lines or ["pass"])
-
-    def _statement(self, statement: Statement, function: Function) -> Iterator[str]:
-        match statement:
-            case Assign(targets, value):
-                yield f"{_names(targets)} = {self._text(value)}" if targets else self._text(value)
-            case Store(plane, value):
-                yield f"{self._imported(language.store)}({plane.name}, {self._text(value)})"
-            case If(condition, then, otherwise):
-                yield from (f"if {self._text(condition)}:", *self._block(then, function))
-                yield from ("else:", *self._block(otherwise, function)) if otherwise else ()
-            case For(variable, ends, body):
-                yield f"for {variable.name} in range({', '.join(map(self._text, ends))}):"
-                yield from self._block(body, function)
-            case While(condition, body):
-                yield from (f"while {self._text(condition)}:", *self._block(body, function))
-            case Jump():
-                results = function.results if statement == Jump.RETURN else ()
-                yield f"{statement} {_names(results)}".rstrip()
-            case _:
-                assert_never(statement)
+    def _block(self, body: Sequence[Statement], function: Function, indent: str) -> list[str]:
+        lines: list[str] = []
+        for statement in body:
+            match statement:
+                case Assign():
+                    targets = f"{_names(statement.targets)} = " if statement.targets else ""
+                    head = targets + self._text(statement.value)
+                case Store(plane, value):
+                    head = f"{self._imported(language.store)}({plane.name}, {self._text(value)})"
+                case If(condition):
+                    head = f"if {self._text(condition)}:"
+                case For(variable, ends):
+                    head = f"for {variable.name} in range({', '.join(map(self._text, ends))}):"
+                case While(condition):
+                    head = f"while {self._text(condition)}:"
+                case Jump():
+                    results = function.results if statement == Jump.RETURN else ()
+                    head = f"{statement} {_names(results)}".rstrip()
+                case _:
+                    assert_never(statement)
+            lines.append(indent + head)
+            if isinstance(statement, (For, While)):
+                lines += self._block(statement.body, function, indent + _INDENT)
+            elif isinstance(statement, If):
+                lines += self._block(statement.then, function, indent + _INDENT)
+                if statement.otherwise:
+                    lines.append(f"{indent}else:")
+                    lines += self._block(statement.otherwise, function, indent + _INDENT)
+        return lines or [f"{indent}pass"]
 
     def _text(self, value: Expression) -> str:
-        match value:
-            case Number(number, name):
-                if name:
-                    self.constants[name] = number
-                return name or (
-                    hex(number) if value.type == "int" and number > 1 << 32 else repr(number)
-                )
-            case Variable(name):
-                return name
-            case Load(_, address):
-                return f"{self._imported(language.load)}({self._text(address)})"
-            case Call(function, operands):
-                arguments = map(self._text, (*operands, *function.inherited))
-                return f"{self.function(function)}({', '.join(arguments)})"
-            case Operation():
-                return self._operation(value)
-        assert_never(value)
+        if isinstance(value, Variable):
+            return value.name
+        if isinstance(value, Operation):
+            return self._operation(value)
+        if isinstance(value, Number):
+            if value.name:
+                self.constants[value.name] = value.value
+            is_long = value.type == "int" and value.value > 1 << 32
+            return value.name or (hex if is_long else repr)(value.value)
+        if isinstance(value, Load):
+            return f"{self._imported(language.load)}({self._text(value.address)})"
+        arguments = map(self._text, (*value.operands, *value.function.inherited))
+        return f"{self.function(value.function)}({', '.join(arguments)})"
 
     def _operation(self, value: Operation) -> str:
-        match op := value.op, operands := value.operands:
+        op, operands = value.op, value.operands
+        if op in _INFIX and len(operands) > 1:
+            return f" {op} ".join(map(self._operand, operands))
+        if primitive := _CALLED.get(op):
+            return f"{self._imported(primitive)}({', '.join(map(self._text, operands))})"
+        match op, operands:
+            case Op.CAST, (only,):
+                return f"{self._type(value.type)}({self._text(only)})"
             case ((Op.ITEM | Op.SET_ITEM), (pointer, index, *new)):
                 return " = ".join(
                     [f"{self._operand(pointer)}[{self._text(index)}]", *map(self._text, new)]
@@ -126,19 +139,10 @@ class _Printer:
                 return ("-" if op == Op.NEGATE else "~") + self._operand(only)
             case Op.CHOICE, _:
                 return "{1} if {0} else {2}".format(*map(self._operand, operands))
-        if _is_infix(value):
-            return f" {op} ".join(map(self._operand, operands))
-        if op == Op.CAST:
-            name = self._type(value.type)
-        else:
-            name = self._imported(getattr(language, op)) if hasattr(language, op) else op
-        return f"{name}({', '.join(map(self._text, operands))})"
+        return f"{op}({', '.join(map(self._text, operands))})"
 
     def _operand(self, value: Expression) -> str:
-        return f"({self._text(value)})" if _is_infix(value) else self._text(value)
-
-
-def _is_infix(value: Expression) -> bool:
-    if not isinstance(value, Operation) or len(value.operands) < 2:
-        return False
-    return value.op == Op.CHOICE or not value.op[0].isalpha()
+        if isinstance(value, Variable):
+            return value.name
+        is_loose = isinstance(value, Operation) and value.op in _LOOSE and len(value.operands) > 1
+        return f"({self._text(value)})" if is_loose else self._text(value)

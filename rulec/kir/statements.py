@@ -10,6 +10,7 @@ from functools import cached_property
 from types import FunctionType
 from typing import Literal, TypeAlias, assert_never
 
+from rulec.base.immutable import immutable
 from rulec.kir.expressions import (
     Call,
     Expression,
@@ -24,33 +25,33 @@ from rulec.kir.expressions import (
 from rulec.kir.operations import shared_type
 
 
-@dataclass(frozen=True)
+@immutable
 class Assign:
     targets: tuple[Variable, ...]  # none, for a call that is made for its effect
     value: Expression
 
 
-@dataclass(frozen=True)
+@immutable
 class Store:
     plane: Plane
     value: Expression
 
 
-@dataclass(frozen=True)
+@immutable
 class If:
     condition: Expression
     then: list[Statement]
     otherwise: list[Statement]
 
 
-@dataclass(frozen=True)
+@immutable
 class For:
     variable: Variable
     range: tuple[Expression, ...]  # a step that is negative is a constant
     body: list[Statement]
 
 
-@dataclass(frozen=True)
+@immutable
 class While:
     condition: Expression
     body: list[Statement]
@@ -62,6 +63,7 @@ class Jump(StrEnum):
 
 
 Statement: TypeAlias = Assign | Store | If | For | While | Jump
+_Event: TypeAlias = Variable | Call | Load | Assign | Store
 
 
 @dataclass(eq=False)
@@ -77,71 +79,83 @@ class Function:
     @cached_property
     def inherited(self) -> list[Variable]:
         """The other parameters: the caller's variables that it reads before it assigns them."""
-        free = [] if self.source else free_variables(self.body)
-        return [each for each in free if each not in self.given]
+        return [each for each in _free(self._events) if each not in self.given]
+
+    @cached_property
+    def accesses(self) -> set[Load | Store]:
+        return _accesses(self._events)
+
+    @cached_property
+    def _events(self) -> list[_Event]:
+        return [] if self.source else _events(self.body)
 
 
-def _events(body: Sequence[Statement]) -> Iterator[Expression | Assign | Store]:
-    """Each expression and its parts as they are worked out, and each write as it happens."""
+def _events(body: Sequence[Statement]) -> list[_Event]:
+    """Each variable, call and load as it is worked out, and each write as it happens."""
+    events: list[_Event] = []
+
+    def read(value: Expression) -> None:
+        if isinstance(value, Operation):
+            for part in value.operands:
+                read(part)
+        elif not isinstance(value, Number):
+            events.append(value)
+            if isinstance(value, Load):
+                read(value.address)
+            elif isinstance(value, Call):
+                for part in value.operands:
+                    read(part)
+                events.extend(value.function.inherited)
+
     for statement in body:
         match statement:
-            case Assign(_, value):
-                yield from (*_parts(value), statement)
+            case Assign():
+                read(statement.value)
+                events.append(statement)
             case Store(plane, value):
-                yield from (*_parts(value), plane.pointer, statement)
+                read(value)
+                events += plane.pointer, statement
             case If(condition, then, otherwise):
-                yield from (*_parts(condition), *_events(then), *_events(otherwise))
+                read(condition)
+                events += _events([*then, *otherwise])
             case For(variable, ends, inner):
-                yield from _events([*(Assign((variable,), end) for end in ends), *inner])
+                events += _events([*(Assign((variable,), end) for end in ends), *inner])
             case While(condition, inner):
-                yield from (*_parts(condition), *_events(inner))
+                read(condition)
+                events += _events(inner)
             case Jump():
                 pass
             case _:
                 assert_never(statement)
-
-
-def _parts(value: Expression) -> Iterator[Expression]:
-    yield value
-    match value:
-        case Operation(_, operands) | Call(_, operands):
-            for part in operands:
-                yield from _parts(part)
-            if isinstance(value, Call):
-                yield from value.function.inherited
-        case Load(_, address):
-            yield from _parts(address)
-        case Number() | Variable():
-            pass
-        case _:
-            assert_never(value)
+    return events
 
 
 def free_variables(body: Sequence[Statement]) -> list[Variable]:
-    assigned: set[Variable] = set()
-    free: dict[Variable, None] = {}
-    for event in _events(body):
-        if isinstance(event, Assign):
-            assigned.update(event.targets)
-        elif isinstance(event, Variable) and event not in assigned:
-            free[event] = None
-    return list(free)
+    return _free(_events(body))
+
+
+def _free(events: Sequence[_Event]) -> list[Variable]:
+    assigned: set[str] = set()
+    free: dict[str, Variable] = {}
+    for event in events:
+        if isinstance(event, Variable):
+            if event.name not in assigned:
+                free[event.name] = event
+        elif isinstance(event, Assign):
+            for target in event.targets:
+                assigned.add(target.name)
+    return list(free.values())
 
 
 def accesses(body: Sequence[Statement]) -> set[Load | Store]:
     """The loads and stores of planes, with those in the functions that are called."""
-    found: set[Load | Store] = set()
-    called: set[Function] = set()
-    pending = [body]
-    while pending:
-        for event in _events(pending.pop()):
-            match event:
-                case Load() | Store():
-                    found.add(event)
-                case Call(function) if function not in called and not function.source:
-                    called.add(function)
-                    pending.append(function.body)
-    return found
+    return _accesses(_events(body))
+
+
+def _accesses(events: Sequence[_Event]) -> set[Load | Store]:
+    found = {event for event in events if isinstance(event, (Load, Store))}
+    called = {event.function for event in events if isinstance(event, Call)}
+    return found.union(*(function.accesses for function in called))
 
 
 @dataclass
@@ -154,24 +168,25 @@ class Body:
 
     def let(self, value: Expression, name: str = "") -> Expression:
         """A name for a value that does not change. It is worked out once."""
-        if isinstance(value, Number | Variable):
+        if isinstance(value, (Number, Variable)):
             return value
-        if value not in self._named:
-            self._named[value] = self.new(name or self.fresh_name("v"), value)
-        return self._named[value]
+        if (named := self._named.get(value)) is None:
+            named = self._named[value] = self.new(name or self.fresh_name("v"), value)
+        return named
 
     def fresh_name(self, prefix: str) -> str:
         self._count += 1
         return f"{prefix}{self._count}"
 
     def new(self, name: str, value: Operand) -> Variable:
-        self.set(variable := Variable(name, operand(value).type), value)
+        value = operand(value)
+        self.statements.append(Assign((variable := Variable(name, value.type),), value))
         return variable
 
     def set(self, variable: Variable, value: Operand) -> None:
-        if operand(value).type != variable.type:
+        if (value := operand(value)).type != variable.type:
             raise TypeError(f"{variable} cannot hold {value}")
-        self.statements.append(Assign((variable,), operand(value)))
+        self.statements.append(Assign((variable,), value))
 
     def do(self, call: Expression, *results: Variable) -> None:
         self.statements.append(Assign(results, call))

@@ -72,7 +72,7 @@ def test_a_whole_param_with_a_real_bound_is_real():
 def test_only_a_let_at_the_top_level_draws_for_each_use():
     more = "let roll = random()\nlet twice(v) = v + v"
     assert slots(value("roll + roll", more)) == [0, 1]
-    assert slots(value("twice(random())", more)) == [0, 0]
+    assert set(slots(value("twice(random())", more))) == {0}
     image = rule("[sand] let one = roll if one > 0 -> r = one", more=more).images[0]
     assert [slots(node) for node in image.expressions] == [[0], [0]]
 

@@ -4,6 +4,7 @@ The cache is only ever a help: if it cannot be read, written or locked, the modu
 """
 
 import hashlib
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -60,8 +61,7 @@ def module_unit(name: str, target: Target | None = None) -> Unit:
 
 def source_unit(name: str, source: str, target: Target | None = None) -> Unit:
     """Whole-line comments are dropped, so that they never force a compile."""
-    lines = (line for line in source.split("\n") if not line.lstrip().startswith("#"))
-    return Unit(name, "\n".join(lines), target or host())
+    return Unit(name, re.sub(r"\n *#.*", "", f"\n{source}"), target or host())
 
 
 def holds(units: Sequence[Unit]) -> bool:

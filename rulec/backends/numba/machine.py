@@ -83,7 +83,9 @@ class Library:
     """The exports of one compiled module. Its code is unloaded when it is collected."""
 
     def __init__(self, object_code: bytes) -> None:
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(host()))
+        empty = llvm.parse_assembly("")
+        self._engine = llvm.create_mcjit_compiler(empty, target_machine(host()))
+        self._engine.remove_module(empty)  # which it would compile, for longer than loading takes
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
         self._engine.finalize_object()
         self._addresses: dict[str, int] = {}

@@ -1,6 +1,6 @@
 """Checking areas: the built-in ones, neighbourhoods and regions."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rulec import ir
@@ -142,7 +142,6 @@ def _region(checker: Checker, written: tree.Argument) -> Region | None:
 
 
 def _keyed_region(checker: Checker, key: ir.Node, written: tree.Argument) -> Region | None:
-    every = checker.scope.states.every
     if ir.kind_of(key) != "whole":
         cause = (
             f"a region is of a set or of a whole number, and {quoted(written.span.text)} is neither"
@@ -150,16 +149,25 @@ def _keyed_region(checker: Checker, key: ir.Node, written: tree.Argument) -> Reg
         fix = "use `round` for a real, and `if C then 1 else 0` for a condition"
         checker.error("type-mismatch", written.span, cause, fix)
         return None
+    found = _region_by(key, checker.scope.states.every)
+    if isinstance(found, Region):
+        return found
+    code, cause, fix = found
+    checker.error(code, written.span, cause, fix)
+    return None
+
+
+@lru_cache(maxsize=64)  # a `let` brings the same key to many places
+def _region_by(key: ir.Node, every: ir.StateSet) -> Region | tuple[str, str, str]:
+    """The region, or else the code, the cause and the fix of an error."""
     # All passes share the regions of one number, and find them again only where cells change.
     if any(changes_unseen(node) or isinstance(node, ir.Global) for node in ir.walk(key)):
         cause = "a region's number cannot use `t`, `run`, `moved`, a total or another region"
-        checker.error("not-available", written.span, cause, "store it in a layer first")
-        return None
+        return "not-available", cause, "store it in a layer first"
     low, high = Knowledge(every).bounds(key)
     if low < 0 or high > 255:
         cause = f"a region's number must be in 0..255, and this one may be in {low}..{high}"
-        checker.error("bad-range", written.span, cause, "hold it there with `clamp`")
-        return None
+        return "bad-range", cause, "hold it there with `clamp`"
     members = (1 << state for state in ir.members(every))
     states = sum(
         one for one in members if Knowledge(every).narrowed([(ir.HERE, one)]).bounds(key)[1]

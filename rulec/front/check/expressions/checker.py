@@ -198,7 +198,7 @@ class Checker(ABC):
 
 
 def _as_node(value: Value | None) -> ir.Node | None:
-    return None if isinstance(value, StateValue | Other) else value
+    return None if isinstance(value, (StateValue, Other)) else value
 
 
 def _nodes_in(found: object) -> list[ir.Node]:

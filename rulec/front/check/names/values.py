@@ -49,7 +49,7 @@ def sort_of(value: Value) -> str:
         return "single state"
     if isinstance(value, Other):
         return value.noun
-    return "condition" if ir.kind_of(value) == "truth" else "number"
+    return "condition" if value.kind == "truth" else "number"
 
 
 class StateTable(list[ir.State]):
