@@ -20,7 +20,7 @@ from rulec.formats.file_warnings import shown
 from rulec.formats.maps.place import Place
 from rulec.formats.text import read_file
 from rulec.front.diagnostics.record import Diagnostic
-from rulec.front.pipeline import compile_source, override
+from rulec.front.pipeline import Compiled, compilation, override
 from rulec.front.used_files import UsedFiles
 from rulec.session.scenes import find_scene
 from rulec.session.simulation import Simulation
@@ -188,7 +188,7 @@ class Launch:
 
     def _compiled(self, saved_params: Mapping[str, str] | None = None) -> ir.Program:
         defines = {**(saved_params or {}), **self.defines}
-        return _compile(self.source, self.path, self.used, tuple(defines.items()))
+        return checked(self.source, self.path, self.used, *defines.items()).result()
 
     @cached_property
     def _settled(self) -> tuple[ir.Program, list[Diagnostic]]:
@@ -217,10 +217,10 @@ class Launch:
 
 
 @lru_cache(maxsize=4)
-def _compile(
-    source: str | bytes, path: str, used: UsedFiles, defines: tuple[tuple[str, Define], ...]
-) -> ir.Program:
-    return compile_source(source, path, dict(defines), used)
+def checked(
+    source: str | bytes, path: str, used: UsedFiles, *defines: tuple[str, Define]
+) -> Compiled:
+    return compilation(source, path, dict(defines), used)
 
 
 def _is_pattern(path: Path, data: bytes) -> bool:

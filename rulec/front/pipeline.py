@@ -4,9 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from rulec.base.collector import without_collections
 from rulec.base.errors import RulecError
 from rulec.base.files import read_used
-from rulec.front.check.lints.warnings import lint
+from rulec.front.check.lints.warnings import check_drawings, lint
 from rulec.front.check.names.defines import Defines
 from rulec.front.check.names.scope import Scope, Symbol
 from rulec.front.check.overrides import lone_set
@@ -34,6 +35,16 @@ class Analysis(NamedTuple):
         return self.files.entry if self.files else None
 
 
+class Compiled(NamedTuple):
+    program: Program | None
+    diagnostics: list[Diagnostic]
+
+    def result(self) -> Program:
+        if self.program is None:
+            raise RulesError(self.diagnostics)
+        return self.program
+
+
 def compile_source(
     source: str | bytes,
     path: str = "<string>",
@@ -41,10 +52,12 @@ def compile_source(
     read: Reader = read_used,
 ) -> Program:
     """The program, with `defines` in place of its params' values. Raises RulesError."""
-    analysis = _run(source, path, read, defines or {}, to_run=True)
-    if analysis.program is None:
-        raise RulesError(analysis.diagnostics)
-    return analysis.program
+    return compilation(source, path, defines, read).result()
+
+
+def compilation(source: str | bytes, path: str, defines: Defines | None, read: Reader) -> Compiled:
+    """As `compile_source`, but it keeps the warnings, and never raises."""
+    return Compiled(*_run(source, path, read, defines or {}, to_run=True)[:2])
 
 
 def analyse(source: str | bytes, path: str = "<string>", read: Reader = read_used) -> Analysis:
@@ -68,6 +81,13 @@ def run_warnings(program: Program) -> list[Diagnostic]:
     report = Report()
     for pitfall in program.pitfalls:
         report.warning(*pitfall)
+    return report.diagnostics
+
+
+def misfits(program: Program) -> list[Diagnostic]:
+    """The errors of drawings that do not fit, which a run meets only when it paints them."""
+    with suppress(TooManyErrors):
+        check_drawings(program, report := Report())
     return report.diagnostics
 
 
@@ -96,6 +116,7 @@ def format_source(source: str | bytes, path: str = "<string>") -> str:
     return formatted(source, path, tables())
 
 
+@without_collections()
 def _run(
     source: str | bytes, path: str, read: Reader, defines: Defines, *, to_run: bool
 ) -> Analysis:

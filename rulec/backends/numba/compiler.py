@@ -1,8 +1,6 @@
 """From a module of kernels to object code."""
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -10,18 +8,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from rulec.backends.numba.machine import Target, target_machine
 from rulec.backends.numba.target import Compilation
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """numba makes millions of objects that all stay alive, so collecting would only cost time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+from rulec.base.collector import without_collections
 
 
 def optimised(namespace: Mapping[str, Any], target: Target, machine: Any) -> Any:
@@ -30,7 +17,7 @@ def optimised(namespace: Mapping[str, Any], target: Target, machine: Any) -> Any
         for value in namespace.values()
         if getattr(value, "linkage", None) == "export" and value.__module__ == namespace["__name__"]
     ]
-    with global_compiler_lock, _without_collections():
+    with global_compiler_lock, without_collections():
         module = llvm.parse_assembly(str(Compilation(exports, target).module))
     module.triple, module.data_layout = target.triple, str(machine.target_data)
     module.verify()

@@ -13,6 +13,7 @@ import pytest
 from rulec.api.launch import Launch
 from rulec.backends.numba import cache
 from rulec.base.tuning import Tuning
+from rulec.front import pipeline
 from rulec.front.pipeline import compile_source
 from rulec.ir import Edges
 from rulec.render.painter import Painter
@@ -247,3 +248,11 @@ def test_a_finite_world_takes_its_part_of_a_vast_pattern():
     snapshot = Snapshot(Start(everywhere), plane, [0, 4**40])
     (block,) = snapshot.carried_to(replace(plane, edges=Edges())).content
     assert np.argwhere(block.cells).tolist() == [[2, 3], [2, 11]]
+
+
+def test_an_edit_is_checked_once_and_a_drawing_that_does_not_fit_is_shown(play, monkeypatch):
+    player, checks, check = play(), [], pipeline.check
+    monkeypatch.setattr(pipeline, "check", lambda *given: checks.append(1) or check(*given))
+    reload(player, SAND + 'init far { draw at (900, 0) "*" }\n')
+    player.until(lambda: "does not fit" in player.frame.warnings)
+    assert len(checks) == 1

@@ -28,7 +28,7 @@ def lint(files: Files, scope: Scope, program: ir.Program, *, to_run: bool) -> li
     """Reports the warnings, and returns those that every run must show too."""
     linter = _Linter(files, scope, program)
     if not to_run:
-        _check_drawings(program, scope)
+        check_drawings(program, scope.report)
     # An imported table may be huge, and its dead rules are dead in Golly too.
     if not (to_run and limits.is_imported(program.text)):
         linter.check_rules(program)
@@ -41,12 +41,12 @@ def lint(files: Files, scope: Scope, program: ir.Program, *, to_run: bool) -> li
     return linter.pitfalls
 
 
-def _check_drawings(program: ir.Program, scope: Scope) -> None:
+def check_drawings(program: ir.Program, report: Report) -> None:
     """Reports drawings that do not fit. A run checks this later, as `--size` may be larger."""
     tested = {line.span for test in program.tests for line in test.given.lines}
     for scene in program.scenes:
         if not any(line.span in tested for line in scene.lines) and not program.edges.infinite:
-            report_misfits(scene, program.size, scope.report, "the world")
+            report_misfits(scene, program.size, report, "the world")
 
 
 class _Linter:

@@ -2,13 +2,11 @@
 
 import time
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from rulec import ir
-from rulec.api.launch import Define, Launch
+from rulec.api.launch import Define, Launch, checked
 from rulec.formats.fields import named_quantities
-from rulec.front.pipeline import Analysis, analyse
 from rulec.front.syntax import limits
 from rulec.front.used_files import UsedFiles
 
@@ -46,15 +44,10 @@ class FileWatcher:
         return source
 
 
-@lru_cache(maxsize=2)
-def analysed(source: str | bytes, path: str, used: UsedFiles) -> Analysis:
-    return analyse(source, path, used)
-
-
 def edited(launch: Launch, source: bytes, used: UsedFiles) -> Launch:
     """The launch after an edit. Flags and sliders still apply, except to what the edit changed."""
-    old = analysed(launch.source, launch.path, launch.used).program
-    new = analysed(source, launch.path, used).program
+    old = checked(launch.source, launch.path, launch.used).program
+    new = checked(source, launch.path, used).program
     launch = replace(launch, source=source, used=used)
     if new is None:
         return launch
@@ -80,7 +73,7 @@ def edited(launch: Launch, source: bytes, used: UsedFiles) -> Launch:
 
 def with_scene(launch: Launch, name: str | None) -> Launch:
     """The launch starting from that scene, or from its usual start if there is no such scene."""
-    program = analysed(launch.source, launch.path, launch.used).program
+    program = checked(launch.source, launch.path, launch.used).program
     known = program and any(scene.name == name for scene in program.scenes)
     return replace(launch, scene=name if known else None)
 

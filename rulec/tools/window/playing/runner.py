@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from rulec import ir
 from rulec.api.launch import Define, Launch
+from rulec.base.collector import without_collections
 from rulec.base.errors import RulecError
 from rulec.base.tuning import Tuning
 from rulec.engines.hashlife.switching import HUGE_STEP
@@ -91,6 +92,7 @@ class Runner:
         self.written: list[Path] = []
         self.failure: BaseException | None = None  # an internal error, for the window to raise
         self.halted = False  # stepping failed; the window should pause, and clear this
+        self.is_checking = False  # new rules, in Python, which competes with drawing the window
         self.found: Box | None = None  # the answer to `find`, for the window to take
         self.params: dict[str, Define] = {}  # values yet to be set; a slider's last one wins
         self._orders: deque[Callable[[], object]] = deque()
@@ -202,11 +204,15 @@ class Runner:
 
     def _offload(self, work: Callable[[], _T]) -> _T:
         """Checking a large file takes a second. The world goes on meanwhile, and orders wait."""
-        with ThreadPoolExecutor(1) as helper:
-            result, served = helper.submit(work), self._request
-            while not wait([result], 1 / FPS / 4).done:
-                if (request := self._request) is not served and request.speed:
-                    self._publish(served := request)
+        self.is_checking = True
+        try:
+            with without_collections(), ThreadPoolExecutor(1) as helper:
+                result, served = helper.submit(work), self._request
+                while not wait([result], 1 / FPS).done:
+                    if (request := self._request) is not served and request.speed:
+                        self._publish(served := request)
+        finally:
+            self.is_checking = False
         return result.result()
 
     def _attempt(self, action: Callable[[], object]) -> bool:

@@ -11,7 +11,7 @@ from typing import Literal, Protocol, TypeAlias, TypeVar
 import numpy as np
 
 from rulec import ir
-from rulec.api.launch import Define, Launch
+from rulec.api.launch import Define, Launch, checked
 from rulec.backends.numba import cache
 from rulec.base.errors import RulecError
 from rulec.engines import quadtrees
@@ -20,7 +20,7 @@ from rulec.engines.hashlife import limits
 from rulec.formats.patterns import read_pattern
 from rulec.formats.starts import start_from
 from rulec.front.diagnostics.text import render
-from rulec.front.pipeline import run_warnings
+from rulec.front.pipeline import misfits, run_warnings
 from rulec.front.used_files import UsedFiles
 from rulec.session.start import Start
 from rulec.tools.window.playing import brush, reloading
@@ -173,8 +173,8 @@ class Session:
             return
         finally:
             self.used = used
-        analysis = reloading.analysed(source, self.launch.path, used)
-        self.errors, self.warnings = "", render(analysis.diagnostics, colour=False)
+        found = *checked(source, self.launch.path, used).diagnostics, *misfits(self.wanted.program)
+        self.errors, self.warnings = "", render(found, colour=False)
 
     def set_params(self, values: Mapping[str, Define]) -> None:
         """A param that only the scene uses would seem to do nothing, so it starts that again."""

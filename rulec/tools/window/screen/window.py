@@ -30,6 +30,7 @@ from rulec.world.grid import Box
 
 _LEAST_AREA, _USUAL_AREA = (672, 600), (1280, 800)
 _MANY_MATERIALS = 36  # more need a tall window for their palette
+_FPS_WHILE_CHECKING = 10  # unless the user acts. Drawing shares the GIL with checking an edit
 _SWITCH_INTERVAL = 0.0005  # seconds that the window waits for the GIL, each time it wants it back
 
 
@@ -83,7 +84,7 @@ class Window(ExitStack):
         self.panels = Panels(self.ui, self.controls)
         self._sidebar = sidebar.Sidebar(self.ui, self.controls)
         self._gestures = Gestures(self.ui, self.controls)
-        self._watch = None
+        self._ticked, self._watch = 0.0, None
         if launch.rules_file and launch.rules_file.is_file() and isinstance(launch.source, bytes):
             self._watch = FileWatcher(launch.rules_file, launch.source)
 
@@ -109,10 +110,15 @@ class Window(ExitStack):
         if runner.failure:
             raise runner.failure
         controls.take(runner.frame)
-        for event in pygame.event.get():
+        for event in (events := pygame.event.get()):
             self._gestures.handle(event)
         self._gestures.hold()
-        if self._watch and (source := self._watch.saved(runner.session.used)) is not None:
+        now = time.monotonic()
+        if runner.is_checking and not events and now < self._ticked + 1 / _FPS_WHILE_CHECKING:
+            return
+        self._ticked = now
+        watch = None if runner.is_checking else self._watch
+        if watch and (source := watch.saved(runner.session.used)) is not None:
             if controls.frame.errors:  # they show again, but warnings that were closed do not
                 controls.dismissed = ""
             runner.order(partial(runner.session.reload, source))
