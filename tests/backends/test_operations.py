@@ -19,7 +19,6 @@ from rulec.kir import language
 from rulec.kir.expressions import Operation
 from rulec.kir.operations import LANE_BITS, Op
 from rulec.kir.reader import exported
-from rulec.kir.statements import _events
 from tests.commands import needs
 
 SLOT = 8 * LANES  # the bytes that each result may take
@@ -215,10 +214,16 @@ def written(kind, folder):
     return source, runpy.run_path(path)
 
 
+def operations_in(part):
+    if isinstance(part, list | tuple):
+        return set().union(*map(operations_in, part))
+    inner = [getattr(part, name) for name in getattr(part, "__match_args__", ())]
+    return operations_in(inner) | ({part.op} if isinstance(part, Operation) else set())
+
+
 def test_the_cases_leave_out_no_operation_and_no_type(tmp_path):
     bodies = (exported(written(kind, tmp_path)[1]["kernel"]).body for kind in CASES)
-    found = [each for body in bodies for each in _events(body) if isinstance(each, Operation)]
-    assert {each.op for each in found} == set(Op)
+    assert operations_in(list(bodies)) == set(Op)
     assert CASES.keys() >= LANE_BITS.keys()
 
 
