@@ -8,8 +8,9 @@ import operator
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import pairwise
 from types import FunctionType
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 from llvmlite import ir
 from numba.core import (
@@ -21,7 +22,7 @@ from numba.core import (
     funcdesc,
     interpreter,
     lowering,
-    typed_passes,
+    typeinfer,
     types,
     typing,
 )
@@ -71,6 +72,7 @@ class _Callee(types.Callable, types.Opaque):  # type: ignore[misc]
 
 
 register_default(_Callee)(models.OpaqueModel)
+_callee = lru_cache(maxsize=512)(_Callee)  # numba is slow to make a type
 
 
 def _emitter(callee: Any) -> primitives.Emitter | None:
@@ -103,23 +105,22 @@ class _Typing(typing.BaseContext):  # type: ignore[misc]
 
     def resolve_value_type(self, value: Any) -> Any:
         if isinstance(value, FunctionType) or _emitter(value):
-            return _Callee(value)
+            return _callee(value)
         return super().resolve_value_type(value)
 
     def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
         if function is operator.getitem:
-            function = _Callee(function)
+            function = _callee(function)
         if not isinstance(function, _Callee):
             return super().resolve_function_type(function, args, kws)
         if kws:
             raise TypingError("kernels take no keyword arguments")
-        plain = tuple(map(_plain, args))
+        plain, target = tuple(map(_plain, args)), self.compilation.module.target
         if isinstance(function.callee, FunctionType):
-            _, inferred = _typed(function.callee, plain, self.compilation.module.target)
-            return typing.signature(inferred.return_type, *plain)
-        return typing.signature(
-            _emitted_type(function.callee, plain, self.compilation.module.target), *plain
-        )
+            result = _typed(function.callee, plain, target).result
+        else:
+            result = _emitted_type(function.callee, plain, target)
+        return templates.Signature(result, plain, None)
 
     def resolve_getattr(self, kind: Any, name: str) -> Any:
         if isinstance(kind, PointerType):
@@ -153,6 +154,9 @@ class _Context(base.BaseContext):  # type: ignore[misc]
 
     def add_linking_libs(self, libraries: Any) -> None:
         pass
+
+    def cast(self, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+        return value if given is wanted else super().cast(builder, value, given, wanted)
 
     def subtarget(self, **_: Any) -> "_Context":
         return self
@@ -224,7 +228,30 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
     def lower_block(self, block: Any) -> None:
         for statement in block.body:
             self.loc = statement.loc
-            self.lower_inst(statement)
+            if type(statement) is numba_ir.Assign:  # `lower_inst` would first print it
+                name = statement.target.name
+                self.storevar(self.lower_assign(self.typeof(name), statement), name)
+            else:
+                self.lower_inst(statement)
+
+    # numba would look for overloads, for literal operands and for keywords. Kernels have none.
+
+    def lower_binop(self, result: Any, expression: Any, op: Any) -> Any:
+        return self._applied(result, expression, _callee(op), (expression.lhs, expression.rhs))
+
+    def lower_call(self, result: Any, expression: Any) -> Any:
+        if not isinstance(callee := self.typeof(expression.func.name), _Callee):
+            return super().lower_call(result, expression)
+        return self._applied(result, expression, callee, expression.args)
+
+    def _applied(self, result: Any, expression: Any, callee: _Callee, operands: Any) -> Any:
+        signature, cast = self.fndesc.calltypes[expression], self.context.cast
+        arguments = [
+            cast(self.builder, self.loadvar(each.name), self.typeof(each.name), kind)
+            for each, kind in zip(operands, signature.args, strict=True)
+        ]
+        value = self.context.get_function(callee, signature)(self.builder, arguments)
+        return cast(self.builder, value, signature.return_type, result)
 
     # numba's own variables cannot hold an untyped pointer.
 
@@ -270,6 +297,17 @@ def _plain_constants(code: Any) -> None:
                 assign.value = numba_ir.Const(value, constant.loc, use_literal_type=False)
 
 
+def _instructions(identity: Any) -> Any:
+    """Without Python 3.11's inline caches, which numba would interpret. They are over half."""
+    code = bytecode.ByteCode(func_id=identity)
+    kept = [each for each in code if each.opname != "CACHE"]
+    if len(kept) < len(code.table):
+        for each, following in pairwise(kept):
+            each.next = following.offset
+        code.table = {each.offset: each for each in kept}
+    return code
+
+
 class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
     def post_process(self, peepholes: Any, code: Any) -> Any:
         """Only calls and tuples of more than thirty items need these, and they are slow."""
@@ -277,13 +315,48 @@ class _Interpreter(interpreter.Interpreter):  # type: ignore[misc]
         return super().post_process(peepholes, code) if long else code
 
 
+class _Constraints(typeinfer.ConstraintNetwork):  # type: ignore[misc]
+    """numba types each call again in every round, though few have a new type of argument."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._given: dict[Any, list[Any]] = {}
+
+    def propagate(self, inferer: Any) -> list[Any]:
+        errors, known = [], inferer.typevars
+        for constraint in self.constraints:
+            try:
+                if isinstance(constraint, typeinfer.CallConstraint):
+                    given = [known[each.name].type for each in constraint.args]
+                    if self._given.get(constraint) != given:
+                        constraint(inferer)
+                        self._given[constraint] = given
+                else:
+                    constraint(inferer)
+            except TypingError as error:
+                errors.append(TypingError(str(error), loc=constraint.loc))
+        return errors
+
+
+class _Typed(NamedTuple):
+    code: Any  # in numba's IR
+    typemap: Any
+    result: Any
+    calltypes: Any
+
+
 @lru_cache(maxsize=512)  # modules share their helpers
-def _typed(source: FunctionType, arguments: tuple[Any, ...], _: Target) -> tuple[Any, Any]:
-    """A kernel in numba's IR, and its types for one tuple of argument types."""
+def _typed(source: FunctionType, arguments: tuple[Any, ...], _: Target) -> _Typed:
     identity = bytecode.FunctionIdentity.from_function(source)
-    code = _Interpreter(identity).interpret(bytecode.ByteCode(func_id=identity))
+    code = _Interpreter(identity).interpret(_instructions(identity))
     _plain_constants(code)
-    return code, typed_passes.type_inference_stage(*_contexts(), code, arguments, None)
+    inferer = typeinfer.TypeInferer(_contexts()[0], code, None)
+    inferer.constraints = _Constraints()
+    for index, (name, kind) in enumerate(zip(code.arg_names, arguments, strict=True)):
+        inferer.seed_argument(name, index, kind)
+    inferer.build_constraint()
+    inferer.propagate()
+    return _Typed(code, *inferer.unify())
 
 
 class _Function:
@@ -293,10 +366,9 @@ class _Function:
         self, compilation: "Compilation", source: FunctionType, arguments: tuple[Any, ...]
     ) -> None:
         target = _contexts()[1]
-        code, inferred = _typed(source, arguments, compilation.module.target)
-        self.result = inferred.return_type
+        code, typemap, self.result, calltypes = _typed(source, arguments, compilation.module.target)
         description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
-            code, inferred.typemap, self.result, inferred.calltypes, None, False, False, ()
+            code, typemap, self.result, calltypes, None, False, False, ()
         )
         kinds = [target.get_value_type(kind) for kind in (self.result, *arguments)]
         name = compilation.module.get_unique_name(source.__name__)
