@@ -1,6 +1,7 @@
 """The colours of a simulation as it is now, for every picture, stream and window."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -32,6 +33,12 @@ class Painter:
         shades = () if self.shown else program.shades
         nodes = (node for each in shades for node in (each.value, each.condition) if node)
         self._uses_regions = any(isinstance(node, ir.Region) for node in ir.walk(*nodes))
+
+    def expect(self, frames: int) -> None:
+        """If so many frames of the whole world would turn to kernels, the first one does."""
+        width, height = self.simulation.outline.size
+        if (effort := copy(self._effort)).repays(width * height, frames):
+            self._effort = effort
 
     def packed(self, window: Box, *, transparency: bool = False) -> Packed:
         packed = np.empty((window.height, window.width), np.uint32)

@@ -109,3 +109,13 @@ def test_numpy_paints_what_kernels_have_no_memory_for(monkeypatch):
     assert np.array_equal(Painter(world, tuning=HASTY).packed(world.window), expected)
     assert len(refusals) == 1
     assert world.engine.reset(program.scenes[0]) == (False, {}) and len(refusals) == 2
+
+
+@pytest.mark.parametrize(("frames", "by_numpy"), [(2, 1), (1000, 0)])
+def test_a_long_film_is_drawn_by_kernels_from_its_first_frame(frames, by_numpy, monkeypatch):
+    world, shaded, shade = Simulation(PROGRAM, seed=5), [], painter.shade
+    monkeypatch.setattr(painter, "shade", lambda *given: shaded.append(1) or shade(*given))
+    drawing = Painter(world)
+    drawing.expect(frames)
+    drawing.packed(world.window)
+    assert len(shaded) == by_numpy

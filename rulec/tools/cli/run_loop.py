@@ -234,7 +234,14 @@ def _first_generation(plan: RunOptions, start: int) -> int:
 def _open(plan: RunOptions, simulation: Simulation, stack: ExitStack) -> Output:
     if plan.form == "none":
         return Output()
-    painter = Painter(simulation, plan.show)
+    output = _output(plan, painter := Painter(simulation, plan.show), stack)
+    if plan.frames and output.every_frame:
+        painter.expect(plan.frames)
+    return output
+
+
+def _output(plan: RunOptions, painter: Painter, stack: ExitStack) -> Output:
+    simulation = painter.simulation
     if plan.output and plan.form == "picture":
         from rulec.render.pictures import Pictures, Spacetime, recording
         from rulec.world.hexagons import Hexagons
