@@ -5,12 +5,12 @@ A mask stays as wide as the lanes that were compared, until it meets lanes of an
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
-from typing import NamedTuple
 
 import numpy as np
 
 from rulec.backends.wasm.graph import Graph, Node
 from rulec.backends.wasm.numbers import OPERATORS, Numbers
+from rulec.base.immutable import immutable
 from rulec.kir.operations import LANE_BITS, REAL, SIGNED, Op, Type
 
 LANES = 16
@@ -23,7 +23,8 @@ _OPPOSITES = {Op.UNEQUAL: Op.EQUAL, Op.AT_MOST: Op.GREATER, Op.AT_LEAST: Op.LESS
 _OPPOSITES_UNSIGNED = {Op.UNEQUAL: Op.EQUAL, Op.GREATER: Op.AT_MOST, Op.LESS: Op.AT_LEAST}
 
 
-class Value(NamedTuple):
+@immutable
+class Value:
     type: Type
     parts: Sequence[Node]  # one, unless it is a vector
 
