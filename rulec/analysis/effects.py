@@ -53,10 +53,10 @@ def picks_image(rule: ir.Rule) -> bool:
 def is_drawn(node: ir.Node) -> bool:
     """Whether the node itself makes a random draw. Its children are not looked at."""
     match node:
-        case ir.Chance() | ir.Roll() | ir.Noise() | ir.Choice():
-            return True
         case ir.Apply() | ir.Constant() | ir.Real() | ir.Datum() | ir.Variable() | ir.Lookup():
             return False
+        case ir.Chance() | ir.Roll() | ir.Noise() | ir.Choice():
+            return True
         case ir.Read() | ir.Stored() | ir.Is() | ir.Inside() | ir.Moved() | ir.Count():
             return False
         case ir.CountLike() | ir.Emitted() | ir.Over() | ir.Own() | ir.Region() | ir.Total():

@@ -402,13 +402,15 @@ def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
 def offsets_read(node: Node) -> Area:
     """The cells that this node itself looks at, from wherever it is worked out."""
     match node:
+        case Apply() | Constant():
+            return ()
         case Read(offset) | Is(offset) | Stored(_, offset):
             return (offset,)
         case Count(_, area) | CountLike(_, area) | Over(_, _, area) | Choice(_, _, area):
             return area
-        case Constant() | Real() | Datum() | Variable() | Inside() | Chance() | Roll() | Noise():
+        case Real() | Datum() | Variable() | Inside() | Chance() | Roll() | Noise():
             return ()
-        case Moved() | Emitted() | Own() | Region() | Total() | Lookup() | Apply():
+        case Moved() | Emitted() | Own() | Region() | Total() | Lookup():
             return ()
     assert_never(node)
 
