@@ -1,6 +1,6 @@
 """What rules may do: which changes they make, and whether they depend on draws or the time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, pairwise
 from typing import assert_never
@@ -122,6 +122,22 @@ def without_draws(condition: ir.Node, optimistic: bool = True) -> ir.Node:
     if varies(condition):
         return ir.TRUE if optimistic else ir.FALSE
     return condition
+
+
+def loosened(
+    condition: ir.Node, is_left_out: Callable[[ir.Node], bool], optimistic: bool = True
+) -> ir.Node:
+    """Whether it holds for some truth of the parts that are left out, or else for every one."""
+    match condition:
+        case ir.Apply("not", (inner,)):
+            found = loosened(inner, is_left_out, not optimistic)
+            is_known = found in (ir.TRUE, ir.FALSE)
+            return ir.constant(found == ir.FALSE, "truth") if is_known else ir.opposite(found)
+        case ir.Apply("and" | "or" as operator, operands):
+            parts = [loosened(part, is_left_out, optimistic) for part in operands]
+            settles = ir.FALSE if operator == "and" else ir.TRUE
+            return settles if settles in parts else ir.joined(operator, parts)
+    return ir.constant(optimistic, "truth") if is_left_out(condition) else condition
 
 
 def wraps_onto_itself(program: ir.Program, offset: ir.Offset) -> ir.Datum:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Tuning:
     lanes: int | None = None  # cells in a vector of `bytes`, in place of the processor's
     counts_held: bool = False  # whether engines count the values that are held at a bound
-    most_inline: int = 10_000  # in units of `matching.cost`, each about 2 ms of compiling
+    most_inline: int = 10_000  # in units of `costs.cost`, each about 2 ms of compiling
     # The least (width, height) of a tile: in a finite world, and on the infinite plane.
     byte_tiles: tuple[tuple[int, int], ...] = (128, 32), (64, 32)
     bit_tiles: tuple[tuple[int, int], ...] = (512, 64), (256, 64)

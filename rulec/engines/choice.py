@@ -16,7 +16,7 @@ from rulec.engines.tiled.threads import MOST_THREADS
 from rulec.lower.bits.circuit import TooManyGates
 from rulec.lower.bits.module import plan_bits
 from rulec.lower.bits.translate import TooManyCases
-from rulec.lower.cells.matching import cost
+from rulec.lower.cells.costs import cost
 from rulec.lower.cells.module import plan_bytes
 from rulec.lower.plan import Plan
 

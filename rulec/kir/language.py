@@ -181,10 +181,15 @@ lookup = Primitive[Vector]("lookup")  # (low, high, u8 lanes below 16): bytes of
 # (pointer, u8 lanes): bytes of a table of that size, which no kernel writes. Any byte past its end.
 lookup_16 = Primitive[Vector]("lookup_16")
 lookup_32 = Primitive[Vector]("lookup_32")
+lookup_48 = Primitive[Vector]("lookup_48")
 lookup_64 = Primitive[Vector]("lookup_64")
+lookup_96 = Primitive[Vector]("lookup_96")
 lookup_128 = Primitive[Vector]("lookup_128")
 lookup_256 = Primitive[Vector]("lookup_256")
-LOOKUPS = {16: lookup_16, 32: lookup_32, 64: lookup_64, 128: lookup_128, 256: lookup_256}
+LOOKUPS = {
+    int(each.__name__.removeprefix("lookup_")): each
+    for each in (lookup_16, lookup_32, lookup_48, lookup_64, lookup_96, lookup_128, lookup_256)
+}
 
 # Numbers and vectors alike. `min`, `max` and `abs` work too.
 shift_right = Primitive[Vector]("shift_right")  # (value, count), filling with zeros

@@ -51,7 +51,12 @@ class Op(StrEnum):
     ANY_LANE, LANE_BITS, BIT_LANES = "any_lane", "lane_bits", "bit_lanes"
     OR_LANES, ADD_LANES, SHUFFLE, LOOKUP = "or_lanes", "add_lanes", "shuffle", "lookup"
     LOOKUP_32, LOOKUP_64, LOOKUP_128 = "lookup_32", "lookup_64", "lookup_128"
-    LOOKUP_16, LOOKUP_256 = "lookup_16", "lookup_256"
+    LOOKUP_16, LOOKUP_48, LOOKUP_96, LOOKUP_256 = (
+        "lookup_16",
+        "lookup_48",
+        "lookup_96",
+        "lookup_256",
+    )
     ITEM, SET_ITEM = "item", "set item"  # (pointer, index[, value])
     FIELD, SET_FIELD = "field", "set field"  # (record, the field's number[, value])
     LOAD, STORE, INTERLEAVE, PREFETCH = "load", "store", "interleave", "prefetch"
@@ -99,7 +104,7 @@ def result_type(op: Op, types: tuple[Type, ...]) -> Type:
             return pointer if issubclass(pointer, Record) else "float" if pointer.real else "int"
         case Op.LOOKUP | Op.LOOKUP_32 | Op.LOOKUP_64 | Op.LOOKUP_128 | Op.LOOKUP_256:
             return "u8"
-        case Op.LOOKUP_16 | Op.LANE_NUMBERS | Op.AS_BYTES:
+        case Op.LOOKUP_16 | Op.LOOKUP_48 | Op.LOOKUP_96 | Op.LANE_NUMBERS | Op.AS_BYTES:
             return "u8"
         case Op.LANES | Op.LANE_BITS | Op.OR_LANES | Op.ADD_LANES | Op.POPCOUNT | Op.TRAILING_ZEROS:
             return "int"

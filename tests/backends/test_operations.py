@@ -152,7 +152,7 @@ def of_memory():
 
 def of_bytes():
     yield from (("u8", f"lookup({table}, a & 15)") for table in ("n, ~n", f"-12345, {3**39}"))
-    yield from (("u8", f"lookup_{size}(left, a & {size - 1})") for size in language.LOOKUPS)
+    yield from (("u8", f"lookup_{size}(left, min(a, {size - 1}))") for size in language.LOOKUPS)
     yield from [("u8", "lane_numbers() + lanes()"), ("u8", "where(a < b, 200, n)")]
     yield from ((None, f"interleave(out, a, b, {more})") for more in ("~a", "~a, ~b"))
 

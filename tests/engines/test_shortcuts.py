@@ -121,3 +121,28 @@ def test_planes_with_one_buffer_are_read_as_they_were(edges, threads):
     tuning = replace(SMALL_TILES, byte_tiles=((32, 5), (32, 4)))
     world = assert_agrees(text, "bytes", threads=threads, tuning=tuning)
     assert {stage.amendments.down for stage in world.engine.plan.stages} == {0, 1, 2}
+
+
+@pytest.mark.parametrize("edges", ["wall rock", "wrap"])
+def test_regions_a_piece_at_a_time_and_costly_conditions_last(edges):
+    text = f"""
+        size 70 x 12
+        edges {edges}
+        property mass = 1.0
+        state air black
+        state rock gray {{ mass = 9.5 }}
+        state dust[0..69] white {{ mass = level % 3 + 0.25 }}
+        field team in 0..3
+        layer share in -99.0..99.0
+        init {{ fill 60% rock | dust[0..2] | dust[69] with team = random(0..3), share = normal() }}
+        rule member {{
+            [rock] if team > 0 and least(share, region(team)) < -0.5
+            -> share = sum(x, region(team)) / (1.0 + count(rock, region(team))) + t
+        }}
+        rule beside {{
+            [dust] if not (team == 1 or most(mass, region(team)) > 2) and chance(50%)
+            -> share = mass + sum(count(dust, region(dust)) * 2 + 1, vonneumann)
+        }}
+        rule fall {{ [!air] if share > mass or mass(0, 1) < 1 and x > 9 -> swap (0, 1) }}
+    """
+    assert_agrees(text, "bytes", threads=2, tuning=SMALL_TILES)

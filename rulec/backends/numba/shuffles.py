@@ -28,23 +28,26 @@ _SHUFFLES = (
 
 
 def looked_up(builder: Any, entries: int, table: Callable[[int, int], Any], index: Any) -> Any:
-    """`table` gives so many bytes from a place on. It has 16, or a power of two times that."""
-    target = builder.module.target
+    """`table` gives so many bytes from a place on. It has a multiple of 16."""
+    target, padded = builder.module.target, 1 << (entries - 1).bit_length()
     usable = (
         each
         for each in _SHUFFLES
         if (each.needs in target.features.split(",") or target.triple.startswith(each.needs))
         and each.lanes <= index.type.count
-        and each.entries <= (max(entries, 64) if entries > 16 else 16)
+        and each.entries <= (max(padded, 64) if entries > 16 else 16)
     )
     if not (shuffle := next(usable, None)):
         return _one_by_one(builder, table(0, entries), index)
 
     def repeated(first: int, size: int) -> Any:
+        size = min(size, entries - first)
         return lanes_of(builder, table(first, size), (n % size for n in range(shuffle.lanes)))
 
     def among(first: int, size: int, index: Any, low_bits: Any) -> Any:
         """A table that is larger than the instruction's is halved, by a bit of the index."""
+        if size > shuffle.entries and first + size // 2 >= entries:
+            return among(first, size // 2, index, low_bits)
         if size > shuffle.entries:
             halves = [among(first + n, size // 2, index, low_bits) for n in (size // 2, 0)]
             sign = builder.mul(index, splat(index, 256 // size))
@@ -58,7 +61,7 @@ def looked_up(builder: Any, entries: int, table: Callable[[int, int], Any], inde
     for part in pieces(builder, index, shuffle.lanes):
         is_halved = entries > shuffle.entries
         low_bits = builder.and_(part, splat(part, shuffle.entries - 1)) if is_halved else part
-        found.append(among(0, entries, part, low_bits))
+        found.append(among(0, padded, part, low_bits))
     return joined(builder, found)
 
 
@@ -66,6 +69,6 @@ def _one_by_one(builder: Any, table: Any, index: Any) -> Any:
     result = index.type(None)
     for lane in range(index.type.count):
         entry = builder.extract_element(index, I32(lane))
-        entry = builder.and_(builder.zext(entry, I32), I32(table.type.count - 1))
+        entry = builder.urem(builder.zext(entry, I32), I32(table.type.count))
         result = builder.insert_element(result, builder.extract_element(table, entry), I32(lane))
     return result

@@ -89,7 +89,10 @@ class Operations:
                 if None in (known := [half.constant for half in halves]):
                     return vectors.looked_up(vectors.from_lanes(halves, "i64x2"), values[2])
                 return vectors.looked_up(vectors.constant(known, 64), values[2])
-            case Op.LOOKUP_16 | Op.LOOKUP_32 | Op.LOOKUP_64 | Op.LOOKUP_128 | Op.LOOKUP_256:
+            case (
+                Op.LOOKUP_16 | Op.LOOKUP_32 | Op.LOOKUP_48 | Op.LOOKUP_64 | Op.LOOKUP_96
+                | Op.LOOKUP_128 | Op.LOOKUP_256
+            ):  # fmt: skip
                 table = self._registers_at(values[0], int(op.removeprefix("lookup_")) // 16)
                 return vectors.looked_up(table, values[1])
             case Op.SHUFFLE:

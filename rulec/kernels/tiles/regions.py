@@ -173,12 +173,3 @@ def raise_pieces(
         same = members & (load(place) == piece)
         raise_to(parts + piece, spare, numbers, same)
         members &= ~same
-
-
-def of_pieces(answers: Longs, place: Ints32, pieces: Vector, found: Vector) -> Vector:
-    """The value of each cell's region. Outside the set, `found` stays as it is."""
-    left = pieces != 0
-    while any_lane(left):
-        piece = place[trailing_zeros(lane_bits(left))]
-        found, left = where(pieces == piece, answers[piece], found), left & (pieces != piece)
-    return found

@@ -51,6 +51,10 @@ class Arithmetic(ABC):
     @abstractmethod
     def _work_out(self, node: ir.Node) -> Expression: ...
 
+    def __contains__(self, node: object) -> bool:
+        """Whether it has been worked out."""
+        return node in self._values
+
     def value(self, node: ir.Node) -> Expression:
         if node not in self._values:
             kind = ir.kind_of(node)

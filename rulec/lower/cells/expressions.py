@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from math import inf
 from typing import NamedTuple, assert_never
@@ -13,13 +14,13 @@ from rulec.analysis.reach import Reach, extent
 from rulec.analysis.uniform import is_uniform, uniform_reals
 from rulec.kernels import draws
 from rulec.kernels.noise import noise
-from rulec.kernels.tiles import lanes, regions
+from rulec.kernels.tiles import lanes
 from rulec.kir import language
-from rulec.kir.build import call, load, where
+from rulec.kir.build import any_lane, call, load, where
 from rulec.kir.expressions import Expression, Load, Number, Plane, Variable, cast, operand
 from rulec.kir.operations import Op, Type
 from rulec.kir.statements import Body
-from rulec.lower.cells import sets
+from rulec.lower.cells import pieces, sets
 from rulec.lower.cells.arithmetic import Arithmetic, real_constant
 from rulec.lower.cells.boxes import taking_part
 from rulec.lower.cells.lookups import look_up, tabulated
@@ -91,6 +92,21 @@ class Expressions(Arithmetic):
         self._asker, self._origin, known = within or (None, Shift(), lowering.known)
         super().__init__(body, known, given)
         self._lowering, self._shifted = lowering, self._origin != Shift()
+        # From now on, a value has to be right only at these cells, which hold one of `own`.
+        self.wanted: Expression = self._asker.wanted if self._asker else cast("mask", True)
+        self.own = lowering.program.every_state
+        self._facts: set[ir.Node] = set()
+
+    def assume(self, images: Sequence[ir.Image]) -> None:
+        """Values matter only where one of these matches."""
+        self.own = images[0].own
+        self._facts = set.intersection(*({*ir.parts("and", each.demands)} for each in images))
+
+    def _branch(self, given: Mapping[ir.Node, Expression]) -> Expressions:
+        """For code that may not run, whose values therefore cannot be used after it."""
+        branch = copy(self)
+        branch._values, branch._low_bits = {**self._values, **given}, {}
+        return branch
 
     def stored(self, node: ir.Node, plane: Plane) -> Expression:
         """In the plane's type, which holds it."""
@@ -105,6 +121,8 @@ class Expressions(Arithmetic):
 
     def _work_out(self, node: ir.Node) -> Expression:
         lowering, storage = self._lowering, self._lowering.storage
+        if (regions := pieces.regions_in(node)) and not any(each in self for each in regions):
+            return self._of_regions(node, regions)
         match node:
             case ir.Constant(value):
                 return operand(value)
@@ -155,15 +173,13 @@ class Expressions(Arithmetic):
                 return self._over(node)
             case ir.Choice():
                 return self._choose(node)
-            case ir.Emitted():
-                raise AssertionError(f"{node} belongs in no rule")
+            case ir.Emitted() | ir.Region():
+                raise AssertionError(f"{node} has no place here")
             case ir.Own(body):
                 assert self._asker
                 return self._asker.value(body)
-            case ir.Region():
-                return self._region(node)
             case ir.Lookup():
-                return look_up(lowering, self, node)
+                return look_up(lowering, self, node, self.own)
             case ir.Chance():
                 return self._chance(node)
             case ir.Roll(slot) if self._shifted:
@@ -296,20 +312,25 @@ class Expressions(Arithmetic):
         within = self, self._origin.to(offset), self.known.over((offset,))
         return Expressions(self._lowering, self.body, {}, within)
 
-    def _region(self, node: ir.Region) -> Expression:
-        """Only members have a piece, whose value is a whole number: see `surveys`."""
-        lowering, type = self._lowering, self.type_for(node)
-        pieces = self._origin.load(lowering.membership(node).pieces)
-        assert isinstance(pieces, Load)
-        answers = cast(language.Longs, NUMBERS[lowering.answer(node)])
-        zeros = cast("i32" if type == "f32" else type, 0)
-        joined = self.body.let(call(regions.of_pieces, answers, pieces.address, pieces, zeros))
-        if type == "f32":
-            size = self.body.let(call(language.as_real, call(abs, joined)))
-            joined = where(joined < 0, -size, size)
-        alone = cast(type, self.fitted(plain_value(node.body), type))
-        value = where(pieces.ne(0), joined, alone)
-        return where(self._inside(self._origin), value, 0)
+    def _of_regions(self, node: ir.Node, regions: Sequence[ir.Region]) -> Expression:
+        """A cell outside the set is a region by itself, and one beyond a wall gives 0."""
+        lowering, body, type = self._lowering, self.body, self.type_for(node)
+        numbers = self._origin.load(lowering.membership(regions[0]).pieces)
+        assert isinstance(numbers, Load)
+        found = body.new(body.fresh_name("found"), cast(type, 0))
+        members = body.let(numbers.ne(0) & self._inside(self._origin))
+        with pieces.each_piece(body, numbers, self.wanted & members) as (piece, cells):
+            answers = self._branch({r: pieces.answer(lowering, body, r, piece) for r in regions})
+            body.set(found, where(cells & members, cast(type, answers.value(node)), found))
+        if not pieces.is_member(regions[0], self.own, self._facts) or self._asker:
+            with body.when(any_lane(self.wanted & ~members)):
+                alone = self._branch({})
+                for each in regions:
+                    own_type = self.type_for(each)
+                    value = cast(own_type, alone.fitted(plain_value(each.body), own_type))
+                    alone._values[each] = body.let(where(self._inside(self._origin), value, 0))
+                body.set(found, where(members, found, cast(type, alone.value(node))))
+        return found
 
 
 def plain_value(node: ir.Node) -> ir.Node:

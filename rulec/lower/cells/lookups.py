@@ -44,7 +44,27 @@ def _padded(node: ir.Lookup) -> ir.Lookup:
     return replace(node, values=values, formulas=formulas)
 
 
-def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expression:
+def _rows(entries: int) -> int:
+    """Of sixteen bytes, which is what most processors look up in one instruction."""
+    return min(n for n in language.LOOKUPS if n >= entries) // 16
+
+
+def _wide_table(
+    lowering: Lowering, items: Sequence[ir.Node], size: int, wanted: Sequence[int]
+) -> Callable[[Expression], Expression]:
+    """Where few of the wanted items differ, it is quicker to look up which of those it is."""
+    places = {item: n for n, item in enumerate(dict.fromkeys(items[at] for at in wanted))}
+    if _rows(len(items)) + size * _rows(len(places)) >= size * _rows(len(items)):
+        return byte_tables(lowering, items, size)
+    place_of = byte_tables(lowering, [places.get(item, 0) for item in items])
+    item_at = byte_tables(lowering, [*places], size)
+    return lambda index: item_at(place_of(index))
+
+
+def look_up(
+    lowering: Lowering, values: Arithmetic, node: ir.Lookup, own: ir.StateSet
+) -> Expression:
+    """It has to be right only where the own cell holds one of those states."""
     if node.is_data and isinstance(node.index, ir.Lookup) and len(node.values) <= 256:
         node = _padded(node)
     index, type = node.held_index(), values.type_for(node)
@@ -60,11 +80,12 @@ def look_up(lowering: Lowering, values: Arithmetic, node: ir.Lookup) -> Expressi
                 stretches.append((at, node.at(at + 1) == node.at(at) + 1))
         if len(stretches) <= (1 if few_bytes else _MOST_STRETCHES) or high - low > 255:
             return _by_stretches(values, node, type, stretches)
+    items = [ir.entry(node, at) for at in range(low, high + 1)]
+    is_own = node.index == ir.Read(ir.HERE)
+    wanted = tuple(n for n in range(len(items)) if not is_own or own >> low + n & 1)
     table = lowering.shared(
-        (node.name, node.values, node.formulas, node.first, low, high, str(type)),
-        lambda: byte_tables(
-            lowering, [ir.entry(node, at) for at in range(low, high + 1)], BITS[type] // 8
-        ),
+        (node.name, node.values, node.formulas, node.first, low, high, str(type), wanted),
+        lambda: _wide_table(lowering, items, BITS[type] // 8, wanted),
     )
     found = table(_counted_from(values, index, low))
     return lowering.unpacked(found, True) if type == "f32" else cast(type, found)

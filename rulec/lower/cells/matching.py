@@ -1,6 +1,6 @@
 """A match function for each rule: where it matches, and what it proposes there."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function, Jump
 from rulec.lower.amending import AMENDED, amend, latest
 from rulec.lower.cells import pictures
+from rulec.lower.cells.costs import DRAW, WORTH_SKIPPING, sieves, work
 from rulec.lower.cells.expressions import POSSIBLE, Expressions
 from rulec.lower.cells.lowering import Lowering
 from rulec.lower.cells.presence import Nearby
@@ -31,8 +32,6 @@ from rulec.world.draws import CHANGE, IMAGE
 # cells at which a draw, or the time, has a say: those keep their tile awake.
 UNDECIDED, RESTLESS = Variable("undecided", "mask"), Variable("restless", "mask")
 CHANGED = Variable("changed", "mask")  # the cells whose planes a rule has amended
-_DRAW = 14  # instructions
-_WORTH_SKIPPING = 25  # instructions, which is about what a mispredicted branch costs
 
 
 def proposed(plane: Plane) -> Variable:
@@ -40,42 +39,11 @@ def proposed(plane: Plane) -> Variable:
     return Variable(f"new_{plane.name}", plane.type)
 
 
-def cost(rule: ir.Rule) -> int:
-    """Roughly, the operations in the rule's match function."""
-    distinct = set(effects.nodes([rule]))
-    counted = sum(min(len(ir.offsets_read(node)), 24) for node in distinct)
-    parts = sum(1 + len(image.picture) + 2 * len(image.cases) for image in rule.images)
-    sums = [
-        node.operands for node in distinct if isinstance(node, ir.Apply) and node.operator == "+"
-    ]
-    # A vector picks among 256 entries at most, so a longer list takes a comparison for each.
-    tables = (n.values for n in distinct if isinstance(n, ir.Lookup) and n.name == "lookup")
-    parts += sum(40 * len(values) for values in tables if len(values) > 256)
-    return 4 + len(distinct) + counted + parts + sum(len(s) - len(set(s)) for s in sums)
-
-
-def _work(nodes: Iterable[ir.Node], known: Container[ir.Node] = ()) -> int:
-    """Roughly, the instructions that these take for a vector."""
-    pending, seen, total = list(nodes), set(), 0
-    while pending:
-        if (node := pending.pop()) in seen or node in known:
-            continue
-        seen.add(node)
-        if isinstance(node, ir.Apply) and node.operator in ir.DERIVED:
-            pending.append(ir.expanded(node))
-            continue
-        pending += ir.children(node)
-        each = _DRAW if isinstance(node, ir.Chance | ir.Roll) else 1
-        each *= 4 if ir.kind_of(node) == "real" else 1
-        total += each * (3 * min(len(ir.offsets_read(node)), 24) or 1)
-    return total
-
-
 def _work_of_changes(rule: ir.Rule) -> int:
     tests = {demand for image in rule.images for demand in image.demands}
-    rest = _work(each for i in rule.images for each in i.expressions if each not in tests)
+    rest = work(each for i in rule.images for each in i.expressions if each not in tests)
     draws = effects.picks_image(rule) * 2 + effects.uses_chance(rule) + isinstance(rule, Merged)
-    return rest + _DRAW * draws + 3 * sum(len(image.cases) for image in rule.images)
+    return rest + DRAW * draws + 3 * sum(len(image.cases) for image in rule.images)
 
 
 def _work_of_writes(program: ir.Program, rule: ir.Rule) -> int:
@@ -95,7 +63,7 @@ def match_function(
     nearby: Nearby,
 ) -> Function:
     match = _Match(lowering, shape, given)
-    match.write(rule, nearby, given)
+    match.write(rule, nearby)
     name = identifier(f"match_{shape.number}", number, rule.name)
     comment = "\n".join(map(quoted_rule, rule.members if isinstance(rule, Merged) else [rule]))
     return Function(name, match.body.statements, results=list(match.results), comment=comment)
@@ -129,7 +97,7 @@ class _Match:
         self.results[variable] = None
         self.body.set(variable, value)
 
-    def write(self, rule: ir.Rule, nearby: Nearby, given: Container[ir.Node]) -> None:
+    def write(self, rule: ir.Rule, nearby: Nearby) -> None:
         values = self._values
         own, *others = ir.parts("and", rule.images[0].demands)
         marks = [
@@ -140,27 +108,28 @@ class _Match:
         eligible = values.joined(Op.AND, map(values.value, (own, *marks)))
         candidates: Expression = self.body.new("candidates", UNDECIDED & eligible)
         demands = [ir.joined("and", (*i.demands[1:], within_walls(i))) for i in rule.images]
-        needed = nearby.needed_by(ir.joined("or", demands))
-        testing, writing = _work(demands, given), _work_of_writes(self._lowering.program, rule)
-        skips = _work_of_changes(rule) + writing >= _WORTH_SKIPPING
-        if testing >= _WORTH_SKIPPING or (needed is not None and 2 * testing >= _WORTH_SKIPPING):
-            self._leave_unless(candidates if needed is None else candidates & needed)
+        demanded = ir.joined("or", demands)
+        values.assume(rule.images)
+        if (needed := nearby.needed_by(demanded)) is not None:
+            candidates = values.joined(Op.AND, [candidates, needed])
+        writing = _work_of_writes(self._lowering.program, rule)
+        skips = _work_of_changes(rule) + writing >= WORTH_SKIPPING
+        # Where it is not possible a chance is not exact, and even 100% may fail.
+        possible = self._sift(candidates, effects.without_draws(demanded))
         if effects.is_uncertain(rule):
-            hope = values.value(effects.without_draws(ir.joined("or", demands)))
-            self.body.set(POSSIBLE, possible := values.joined(Op.AND, [candidates, hope]))
-            if skips and possible != candidates:
+            self.body.set(POSSIBLE, possible)
+            if skips or work(demands, values) >= WORTH_SKIPPING:
                 self._leave_unless(POSSIBLE)
             stirring = (effects.may_act(*each) for each in zip(rule.images, demands, strict=True))
-            stirred = values.joined(Op.AND, [candidates, values.value(ir.joined("or", stirring))])
+            stirred = values.joined(Op.AND, [possible, values.value(ir.joined("or", stirring))])
             self._update(RESTLESS, RESTLESS | stirred)
-            candidates = possible  # elsewhere a chance is not exact, and even 100% may fail
-        images = [values.joined(Op.AND, [candidates, values.value(each)]) for each in demands]
-        matched = values.joined(Op.OR, images)
-        if skips and (effects.uses_chance(rule) or not effects.is_uncertain(rule)):
+        images = [values.joined(Op.AND, [possible, values.value(each)]) for each in demands]
+        matched = values.joined(Op.OR, images) if effects.varies(demanded) else possible
+        if skips and (matched != possible or not effects.is_uncertain(rule)):
             self._leave_unless(matched)
         self._update(UNDECIDED, UNDECIDED & ~matched)
         below = [] if rule.images[0].odds else self._draw_change(rule, matched)
-        costly = isinstance(rule, Merged) or writing >= _WORTH_SKIPPING
+        costly = isinstance(rule, Merged) or writing >= WORTH_SKIPPING
         if skips and rule.percentages and below and costly:
             self._leave_unless(matched & below[-1])
         if effects.picks_image(rule):
@@ -197,6 +166,15 @@ class _Match:
             case.kind == "become" and case.event is None and not own_writes(program, known, case)
             for case in change.cases
         )
+
+    def _sift(self, cells: Expression, condition: ir.Node) -> Expression:
+        """Those at which it holds. Its costly parts are tried only if the others leave any."""
+        values, tested = self._values, None
+        for sieve in sieves(condition, values):
+            if cells != tested and work([sieve], values) >= WORTH_SKIPPING:
+                self._leave_unless(tested := cells)
+            values.wanted = cells = values.joined(Op.AND, [cells, values.value(sieve)])
+        return cells
 
     def _leave_unless(self, mask: Expression) -> None:
         with self.body.when(~any_lane(mask)):

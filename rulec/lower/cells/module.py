@@ -7,9 +7,9 @@ from rulec import ir
 from rulec.analysis import effects, reach
 from rulec.analysis.watches import Mishap
 from rulec.lower.cells import void
+from rulec.lower.cells.costs import cost
 from rulec.lower.cells.loops import remembering
 from rulec.lower.cells.lowering import Lowering
-from rulec.lower.cells.matching import cost
 from rulec.lower.cells.moves import move_stages
 from rulec.lower.cells.propose import propose
 from rulec.lower.cells.shape import PassShape

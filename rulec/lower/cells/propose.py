@@ -17,10 +17,11 @@ from rulec.kir.operations import Op
 from rulec.kir.statements import Body
 from rulec.lower.cells import pictures, sets, weighing
 from rulec.lower.cells.boxes import at_rim, in_box, taking_part
+from rulec.lower.cells.costs import cost
 from rulec.lower.cells.emitting import emit
 from rulec.lower.cells.expressions import Expressions
 from rulec.lower.cells.lowering import Lowering
-from rulec.lower.cells.matching import CHANGED, RESTLESS, UNDECIDED, cost, match_function, proposed
+from rulec.lower.cells.matching import CHANGED, RESTLESS, UNDECIDED, match_function, proposed
 from rulec.lower.cells.moves import OPEN, PUSHING, STAYS, UNKNOWN, is_move, write_standing
 from rulec.lower.cells.presence import PRESENT, Nearby, gates
 from rulec.lower.cells.shape import PassShape
