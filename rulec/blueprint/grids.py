@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rulec import ir
 from rulec.analysis.effects import lookbacks, marks_in_force
+from rulec.analysis.periods import Period
 from rulec.analysis.reach import Reach, extent
 from rulec.base.tuning import Tuning
 from rulec.blueprint.loops import course
@@ -91,7 +92,7 @@ def add_grid(
     if extends := program.edges.extends[0] | program.edges.extends[1] << 1:
         halos = extended_halo.fill_halo
     held = {n for n in planes if planes[n].role in ("state", "quantity")}
-    surveys = Surveys(segment, plan, program.is_hex)
+    surveys = Surveys(segment, plan, program.is_hex, layout.tile_width * layout.tile_height)
     segment.fill(grid, Grid, {
         **layout._asdict(),
         **_schedule(segment, program, plan, layout, occasions, is_hot, surveys),
@@ -110,7 +111,7 @@ def add_grid(
         "rooms": segment.records(Room, *rooms, *surveys.rooms, {}),
         "fill_halo": Kernel(halos, is_hot=True),
         "fill_ragged_halo": Kernel(ragged_halo.fill_halo, is_hot=True) if may_be_ragged else 0,
-        "count_at": -1, "threads": 1, "jobs": jobs, "job_count": threads,
+        "vigil": plan.vigil, "count_at": -1, "threads": 1, "jobs": jobs, "job_count": threads,
         "shares": segment.records(Share, *[{}] * threads), "arrivals": segment.room(16),
     })  # fmt: skip
     return grid
@@ -206,12 +207,15 @@ def _schedule(
     for (number, repeat, _), marked, lookback, occasion in zip(
         program.runs, marks_in_force(program), lookbacks(program), occasions, strict=True
     ):
-        planned = plan.passes[number]
+        planned, period = plan.passes[number], plan.periods[number] if plan.periods else Period()
+        if lookback > len(runs):  # to the last generation in which the pass acted
+            lookback += (period.length - 1) * len(program.runs)
         runs.append({
             "number": number, "repeat": repeat, "occasion": occasion, "numbers": numbers[number],
             "first_step": ends[number] + sum(len(each.stages) for each in planned.surveys),
             "last_step": ends[number + 1] - 1, **surveyed[number],
             "proposal_step": ends[number] + planned.proposal,
+            "period": period.length, "phase": period.phase,
             "marked": marked, "marks": program.passes[number].marks,
             "lookback": lookback, "changes": plan.changes(number), "watches": watches[number],
             "flipped": sum(1 << n // 2 for n in planned.flips), "upstream": _upstream(planned),

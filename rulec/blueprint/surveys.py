@@ -9,7 +9,8 @@ from rulec.lower.plan import Membership, Plan, Survey
 
 
 class Surveys:
-    def __init__(self, segment: Segment, plan: Plan, hexagonal: bool) -> None:
+    def __init__(self, segment: Segment, plan: Plan, hexagonal: bool, tile_cells: int) -> None:
+        self._most_pieces = 4 * tile_cells  # the last tile of a row or a column takes what is left
         self._segment, self._plan, self._hexagonal = segment, plan, hexagonal
         self.labels: dict[Membership, Address] = {}
         self.rooms: list[dict[str, Word]] = []
@@ -26,6 +27,11 @@ class Surveys:
             )
             room = record.of(layout.Survey, "tiles")
             self.rooms.append({"place": room, "bytes_a_tile": 8 * survey.words, "bytes": 8})
+            if survey.members:
+                size = 8 * len(survey.values)
+                self._for_each_piece(Address(numbers.word + survey.values[0].answer), 2 * size)
+                room = record.of(layout.Survey, "fresh")
+                self.rooms.append({"place": room, "bytes": size * self._most_pieces})
             first += len(survey.stages)
         return {"surveys": records, "survey_count": len(surveys)}
 
@@ -33,9 +39,6 @@ class Surveys:
         answers = [Address(numbers.word + value.answer) for value in survey.values]
         given = zip(survey.values, answers, strict=True)
         values = self._segment.records(Value, *(v._asdict() | {"answer": a} for v, a in given))
-        for number, answer in enumerate(answers if survey.members else ()):
-            self._for_each_piece(answer, 8)
-            self._for_each_piece(values.of(Value, "parts", number), 8)
         function = regions.survey_regions if survey.members else totals.survey_totals
         return {
             "function": Kernel(function, is_hot=True),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rulec import ir
 from rulec.analysis import effects, reach
+from rulec.analysis.periods import without_periods
 from rulec.analysis.watches import Mishap, mishaps_for
 from rulec.base.errors import RulecError, unknown
 from rulec.base.tuning import TUNING, Tuning
@@ -75,7 +76,7 @@ def fresh_plan(
     name: str, program: ir.Program, most_inline: int, mishaps: tuple[Mishap, ...] = ()
 ) -> tuple[Plan, str]:
     if name == "bytes":
-        return plan_bytes(program, most_inline, mishaps), "it was asked for"
+        return _on_bytes(program, most_inline, mishaps), "it was asked for"
     obstacle = _obstacle_to_bits(program) or (name == "auto" and _drawback_of_bits(program))
     if not obstacle:
         try:
@@ -93,7 +94,7 @@ def fresh_plan(
             obstacle = f"the rules would make a circuit of {plan.gates:,} gates"
     if name == "bits":
         raise Unsupported(f"the `bits` engine cannot run {program.path}: {obstacle}")
-    return plan_bytes(program, most_inline, mishaps), f"`bits` is ruled out, as {obstacle}"
+    return _on_bytes(program, most_inline, mishaps), f"`bits` is ruled out, as {obstacle}"
 
 
 # A sweep or a test makes many worlds of one program.
@@ -142,3 +143,9 @@ def _drawback_of_bits(program: ir.Program) -> str | None:
     if len(program.states) > 2 and sum(map(cost, program.rules)) > _MOST_COST_TRIED:
         return "there are too many rules for a circuit"
     return None
+
+
+def _on_bytes(program: ir.Program, most_inline: int, mishaps: tuple[Mishap, ...]) -> Plan:
+    """The scheduler knows the periods, and skips a pass between its generations."""
+    program, periods = without_periods(program)
+    return replace(plan_bytes(program, most_inline, mishaps), periods=periods)

@@ -7,6 +7,7 @@ from textwrap import dedent
 from typing import Any, NamedTuple
 
 from rulec import ir
+from rulec.analysis.periods import Period
 from rulec.analysis.reach import Reach, extent
 from rulec.kernels.tiles.layout import CHANGED, MAP, RESTLESS
 from rulec.kir.expressions import Load, Plane
@@ -165,10 +166,16 @@ class Plan:
     logs: bool = False  # some stage writes to `Job.log`
     wires_params: bool = False  # its circuits have the values of real params built in
     gates: int = 0  # in the circuits of one generation
+    periods: Sequence[Period] = ()  # of the passes, if their conditions leave those out
     lanes: tuple[int, int] = 1, MOST_LANES  # the fewest and the most that its stages can use
 
     def lanes_within(self, wanted: int) -> int:
         return min(max(wanted, self.lanes[0]), self.lanes[1])
+
+    @property
+    def vigil(self) -> int:
+        """The generations in which every pass has acted."""
+        return max((each.length for each in self.periods), default=1)
 
     @property
     def stages(self) -> list[Stage]:

@@ -15,6 +15,7 @@ import numpy as np
 from rulec import ir
 from rulec.analysis import effects
 from rulec.analysis.matches import within_walls
+from rulec.analysis.periods import without_periods
 from rulec.engines.reference.assign import assigned
 from rulec.engines.reference.generation import Stepper
 from rulec.engines.reference.propose import cases, is_astray
@@ -49,8 +50,8 @@ def cannot_change(simulation: Simulation) -> bool:
 
 
 def _no_turn_can_change(simulation: Simulation) -> bool:
-    """If nothing can change when all cells go together, nor can it in any order or repeat."""
-    program = simulation.program
+    """If nothing changes when all cells go together, nor can it in any order, repeat or period."""
+    program, _ = without_periods(simulation.program)
     passes = tuple(replace(each, order=None) for each in program.passes)
     stepper = Stepper(replace(program, passes=passes, loops=()), simulation.seed)
     return all(

@@ -83,6 +83,39 @@ def test_sparse_worlds_that_settle_and_are_stirred(rules):
         assert_agrees(STATES + rules, "bytes", steps=(1, 2, 14, 1, 1, 5, 1, 1), **options)
 
 
+PERIODS = """
+    edges wall stone
+    layer wet in 0..9
+    pass gravity { rule fall { [sand]; air -> move (0, 1) } }
+    pass drip repeat 2 {
+        rule drip { [water] if t % 3 == 1 and y < 17 -> move (0, 1) }
+        rule soak { [sand] if count(water, region(water | sand)) > 2 if t % 3 == 1 -> wet = 9 }
+    }
+    pass dry { rule dry { [!sand] if t % 5 == 0 -> wet = max(most(wet) - 4, 0) } }
+"""
+
+
+@pytest.mark.parametrize(
+    "loop", ["", "pass l until still { rule r { [*] if wet == 1 -> wet = 0 } }"]
+)
+def test_passes_that_act_now_and_then_let_the_world_sleep(loop):
+    text, steps = STATES + PERIODS + loop, (1, 1, 2, 7, 1, 4, 9, 1, 3, 60)
+    world = assert_agrees(text, "bytes", threads=2, steps=steps, tuning=SMALL_TILES)
+    assert [each.length for each in world.engine.plan.periods[:3]] == [1, 3, 5]
+    world.step(90)
+    assert world.engine.is_resting()
+
+
+def test_a_change_waits_for_its_pass_though_the_generation_jumps():
+    text = "size 9 x 9\nstate air black\nstate a red\ninit { fill a }\n"
+    world = Simulation(compile_source(text + "rule r { [a] if t % 5 == 4 -> air }"), engine="bytes")
+    for _ in range(3):
+        world.step(3)
+        world.engine.generation = 0
+    world.step(5)
+    assert world.counts() == [81, 0]
+
+
 def test_a_repeat_stops_where_nothing_is_left_to_do():
     text = """
         size 512 x 128

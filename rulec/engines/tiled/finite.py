@@ -65,6 +65,8 @@ def wave_for(blueprint: Blueprint) -> Wave | None:
     )
     if plan.sum_rows or len(plan.stages) != len(plan.passes):  # sums start anew in each band
         return None
+    if plan.vigil > 1:
+        return None
     stride = round_up(program.size[0], layout.vector) + 2 * layout.left
     used = {plane for stage in plan.stages for plane in stage.planes}
     row_bytes = max(stride * sum(BITS[plane.type] for plane in used) // 8, 1)

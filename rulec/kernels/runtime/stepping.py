@@ -3,6 +3,7 @@
 from rulec.kernels.draws import fork
 from rulec.kernels.runtime.events import sleep_through
 from rulec.kernels.runtime.records import World
+from rulec.kernels.runtime.waking import wake_tile
 from rulec.kernels.tiles.boxes import listed_tile, stepped_count
 from rulec.kernels.tiles.buffers import exchange
 from rulec.kernels.tiles.layout import AT_REST, Grid
@@ -15,6 +16,8 @@ _LONGEST_BATCH = 1 << 32
 def begin_steps(world: World, generations: int, budget: int, threads: int) -> None:
     """Each of the threads is then to call `advance`, which stops early after `budget` cells."""
     grid = world.grid
+    if grid.vigil > 1 and grid.generation != world.generation - grid.clock:
+        _keep_awake(grid)
     grid.generation, grid.seed_key = world.generation - grid.clock, fork(world.seed, 1)
     grid.stop, grid.budget = grid.clock + min(generations, _LONGEST_BATCH), budget
     grid.halted, grid.threads, grid.arrivals[0] = 0, threads, 0
@@ -23,6 +26,13 @@ def begin_steps(world: World, generations: int, budget: int, threads: int) -> No
         job.barriers = job.turn = share.taken_even = share.taken_odd = 0
     share_planes(grid)
     grid.order = _order(grid) if grid.boxed else 0
+
+
+def _keep_awake(grid: Grid) -> None:
+    """The generation has jumped, so a pass with a period may act later than it would have."""
+    for place in range(stepped_count(grid)):
+        if grid.until[listed_tile(grid, place)] >= grid.clock:
+            wake_tile(grid, listed_tile(grid, place))
 
 
 @export

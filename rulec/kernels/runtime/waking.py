@@ -6,8 +6,8 @@ from rulec.kir.language import export, inline, outline
 
 @inline
 def make_due(grid: Grid, tile: int, stamp: int) -> None:
-    """For two generations: after an edit, the spare buffer is no true past in the first."""
-    grid.until[tile] = grid.clock + 1
+    """For two generations or more: after an edit, the spare buffer is no true past at first."""
+    grid.until[tile] = grid.clock + grid.vigil
     tick = (grid.clock + 1) * grid.run_count + grid.late_ticks
     grid.stamps[tile * grid.stamp_count + stamp] = tick
 

@@ -1,7 +1,7 @@
 """Decides which tiles have work, so that cost follows what happens.
 
-A tile is *awake* while something within reach has changed, or might have, since the last
-generation began. It is *due* for a run if that was so, of something that the pass reads, since the
+A tile is *awake* while something within reach has changed, or might have, since every pass
+last acted. It is *due* for a run if that was so, of something that the pass reads, since the
 same pass last ran. It is *busy* if the run's proposals involve it. Only due tiles propose, and
 only busy ones settle.
 """
@@ -31,6 +31,7 @@ from rulec.kernels.tiles.layout import (
 from rulec.kir.language import (
     Bytes,
     fill_bytes,
+    inline,
     lanes,
     load,
     or_lanes,
@@ -41,12 +42,17 @@ from rulec.kir.language import (
 )
 
 
+@inline
+def acts(job: Job, run: Run) -> bool:
+    return run.period == 1 or job.generation % run.period == run.phase
+
+
 def list_due(job: Job, run: Run) -> int:
     """Make strips of the tiles that are due. The result is how many are awake."""
     grid = job.grid
     flags, until, stack, stamps = grid.flags, grid.until, grid.stack, grid.stamps
     clock, since, slots = grid.clock, grid.tick - run.lookback, grid.stamp_count
-    awake, due, stepped = 0, 0, stepped_count(grid)
+    awake, due, stepped, is_acting = 0, 0, stepped_count(grid), acts(job, run)
     for place in range(listed_count(grid)):
         index = listed_tile(grid, place)
         found = flags[index] & (DIRTY | UNEVEN)
@@ -55,7 +61,7 @@ def list_due(job: Job, run: Run) -> int:
             watches = run.watches
             while watches[0] >= 0 and stamps[slots * index + watches[0]] < since:
                 watches += 1
-            if watches[0] >= 0 or grid.coarse:
+            if is_acting and (watches[0] >= 0 or grid.coarse):
                 found, stack[due], due = found | DUE, index, due + 1
         else:
             grid.dozed += flags[index] & AWAKE
@@ -217,7 +223,7 @@ def _stamp(grid: Grid, tile: Tile, index: int, sides: int, slot: int) -> None:
             stamp = grid.stamps + (grid.stamp_count * neighbour + slot)
             stamp[0] = max(stamp[0], grid.tick)
             if slot != ASKED:
-                grid.until[neighbour] = grid.clock + 1
+                grid.until[neighbour] = grid.clock + grid.vigil
         elif neighbour == MISSING and slot != ASKED:
             tile.wants |= sides & -sides
             grid.starved = 1

@@ -111,6 +111,7 @@ class Survey(Record):
     tiles: Words  # what it keeps for each tile
     words: int  # and how many words that is
     labels: int  # the address of its `labels.Labels`, or 0
+    fresh: Words  # over regions: room for the parts of one tile's pieces
 
 
 class Loop(Record):
@@ -146,6 +147,8 @@ class Run(Record):
     first_step: int  # after those of the surveys
     proposal_step: int
     last_step: int
+    period: int  # it acts only in the generations that leave `phase` when divided by this
+    phase: int
     lookback: int  # in ticks: how old a change may be, and still matter to this run
     changes: int  # the stamp of what it changes
     watches: Words  # the stamps that make a tile due for it
@@ -236,6 +239,7 @@ class Grid(Record):
     tiles: Tile
     tile_count: int
     # These are apart from the tiles, so that threads pass few cache lines back and forth.
+    vigil: int  # the generations for which a change keeps a tile awake: the longest period
     until: Words  # for each tile, the last reading of the clock at which it is awake
     flags: Bytes
     stamps: Words

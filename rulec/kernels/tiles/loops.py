@@ -4,6 +4,7 @@ The first thread calls `begin_run` and `end_run` round each run of such a genera
 """
 
 from rulec.ir import REPEATS_A_CELL
+from rulec.kernels.tiles.activity import acts
 from rulec.kernels.tiles.lanes import first_lanes
 from rulec.kernels.tiles.layout import Grid, Job, Loop, Run
 from rulec.kir.language import (
@@ -42,7 +43,9 @@ def occasion(run: Run) -> int:
 def end_run(job: Job, run: Run) -> int:
     """The place of the next run."""
     grid, progress, loop, following = job.grid, run.progress, run.loop, job.place + 1
-    progress.runs, progress.tick = progress.runs + 1, grid.tick
+    progress.runs += 1
+    if acts(job, run):
+        progress.tick = grid.tick
     pairs = grid.steps[run.first_step + max(progress.compares - 1, 0)].table
     if progress.compares and not loop.changed and _compare(job, pairs):
         note_change(loop)

@@ -1,8 +1,8 @@
 """The survey of the regions of one set: its pieces are joined by union and find.
 
-A tile is cut again only if its members changed, and its pieces are added up again only if their
-values did. Then the regions that reach such a tile are joined, and no others. A rule finds a cell's
-value through the number of its piece, so a new value for a region writes to no cells.
+A tile is cut again only if its members changed. If its pieces then add up to something new, the
+regions that reach it are joined, and no others. Each piece has a record: its region's values, and
+then its own parts of those. A rule reads that, so a new value for a region writes to no cells.
 """
 
 from rulec.kernels.tiles.boxes import is_stepped, listed_tile
@@ -12,33 +12,15 @@ from rulec.kernels.tiles.surveys import (
     LEAST,
     NINE_TILES,
     Value,
-    combined,
+    join_to,
     map_tile,
     neutral,
     next_stale,
-    raise_to,
     wake_listeners,
     words_of,
 )
-from rulec.kir.language import (
-    Bytes,
-    Ints32,
-    Longs,
-    Vector,
-    add_lanes,
-    any_lane,
-    export,
-    inline,
-    lane_bits,
-    load,
-    outline,
-    trailing_zeros,
-    where,
-)
+from rulec.kir.language import Ints32, Longs, export, inline, outline, trailing_zeros, where
 
-# The survey's first step reports what changed in a tile: the keys in bit 0, and then a bit for each
-# value, the last of which stands for all that follow. The other steps add up one value each.
-KEYS_CHANGED, LAST_BIT = 1, 62
 # A tile's words: the version of its patch that was added up, and whether that was just now.
 _VERSION, _RECUT, TILE_WORDS = range(3)
 
@@ -59,7 +41,7 @@ def survey_regions(job: Job, run: Run, survey: Survey) -> int:
     count = _list_joined(grid, survey, count)
     _unite(job, labels, count)
     for number in range(survey.value_count):
-        _join(grid, run, labels, Value(survey.values)[number], count)
+        _join(grid, run, survey, number, count)
     return 1
 
 
@@ -68,21 +50,24 @@ def _add_up(job: Job, run: Run, survey: Survey, index: int) -> int:
     """Bring a tile's pieces and their parts up to date. The result is whether any changed."""
     labels, words = Labels(survey.labels), words_of(survey, index)
     patch, changed = labels.patches[index], map_tile(job, survey.steps, index, words)
-    if (
-        changed & KEYS_CHANGED
-        or not patch.version
-        or patch.box_move != job.grid.tiles[index].box_move
-    ):
+    if changed or not patch.version or patch.box_move != job.grid.tiles[index].box_move:
         cut(job, labels, index)
     if words[_VERSION] != patch.version:  # perhaps the survey of another pass has cut it
-        words[_VERSION], words[_RECUT], changed = patch.version, 1, -1
+        words[_VERSION], words[_RECUT], changed = patch.version, 1, 1
         wake_listeners(job.grid, run, index, patch.sides)
-    for number in range(survey.value_count if patch.sides else 0):
-        if changed >> min(1 + number, LAST_BIT) & 1:
-            value = Value(survey.values)[number]
-            for piece in range(patch.first, patch.stop):
-                value.parts[piece] = neutral(value)
-            map_tile(job, survey.steps[1 + number], index, value.parts)
+    if not patch.sides:
+        return changed
+    values, count = Value(survey.values), survey.value_count
+    fresh, records = Longs(survey.fresh) - patch.first * count, Longs(values.answer[0])
+    for piece in range(patch.first, patch.stop):
+        for number in range(count):
+            fresh[piece * count + number] = neutral(values[number])
+    map_tile(job, survey.steps[1], index, fresh)
+    for piece in range(patch.first, patch.stop):
+        parts = records + (2 * piece + 1) * count
+        for number in range(count):
+            changed |= parts[number] ^ fresh[piece * count + number]
+            parts[number] = fresh[piece * count + number]
     return changed
 
 
@@ -135,41 +120,29 @@ def _root(parents: Ints32, piece: int) -> int:
     return piece
 
 
-def _join(grid: Grid, run: Run, labels: Labels, value: Value, count: int) -> None:
-    sums, parents, answers = labels.sums, labels.parents, Longs(value.answer[0])
-    operator, parts = value.operator, value.parts
+def _join(grid: Grid, run: Run, survey: Survey, number: int, count: int) -> None:
+    labels, value, size = (
+        Labels(survey.labels),
+        Value(survey.values)[number],
+        2 * survey.value_count,
+    )
+    sums, parents, operator = labels.sums, labels.parents, value.operator
+    answers = Longs(value.answer[0]) + number
+    parts = answers + survey.value_count
     for place in range(count):
         patch = labels.patches[labels.queue[place]]
         for piece in range(patch.first, patch.stop):
-            sums[piece] = parts[piece]
+            sums[piece] = parts[piece * size]
     for place in range(count):
         patch = labels.patches[labels.queue[place]]
         for piece in range(patch.first, patch.stop):
             if parents[piece] != piece:
-                sums[parents[piece]] = combined(operator, sums[parents[piece]], parts[piece])
+                join_to(sums + parents[piece], operator, parts[piece * size])
     for place in range(count):
         patch, changed = labels.patches[labels.queue[place]], 0
         for piece in range(patch.first, patch.stop):
             answer = sums[parents[piece]] ^ where(operator == LEAST, -1, 0)
-            changed, answers[piece] = changed | answers[piece] ^ answer, answer
+            changed |= answers[piece * size] ^ answer
+            answers[piece * size] = answer
         if changed:
             wake_listeners(grid, run, labels.queue[place], patch.sides)
-
-
-def add_to_pieces(parts: Longs, place: Ints32, numbers: Vector, members: Vector) -> None:
-    left = members & (numbers != 0)
-    while any_lane(left):
-        piece = place[trailing_zeros(lane_bits(left))]
-        same = left & (load(place) == piece)
-        parts[piece] += add_lanes(where(same, numbers, 0))
-        left &= ~same
-
-
-def raise_pieces(
-    parts: Longs, spare: Bytes, place: Ints32, numbers: Vector, members: Vector
-) -> None:
-    while any_lane(members):
-        piece = place[trailing_zeros(lane_bits(members))]
-        same = members & (load(place) == piece)
-        raise_to(parts + piece, spare, numbers, same)
-        members &= ~same

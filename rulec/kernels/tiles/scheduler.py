@@ -5,7 +5,7 @@ microsecond, and come back to the host only once in many generations.
 """
 
 from rulec.kernels.draws import fork
-from rulec.kernels.tiles.activity import absorb_activity, forget_activity, list_busy, list_due
+from rulec.kernels.tiles.activity import absorb_activity, acts, forget_activity, list_busy, list_due
 from rulec.kernels.tiles.boxes import listed_count, undo_outside
 from rulec.kernels.tiles.buffers import even_out, flip
 from rulec.kernels.tiles.flooding import FLOODED
@@ -64,7 +64,7 @@ def _plan(job: Job, run: Run, number: int, clock: int) -> None:
         return
     if grid.begin_run:
         call(grid.begin_run, job, run)
-    if run.survey_count:
+    if run.survey_count and acts(job, run):
         take_surveys(job, run, grid.coarse)
     if list_due(job, run) == 0 and number == 0 and grid.count_at <= clock:
         grid.halted = AT_REST

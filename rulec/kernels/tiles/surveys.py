@@ -32,9 +32,8 @@ class Value(Record):
 
     operator: int
     is_real: int  # if so, LEAST and MOST work on whole numbers that have the reals' order
-    answer: Words  # among the pass's numbers: a total, or the address of each piece's value
+    answer: Words  # among the pass's numbers: a total, or the address of the pieces' records
     place: int  # of a total, among each tile's words
-    parts: Longs  # over regions: what each piece holds by itself
 
 
 def take_surveys(job: Job, run: Run, everywhere: int) -> None:
@@ -94,6 +93,11 @@ def combined(operator: int, one: int, other: int) -> int:
     return max(one, other) if operator >= LEAST else one + other
 
 
+@inline
+def join_to(total: Longs, operator: int, number: int) -> None:
+    total[0] = combined(operator, total[0], number)
+
+
 def raise_to(most: Longs, spare: Bytes, numbers: Vector, among: Vector) -> None:
     """The numbers have 64 bits."""
     left = lane_bits(among & (numbers > most[0]))
@@ -116,4 +120,4 @@ def wake_listeners(grid: Grid, run: Run, index: int, sides: int) -> None:
     for side in range(9 * listening):
         if sides >> side & 1 and links[side] >= 0:
             stamp = grid.stamps + (grid.stamp_count * links[side] + RESTLESS + run.number)
-            stamp[0], grid.until[links[side]] = max(stamp[0], grid.tick), grid.clock + 1
+            stamp[0], grid.until[links[side]] = max(stamp[0], grid.tick), grid.clock + grid.vigil

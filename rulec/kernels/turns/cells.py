@@ -93,7 +93,7 @@ def note_turns(job: Job, news: int, x: int, y: int, width: int, height: int) -> 
 
 def _stamp(grid: Grid, run: Run, index: int) -> None:
     tile, stamp = grid.tiles[index], grid.stamps + (grid.stamp_count * index + CHANGED)
-    stamp[0], grid.until[index] = max(stamp[0], grid.tick), grid.clock + 1
+    stamp[0], grid.until[index] = max(stamp[0], grid.tick), grid.clock + grid.vigil
     tile.uneven, tile.marks = grid.flipped, tile.marks | run.marked | run.marks
     grid.flags[index] |= UNEVEN
 

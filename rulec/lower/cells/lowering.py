@@ -73,6 +73,8 @@ class Lowering:
         self.counts_held = False
         self.numbers = Table()
         self.weighed: dict[ir.Node, int] = {}  # where among the sums each has its room
+        # For each region: which number points to its records, its place there, and of how many.
+        self.answers: dict[ir.Node, tuple[int, int, int]] = {}
         self._shared: dict[Hashable, Any] = {}
         self.counters: dict[object, Function] = {}
         self.shared_draws: dict[int, Expression] = {}  # top bytes that several rules use
@@ -83,8 +85,8 @@ class Lowering:
             self._shared[name] = make()
         return self._shared[name]
 
-    def answer(self, node: ir.Global) -> int:
-        """The place among the numbers where a survey leaves it."""
+    def answer(self, node: ir.Node) -> int:
+        """The place among the numbers where a survey leaves a total."""
         return self.shared(("answer", node), lambda: self.reserve(0))
 
     def membership(self, node: ir.Region) -> Membership:

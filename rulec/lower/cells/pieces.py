@@ -52,7 +52,8 @@ def each_piece(body: Body, pieces: Load, cells: Expression) -> Iterator[tuple[Ex
 
 def answer(lowering: Lowering, body: Body, region: ir.Region, piece: Expression) -> Expression:
     """A survey leaves a real as a whole number with the same order."""
-    number = body.let(cast(language.Longs, NUMBERS[lowering.answer(region)])[piece])
+    address, place, count = lowering.answers[region]
+    number = body.let(cast(language.Longs, NUMBERS[address])[piece * (2 * count) + place])
     if ir.kind_of(region) != "real":
         return number
     size = body.let(call(language.as_real, cast("i32", call(abs, number))))

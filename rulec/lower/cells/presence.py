@@ -58,7 +58,7 @@ def gates(lowering: Lowering, body: Body, sets: Iterable[ir.StateSet]) -> dict[i
 
 def _compared_count(node: ir.Node) -> tuple[ir.Count, list[bool]] | None:
     """For a comparison of a count with constants, whether it holds at each value of the count."""
-    if not isinstance(node, ir.Apply) or node.kind != "truth":
+    if not isinstance(node, ir.Apply) or node.kind != "truth" or not node.operands:
         return None
     count, *others = sorted(node.operands, key=lambda each: isinstance(each, ir.Constant))
     if not isinstance(count, ir.Count) or len(count.area) > _WIDEST:

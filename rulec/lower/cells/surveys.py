@@ -1,25 +1,28 @@
 """The stages that work out a pass's regions and totals, before its rules are tried."""
 
+import operator
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial, reduce
 
 from rulec import ir
 from rulec.analysis.effects import changes_unseen
 from rulec.kernels.tiles import lanes, regions, surveys, totals
+from rulec.kir import language
 from rulec.kir.build import any_lane, call, load, where
-from rulec.kir.expressions import Expression, Plane, Variable, cast
-from rulec.kir.language import Longs
+from rulec.kir.expressions import Expression, Load, Variable, cast
 from rulec.kir.statements import Body
 from rulec.lower.cells.boxes import taking_part
 from rulec.lower.cells.expressions import Expressions, plain_value
 from rulec.lower.cells.lowering import Lowering
+from rulec.lower.cells.pieces import each_piece
 from rulec.lower.cells.shape import PassShape
 from rulec.lower.loops import COLUMN, JOB, LENGTH, SPARE, CellWork
 from rulec.lower.plan import Membership, Stage, Survey, Surveyed
 
-_TABLE, _CHANGED = cast(Longs, JOB.dot("table")), Variable("changed")
+_TABLE, _CHANGED = cast(language.Longs, JOB.dot("table")), Variable("changed")
 _INSIDE = call(lanes.first_lanes, LENGTH - COLUMN)
+_FEW = 3  # steps between the least part and the most, which are then counted as bits
 
 
 def plan_surveys(
@@ -34,7 +37,7 @@ def plan_surveys(
     for (depth, members), group in sorted(groups.items(), key=lambda each: each[0][0]):
         name = f"survey_{len(found)}"
         if members:
-            stages, values, words = _of_regions(lowering, shape, name, members, group)
+            stages, values, words = _of_regions(lowering, shape.named(name), members, group)
         else:
             stages, values, words = _of_totals(lowering, shape.named(name), group)
         is_volatile = any(map(changes_unseen, ir.walk(*group)))
@@ -47,11 +50,11 @@ def _depth(node: ir.Node) -> int:
     return isinstance(node, ir.Global) + max(map(_depth, ir.children(node)), default=0)
 
 
-def _surveyed(lowering: Lowering, node: ir.Global, place: int = 0) -> Surveyed:
+def _surveyed(node: ir.Global, answer: int, place: int = 0) -> Surveyed:
     is_real = ir.kind_of(node) == "real"
     adding = surveys.ADD_REALS if is_real else surveys.ADD
-    operator = {"+": adding, "min": surveys.LEAST, "max": surveys.MOST}[node.operator]
-    return Surveyed(operator, is_real, lowering.answer(node), place)
+    operators = {"+": adding, "min": surveys.LEAST, "max": surveys.MOST}
+    return Surveyed(operators[node.operator], is_real, answer, place)
 
 
 def _part(values: Expressions, node: ir.Global) -> Expression:
@@ -80,7 +83,7 @@ def _of_totals(
     body, found, place = Body(), [], 0
     values, inside = Expressions(lowering, body, {}), body.let(_INSIDE)
     for node in nodes:
-        found.append(value := _surveyed(lowering, node, place))
+        found.append(value := _surveyed(node, lowering.answer(node), place))
         part, total = _part(values, node), _TABLE + place
         if value.operator == surveys.ADD_REALS:
             body.do(call(totals.add_reals, total, SPARE, part, inside))
@@ -93,46 +96,58 @@ def _of_totals(
 
 
 def _of_regions(
-    lowering: Lowering, shape: PassShape, name: str, members: Membership, nodes: Sequence[ir.Global]
+    lowering: Lowering, name: str, members: Membership, nodes: Sequence[ir.Global]
 ) -> tuple[list[Stage], list[Surveyed], int]:
-    body, adding = Body(), []
-    values, inside = Expressions(lowering, body, {}), body.let(_INSIDE)
-
-    def renew(plane: Plane, new: Expression, cells: Expression, bit: int) -> None:
-        differs = any_lane(cells & load(plane).ne(new))
-        body.set(_CHANGED, _CHANGED | where(differs, bit, 0))
-        body.store(plane, new)
-
+    body = Body()
+    values = Expressions(lowering, body, {})
     holds = cast("mask", values.value(ir.Is(ir.HERE, members.states)))
     is_member = body.let(holds & taking_part(body, "in_box"))
-    joiner = members.key or (ir.Read(ir.HERE) if members.alike else ir.ONE)
-    key = cast("u8", values.value(joiner))
-    if members.key:
-        is_member = body.let(is_member & key.ne(0))
-    key = where(is_member, key, members.outsider) if members.outsider >= 0 else key
-    renew(members.keys, body.let(key), inside, regions.KEYS_CHANGED)
-    with body.when(any_lane(cells := body.let(inside & is_member))):
-        for number, node in enumerate(nodes):
-            part = body.let(_part(values, node))
-            plane = lowering.storage.add(shape.named(f"{name}_part_{number}"), part.type)
-            renew(plane, part, cells, 1 << min(1 + number, regions.LAST_BIT))
-            adding.append(_adding(shape.named(f"{name}_add_{number}"), members, node, plane))
-    summary = "Each cell works out whether it is in the set, and its parts in its region."
-    looking = Stage(CellWork(shape.named(name), summary, body, counts=_CHANGED))
-    return [looking, *adding], [_surveyed(lowering, node) for node in nodes], regions.TILE_WORDS
+    key = cast("u8", values.value(members.key or (ir.Read(ir.HERE) if members.alike else ir.ONE)))
+    key = body.let(where(is_member, key, members.outsider) if members.outsider >= 0 else key)
+    body.set(_CHANGED, _CHANGED | call(language.lane_bits, _INSIDE & load(members.keys).ne(key)))
+    body.store(members.keys, key)
+    keying = CellWork(name, "Each cell works out whether it is in the set.", body, counts=_CHANGED)
+    stages = [Stage(keying), Stage(_adding(lowering, f"{name}_add", members, nodes))]
+    records = lowering.reserve(0)
+    for place, node in enumerate(nodes):
+        lowering.answers[node] = records, place, len(nodes)
+    return stages, [_surveyed(node, records, n) for n, node in enumerate(nodes)], regions.TILE_WORDS
 
 
-def _adding(name: str, members: Membership, node: ir.Global, parts: Plane) -> Stage:
-    body, place = Body(), members.pieces.pointer
-    cells = _INSIDE & load(members.keys).ne(members.outsider) if members.outsider >= 0 else _INSIDE
-    with body.when(any_lane(cells := body.let(cells))):
-        body.let(load(members.pieces))  # so that the stage is known to use the plane
+def _adding(
+    lowering: Lowering, name: str, members: Membership, nodes: Sequence[ir.Global]
+) -> CellWork:
+    body, numbers = Body(), load(members.pieces)
+    assert isinstance(numbers, Load)
+    values = Expressions(lowering, body, {})
+    values.wanted = cells = body.let(_INSIDE & numbers.ne(0))
+    with body.when(any_lane(cells)):
+        adders = [_adder(values, node) for node in nodes]
+        with each_piece(body, numbers, cells) as (piece, same):
+            for place, add in enumerate(adders):
+                add(_TABLE + (piece * len(nodes) + place), same)
+    return CellWork(name, "Each cell adds its parts to its piece.", body)
+
+
+def _adder(values: Expressions, node: ir.Global) -> Callable[[Expression, Expression], None]:
+    """What joins the parts of the cells in a mask to the number at an address."""
+    body, part = values.body, values.body.let(_part(values, node))
+    low, high = values.known.bounds(node.body)
+    if ir.kind_of(node) == "real" or high - low > _FEW or node.operator == "min":
         if node.operator == "+":
-            body.do(call(regions.add_to_pieces, _TABLE, place, load(parts), cells))
-        else:
-            numbers = _rising(node, load(parts))
-            body.do(call(regions.raise_pieces, _TABLE, SPARE, place, numbers, cells))
-    return Stage(CellWork(name, "Each cell adds its part to its piece.", body))
+            return lambda total, cells: body.do(call(totals.add_wholes, total, part, cells))
+        rising = body.let(_rising(node, part))
+        return lambda most, cells: body.do(call(surveys.raise_to, most, SPARE, rising, cells))
+    steps = [body.let(call(language.lane_bits, part > n)) for n in range(low, high)]
+
+    def add(total: Expression, cells: Expression) -> None:
+        bits = body.let(call(language.lane_bits, cells))
+        count = partial(call, language.popcount) if node.operator == "+" else lambda n: n.ne(0)
+        terms = (cast("int", count(bits & each)) for each in steps)
+        found = reduce(operator.add, terms, cast("int", count(bits)) * low)
+        body.do(call(surveys.join_to, total, _surveyed(node, 0).operator, found))
+
+    return add
 
 
 def listening(rules: Iterable[ir.Rule]) -> ir.Node:
