@@ -5,7 +5,7 @@ Each part gives the fields of the World record that it fills.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 from rulec import ir
@@ -210,7 +210,7 @@ class Blueprint:
         }
         picture["spare"], found = segment.room(colours.SPARE // 8), {}
         if self.program.shades:
-            plan = plan_bytes(program := shades_as_a_pass(self.program), ir.HIGHEST)
+            plan = _plan_shades(program := shades_as_a_pass(self.program))
             picture["steps_plane"], found["shades"] = (
                 plan.contents[-1].number,
                 self._aside(segment, program, plan),
@@ -230,3 +230,8 @@ class Blueprint:
             found["totals"] = self._aside(segment, program, plan_totals(program))
             census["add_totals"] = Kernel(measures.add_totals)
         return {**found, "census": segment.records(records.Census, census)}
+
+
+@lru_cache(maxsize=4)  # the window asks which kernels a world needs before it makes one
+def _plan_shades(program: ir.Program) -> Plan:
+    return plan_bytes(program, ir.HIGHEST)

@@ -9,6 +9,10 @@ from rulec.lower.scenes import with_passes
 STEPS = 256  # from one stop of a gradient to the next
 
 
+class Shading(ir.Rule):
+    """Its own states grow whenever a new one is `like` any of them."""
+
+
 def shades_as_a_pass(program: ir.Program) -> ir.Program:
     """It has one more layer, for the result.
 
@@ -20,7 +24,7 @@ def shades_as_a_pass(program: ir.Program) -> ir.Program:
     def rule(states: ir.StateSet, condition: ir.Node | None, step: ir.Node) -> ir.Rule:
         change = replace(ir.STAY, assignments=(ir.Assignment(layer, step),))
         image = ir.Image(states, (), (condition,) if condition else (), (change,))
-        return ir.Rule("shade", program.sources[0].start, (image,), (Fraction(1),), False, (), ())
+        return Shading("shade", program.sources[0].start, (image,), (Fraction(1),), False, (), ())
 
     rules: list[ir.Rule] = []
     first = 1

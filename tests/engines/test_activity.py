@@ -96,7 +96,7 @@ PERIODS = """
 
 
 @pytest.mark.parametrize(
-    "loop", ["", "pass l until still { rule r { [*] if wet == 1 -> wet = 0 } }"]
+    "loop", ["", "pass l until still { rule r { [*] if wet == 2 -> wet = 0 } }"]
 )
 def test_passes_that_act_now_and_then_let_the_world_sleep(loop):
     text, steps = STATES + PERIODS + loop, (1, 1, 2, 7, 1, 4, 9, 1, 3, 60)

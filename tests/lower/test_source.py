@@ -9,6 +9,7 @@ from rulec.backends.numba.machine import Target, lanes_for, target_machine
 from rulec.base.files import locate
 from rulec.engines.choice import make_plan
 from rulec.front.pipeline import compile_source
+from rulec.lower.shades import shades_as_a_pass
 from tests.commands import rulec
 from tests.engines.agreement import assert_agrees
 
@@ -73,8 +74,11 @@ def test_a_users_text_is_never_code(engine):
 
 def test_a_new_material_changes_no_code():
     def units(material):
-        plan, _ = make_plan("bytes", compile_source(f"use physics\n{material}"))
-        return [cache.source_unit("", part.source) for each in plan.passes for part in each.parts]
+        program = compile_source(f"use physics\n{material}")
+        plans = (make_plan("bytes", each)[0] for each in (program, shades_as_a_pass(program)))
+        parts = (part for plan in plans for each in plan.passes for part in each.parts)
+        return [cache.source_unit("", part.source) for part in parts]
 
     slime = "state slime green { in liquid, fuel; density = 1200; meets = ice; turns_to = oil }"
-    assert units(slime) == units("")
+    alike = "".join(f"\nstate {s}_2 green {{ like {s} }}" for s in ("water", "fire", "lamp"))
+    assert units(slime + alike) == units("")

@@ -1,6 +1,7 @@
 """Calling LLVM's own functions, which take vectors of one length only."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from llvmlite import ir
@@ -12,10 +13,13 @@ def llvm_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(module.globals.get(name) or ir.Function(module, signature, name), arguments)
 
 
+@lru_cache(maxsize=1024)  # llvmlite makes an object of each lane, and spells each out
+def _constant(bits: int, *numbers: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), len(numbers))(list(numbers))
+
+
 def lanes_of(builder: Any, first: Any, lanes: Iterable[int], second: Any = None) -> Any:
-    picks = list(lanes)
-    index = ir.VectorType(ir.IntType(32), len(picks))(picks)
-    return builder.shuffle_vector(first, second or first, index)
+    return builder.shuffle_vector(first, second or first, _constant(32, *lanes))
 
 
 def pieces(builder: Any, vector: Any, lanes: int) -> list[Any]:
@@ -31,4 +35,4 @@ def joined(builder: Any, parts: list[Any]) -> Any:
 
 
 def splat(like: Any, number: int) -> Any:
-    return like.type([number] * like.type.count)
+    return _constant(like.type.element.width, *[number] * like.type.count)

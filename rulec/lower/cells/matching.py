@@ -17,7 +17,7 @@ from rulec.kir.operations import Op
 from rulec.kir.printer import identifier
 from rulec.kir.statements import Body, Function, Jump
 from rulec.lower.amending import AMENDED, amend, latest
-from rulec.lower.cells import pictures
+from rulec.lower.cells import pictures, sets
 from rulec.lower.cells.costs import DRAW, WORTH_SKIPPING, sieves, work
 from rulec.lower.cells.expressions import POSSIBLE, Expressions
 from rulec.lower.cells.lowering import Lowering
@@ -26,6 +26,7 @@ from rulec.lower.cells.shape import PassShape
 from rulec.lower.cells.watching import note
 from rulec.lower.merging import Merged
 from rulec.lower.plan import quoted_rule
+from rulec.lower.shades import Shading
 from rulec.world.draws import CHANGE, IMAGE
 
 # What the rules of a pass hand on to each other, along with the proposal. `restless` marks the
@@ -105,7 +106,11 @@ class _Match:
             for part in others
             if isinstance(ir.opposite(part), ir.Moved) or isinstance(part, ir.Moved)
         ]
-        eligible = values.joined(Op.AND, map(values.value, (own, *marks)))
+        if isinstance(rule, Shading) and sets.sets_are_data(self._lowering):
+            test = sets.open_test(self._lowering, rule.images[0].own)
+            eligible = test.of(values.value(ir.Read(ir.HERE)))
+        else:
+            eligible = values.joined(Op.AND, map(values.value, (own, *marks)))
         candidates: Expression = self.body.new("candidates", UNDECIDED & eligible)
         demands = [ir.joined("and", (*i.demands[1:], within_walls(i))) for i in rule.images]
         demanded = ir.joined("or", demands)

@@ -63,9 +63,10 @@ def propose(lowering: Lowering, shape: PassShape, by_table: bool) -> Stage:
 
 
 def _at_own_cell(node: ir.Node) -> Iterator[ir.Node]:
-    yield node
-    for child in () if isinstance(node, ir.Nested) else ir.children(node):
-        yield from _at_own_cell(child)
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending += () if isinstance(node, ir.Nested) else ir.children(node)[::-1]
 
 
 def _running_sums(

@@ -1,7 +1,7 @@
 """The cheapest test for a set of states, and the functions that count one over an area."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add
 from typing import Any, NamedTuple
 
@@ -49,10 +49,24 @@ def _table(lowering: Lowering, entries: list[int]) -> Expression:
     return lowering.shared(("set", *words), lambda: NUMBERS + lowering.reserve(*words))
 
 
+@lru_cache(maxsize=1024)
+def _columns(states: ir.StateSet) -> list[int]:
+    """As `among_lower` reads them."""
+    return [sum((states >> 16 * row + s & 1) << row for row in range(8)) for s in range(16)]
+
+
 def _grid_of(lowering: Lowering, states: ir.StateSet) -> Expression:
-    """As `among_lower` reads it."""
-    columns = [sum((states >> 16 * row + s & 1) << row for row in range(8)) for s in range(16)]
-    return _table(lowering, columns)
+    return _table(lowering, _columns(states))
+
+
+def sets_are_data(lowering: Lowering) -> bool:
+    """A library of materials has so many states. As data, its sets take a new one."""
+    return 32 < len(lowering.program.states) <= 128
+
+
+def open_test(lowering: Lowering, states: ir.StateSet) -> Test:
+    """One whose code stays the same when a lone state, or one of two equal sets, grows."""
+    return Test(lanes.among_lower, (NUMBERS + lowering.reserve(*byte_words(_columns(states))),))
 
 
 def tests_for(lowering: Lowering, states: ir.StateSet) -> list[Test]:
@@ -64,8 +78,7 @@ def tests_for(lowering: Lowering, states: ir.StateSet) -> list[Test]:
             return [Test(sign, (name(lone[0]),))]
     if len(program.states) <= 16:
         return [Test(lanes.among_few, table_halves([-(states >> s & 1) for s in range(16)]))]
-    if 32 < len(program.states) <= 128:
-        # A library of materials has so many. As data, its sets take a new one without compiling.
+    if sets_are_data(lowering):
         return [Test(lanes.among_lower, (_grid_of(lowering, states),))]
     for function, run in ((lanes.in_run, inside), (lanes.outside_run, outside)):
         if run and run[-1] - run[0] + 1 == len(run):
