@@ -45,6 +45,20 @@ def test_an_upturned_glass_keeps_its_air():
     assert 0.75 < world.mask("air")[32:60, 17:43].mean() < 0.95
 
 
+def test_a_small_pocket_of_air_comes_to_rest():
+    world = tank(61, 61)
+    world[0:61, 11:61], world[20:37, 25:46], world[21:36, 26:46] = "water", "glass", "air"
+    assert falls_asleep(world, 1500) and world.mask("air")[26:38, 21:36].all()
+
+
+def test_a_piston_rests_on_the_water_below_it():
+    world = tank(24, 40)
+    world[0:24, 0:40], world[2:22, 0:30], world[2:22, 30:38] = "metal", "air", "water"
+    world[2:22, 22:26] = "steel"
+    assert comes_to_rest_whole(world, world.counts())
+    assert rows(world, "steel").max() == 29
+
+
 def test_a_primed_siphon_runs_until_the_levels_meet():
     world = tank(60, 70)
     world[0:30, 20:70], world[30:60, 55:70] = "water", "water"

@@ -86,6 +86,37 @@ def test_a_steel_hull_floats_and_sinks_when_it_is_filled():
     assert total(world, "steel") == len(ys)
 
 
+def test_a_hull_sinks_under_sand_and_lets_none_through():
+    world = tank(70, 60)
+    world[0:70, 30:60], world[15:55, 14:30], world[16:54, 14:29] = "water", "steel", "air"
+    world[16:54, 17:29] = "sand"
+    assert within(world, 1500, lambda: rows(world, "steel").max() == 59)
+    assert world.mask("sand")[44:59].sum() > 0.9 * total(world, "sand")
+
+
+@pytest.mark.parametrize(
+    ("load", "depth", "floats"), [("boulder", 3, True), ("sand", 3, True), ("boulder", 16, False)]
+)
+def test_a_raft_carries_a_light_load_and_sinks_under_a_heavy_one(load, depth, floats):
+    world = tank(70, 60)
+    world[0:70, 20:60], world[20:50, 40:48], world[29:41, 40 - depth : 40] = "water", "crate", load
+    assert comes_to_rest_whole(world, world.counts())
+    assert rows(world, "crate").min() < 22 if floats else rows(world, "crate").max() == 59
+    assert (rows(world, load) < rows(world, "crate").min()).mean() > 0.5
+
+
+def test_a_crate_comes_up_fifty_cells_in_five_seconds():
+    world = tank(50, 70)
+    world[0:50, 10:70], world[20:30, 60:70] = "water", "crate"
+    assert within(world, 300, lambda: rows(world, "crate").min() <= 10)
+
+
+def test_a_plank_that_nearly_fills_its_pool_stops_bobbing():
+    world = tank(81, 40)
+    world[0:81, 20:40], world[9:72, 12:16] = "water", "log"
+    assert comes_to_rest_whole(world, world.counts())
+
+
 def test_a_floating_log_drifts_to_neither_side():
     middles = []
     for seed in range(6):

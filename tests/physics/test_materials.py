@@ -39,6 +39,8 @@ def test_a_new_material_is_one_line():
     start = np.array([["mercury"] * 4, ["water"] * 4, ["sand"] * 4])
     world = rules.world(init=start, seed=1, engine="reference")
     assert within(world, 60, lambda: world.mask("mercury")[2].all(), every=2)
+    red, _, blue = world.rgb()[2, 0].tolist()
+    assert red == blue
     set_heat(world, "mercury", 900)
     world.step(3)
     assert world.fields["heat"][world.mask("sand")].min() > 25
@@ -299,11 +301,12 @@ def test_a_block_of_ice_starts_to_melt_in_a_warm_room():
     assert within(world, 6000, lambda: total(world, "water") > 0, every=100)
 
 
-def test_a_bucket_of_water_puts_out_a_burning_log():
+@pytest.mark.parametrize("liquid", ["water", "honey"])
+def test_a_bucket_of_liquid_puts_out_a_burning_log(liquid):
     world = tank(60, 60)
     world[20:40, 52:54] = "wood"
     set_heat(world, "wood", 900)
-    world[20:40, 54:60], world[20:40, 30:38] = "wood", "water"
+    world[20:40, 54:60], world[20:40, 30:38] = "wood", liquid
     assert within(world, 20, lambda: total(world, "fire") > 0, every=1)
     world.step(600)
     assert total(world, "fire") == 0 and total(world, "wood") > 100
@@ -348,6 +351,15 @@ def test_a_half_adder_lights_its_lamps(pressed):
     assert 2 * carry + ones == len(pressed)
     world[world.mask("crate")] = "air"
     assert falls_asleep(world) and not world.fields["voltage"][25, 32:].any()
+
+
+@pytest.mark.parametrize("name", ["water", "sand", "log"])
+def test_what_falls_into_water_splashes(name):
+    world = tank(40, 60)
+    world[0:40, 45:60], world[14:26, 10:20] = "water", name
+    world.step(40)
+    assert world.event_counts()["splash"] > 0
+    assert falls_asleep(world)
 
 
 def test_blasts_splashes_ignition_and_landings_are_events():
