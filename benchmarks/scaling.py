@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from benchmarks.harness import HERE, Result, Runs, cost, in_turns, rates, run, span
+from benchmarks.release import COMMIT, unpacked
 from benchmarks.worlds import Stepping, program
 from rulec.base.files import locate
 from rulec.session.simulation import Simulation
@@ -64,3 +65,4 @@ def memory(name: str, arguments: list[object], size: tuple[int, int], most: floa
 def measure() -> Iterator[Result]:
     yield from (time_a_cell(*case) for case in GROWN)
     yield from (memory(*case) for case in WEIGHED)
+    yield memory(f"the `physics` of {COMMIT}", [unpacked(), "--init=mix"], (2048, 2048), 40)

@@ -70,6 +70,7 @@ class Writer:
         self.is_hex = not options.bitwise and reach < 64 and shapes.random() < 0.25
         self.wall = "wall" if options.bitwise else shapes.choice(("wall", "extend"))
         self.extras = Random(shapes.random())  # for events, pictures as results and choices
+        self.periods = Random(shapes.random())
         self.emits = not (options.bitwise or options.movers) and self.extras.random() < 0.4
         if options.bitwise:
             self.kinds = ["become"]
@@ -186,11 +187,14 @@ class Writer:
 
     def _rules(self):
         count = self.options.rules or self.rng.choice((1, 2, 2, 3, 3, 4, 5))
+        has_period = self.options.quiet and self.options.coordinates and self.periods.random() < 0.3
+        period = f"if t % {self.periods.randint(2, 5)} == {self.periods.randint(0, 1)}"
         for number in range(count):
             self.rule_count += 1
             symmetry = self.rng.choice(SYMMETRIES) if self.maybe(0.4) else ""
             if self.options.quiet:
                 symmetry, lines = self._quiet_rule(symmetry)
+                lines[1:1] = [period] * has_period
             else:
                 lines = self._rule(symmetry, last=number == count - 1)
             yield f"rule r{self.rule_count} {symmetry}".rstrip() + " {"
