@@ -1,5 +1,6 @@
 """The records of a grid's surveys, and the rooms that they need."""
 
+from rulec import ir
 from rulec.blueprint.segment import Address, Kernel, Segment, Word
 from rulec.kernels.tiles import layout, regions, totals
 from rulec.kernels.tiles.labels import SPARE_PIECES, Labels, Patch
@@ -30,8 +31,7 @@ class Surveys:
             if survey.members:
                 size = 8 * len(survey.values)
                 self._for_each_piece(Address(numbers.word + survey.values[0].answer), 2 * size)
-                room = record.of(layout.Survey, "fresh")
-                self.rooms.append({"place": room, "bytes": size * self._most_pieces})
+                self._for_one_tile(record.of(layout.Survey, "fresh"), size)
             first += len(survey.stages)
         return {"surveys": records, "survey_count": len(surveys)}
 
@@ -62,6 +62,13 @@ class Surveys:
             for name, size in {"links": 8, "parents": 4, "sums": 8}.items():
                 self._for_each_piece(labels.of(Labels, name), size)
         return self.labels[members]
+
+    def _for_one_tile(self, place: Address, size: int) -> None:
+        """For each piece of the largest tile, which in some grids is the whole world."""
+        if self._most_pieces > ir.MAX_CELLS:
+            self._for_each_piece(place, size)
+        else:
+            self.rooms.append({"place": place, "bytes": size * self._most_pieces})
 
     def _for_each_piece(self, place: Address, size: int) -> None:
         self.rooms.append(

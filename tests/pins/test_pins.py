@@ -161,6 +161,8 @@ def test_a_module_keeps_its_types(tmp_path):
         # A result that is narrower, or an argument that takes more, suits every old caller.
         text = re.sub(r"\): Fresh<(.*)>;", r"): \1;", (tmp_path / name).read_text("utf-8"))
         text = text.replace("reset(scene?: string | null)", "reset(scene?: string)")
+        assert re.search(r"type Cells = .*\| ArrayLike<number> ", text)
+        text = text.replace("setCells(cells: Cells", "setCells(cells: ArrayLike<number>")
         assert not lost("a6304e9", "types.txt", observe.types(text))
 
 

@@ -240,7 +240,8 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
         return self._applied(result, expression, _callee(op), (expression.lhs, expression.rhs))
 
     def lower_call(self, result: Any, expression: Any) -> Any:
-        if not isinstance(callee := self.typeof(expression.func.name), _Callee):
+        callee = self.typeof(expression.func.name)
+        if expression.vararg or not isinstance(callee, _Callee):  # a long call has a tuple
             return super().lower_call(result, expression)
         return self._applied(result, expression, callee, expression.args)
 

@@ -31,14 +31,19 @@ def reach(program: ir.Program) -> int:
 
 def period(program: ir.Program) -> int:
     """After how many generations the rules repeat, if they read the time only as `t % N`."""
-    return lcm(*(abs(divisor) for divisor in _clocks(program.rules)))
+    return lcm(*_clocks(program.rules))
 
 
 def _clocks(rules: list[ir.Rule]) -> Iterator[int]:
-    for node in effects.nodes(rules):
-        match node:
-            case ir.Apply("%", (ir.TIME, ir.Constant(divisor))):
-                yield divisor
+    return filter(None, map(_clock, effects.nodes(rules)))
+
+
+def _clock(node: ir.Node) -> int:
+    """The N of `t % N`, or else 0."""
+    match node:
+        case ir.Apply("%", (ir.TIME, ir.Constant(divisor))):
+            return abs(divisor)
+    return 0
 
 
 def _obstacles(program: ir.Program) -> Iterator[str]:
@@ -57,7 +62,7 @@ def _obstacles(program: ir.Program) -> Iterator[str]:
         cause = f"with it the passes reach {cells} cells a generation"
         yield _blame(rule, f"{cause}, and the limit is {MOST_REACH}")
     if cells * turns > MOST_REACH:
-        rule = max(program.rules, key=lambda rule: max(map(abs, _clocks([rule])), default=0))
+        rule = max(program.rules, key=lambda rule: max(_clocks([rule]), default=0))
         cause = f"with it the rules repeat only every {turns} generations"
         yield _blame(rule, f"{cause}, and at their reach the limit is {MOST_REACH // cells}")
 
@@ -83,7 +88,9 @@ def _fault(rule: ir.Rule) -> str | None:
     names = [node.name for node in effects.nodes([rule]) if isinstance(node, ir.Variable)]
     if axis := next((name for name in names if name in ("x", "y")), None):
         return f"it reads `{axis}`, so equal squares in different places may differ"
-    if names.count("t") > len(list(_clocks([rule]))):
+    others = (node for node in effects.nodes([rule]) if not _clock(node))
+    roots = (each for image in rule.images for each in image.expressions)
+    if ir.TIME in roots or any(ir.TIME in ir.children(node) for node in others):
         return "it reads `t`, and not only as `t % N`"
     return None
 

@@ -128,7 +128,9 @@ class _Match:
             stirring = (effects.may_act(*each) for each in zip(rule.images, demands, strict=True))
             stirred = values.joined(Op.AND, [possible, values.value(ir.joined("or", stirring))])
             self._update(RESTLESS, RESTLESS | stirred)
-        images = [values.joined(Op.AND, [possible, values.value(each)]) for each in demands]
+        images = [possible]
+        if len(demands) > 1 or effects.varies(demanded):
+            images = [values.joined(Op.AND, [possible, values.value(each)]) for each in demands]
         matched = values.joined(Op.OR, images) if effects.varies(demanded) else possible
         if skips and (matched != possible or not effects.is_uncertain(rule)):
             self._leave_unless(matched)

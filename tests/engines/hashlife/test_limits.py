@@ -20,6 +20,7 @@ def check(rules, edges="infinite"):
         ("rule r mirror { [a] b -> at(2, 0) }", "images"),
         ("rule r { [a] if y > 3 -> b }", "reads `y`"),
         ("rule r { [a] if t % 2 == 0 and t > 3 -> b }", "reads `t`"),
+        ("rule r { [a] let n = t\nif n % 2 == 0 and n > 3 -> b }", "reads `t`"),
         ("rule r { [a] if t % 100 == 0 -> b }", "every 100 generations"),
         ("pass p repeat 9 { rule r { [a] if at(8, 0) is b -> b } }", "reach 72 cells"),
         ("rule r { [a] -> move (1, 0) }", "chain of any length"),
