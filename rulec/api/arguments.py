@@ -164,6 +164,10 @@ class StateNames:
         """The value is a set as the language writes it, a state's number, or a list of either."""
         states = 0
         for part in value if isinstance(value, list | tuple | set | frozenset) else [value]:
+            if part is None or isinstance(part, bool):
+                raise RulecError(
+                    f'a set of states is needed, such as "water", "!air" or "*" for all, not {part}'
+                )
             states |= self._compile_set(part) if isinstance(part, str) else 1 << self.state(part)
         return states
 

@@ -30,7 +30,7 @@ _BEYOND_BITS = {
     ir.Over: "sum`, `least` or `most",
     ir.Region: "region",
     ir.Total: "total`, `least` or `most",
-    ir.Inside: "span",
+    ir.Inside: "span` or `waits",
 }
 _MOST_SLICED_STATES = 16
 _MOST_SLICED_REACH = 2

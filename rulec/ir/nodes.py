@@ -165,7 +165,7 @@ class Inside(_Truth):
     """Whether the cell at the offset is on this side of every wall."""
 
     offset: Offset
-    of_box: bool = False  # and in the box that is stepped. Only lowering asks that
+    of_box: bool = False  # and in the box that is stepped
 
 
 @immutable

@@ -180,3 +180,25 @@ def test_a_step_that_is_refused_keeps_the_last_events():
     with pytest.raises(rulec.RulecError, match="reads the whole world"):
         world.step(box=(0, 0, 1, 1))
     assert world.event_counts() == {"ring": 6}
+
+
+@pytest.mark.parametrize("flag", [True, False, None])
+def test_a_flag_is_no_set_of_states(flag):
+    with pytest.raises(rulec.RulecError, match="a set of states is needed"):
+        drawn(".w.", "reference").place("ice", (1, 0, 1, 1), displace=flag)
+
+
+@engines
+def test_a_rule_can_ask_which_cells_wait_outside_the_box(engine):
+    rules = rulec.loads("""
+        size 5 x 3
+        edges wall
+        layer outside in 0..9
+        state air black
+        rule tally { [*] -> outside = sum(if waits(0, 0) then 1 else 0, moore) }
+    """)
+    world = rules.world(engine=engine)
+    world.step(1, box=(0, 0, 3, 2))
+    assert world.fields["outside"].tolist() == [[0, 0, 2, 0, 0], [2, 3, 5, 0, 0], [0] * 5]
+    world.step()
+    assert not world.fields["outside"].any()

@@ -106,6 +106,29 @@ def test_generated_programs(seed):
     assert_same_world(*worlds)
 
 
+@pytest.mark.parametrize("edges", ["wall", "wrap"])
+def test_rules_that_ask_which_cells_wait(edges):
+    program = compile_source(f"""
+        size 300 x 40
+        edges {edges}
+        layer near in 0..9999
+        layer far in 0..9999
+        state air black
+        state rock gray
+        state moss green
+        let rim = if waits(-1, 0) or waits(0, 1) then 1 else 0
+        init {{ fill 55% rock }}
+        pass plain {{ rule grow rotate {{ [rock] if waits(2, 0) -> 5%: moss }} }}
+        pass sums {{
+            rule tally {{
+                [!air] -> near = sum(rim, disc(3)) + (if waits(x % 3 - 1, 0) then 50 else 0),
+                          far = sum(rim, region(!air)) + sum(1, region(rim))
+            }}
+        }}
+    """)
+    roam(pair(program, tuning=replace(IN_SQUARES, most_inline=0)), Random(edges), 25, (300, 40))
+
+
 @pytest.mark.parametrize("name", ["bits", "bytes"])
 def test_blinkers_keep_their_phase(name):
     worlds = pair(compile_source(BLINKERS), name=name)

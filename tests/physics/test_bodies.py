@@ -125,3 +125,33 @@ def test_a_floating_log_drifts_to_neither_side():
         world.step(400)
         middles.append(columns(world, "log").mean() - 49.5)
     assert abs(np.mean(middles)) < 3
+
+
+def test_a_ledge_stays_up_when_its_support_lies_outside_the_stepped_box():
+    world = tank(160, 100)
+    world[0:10, 10:100] = world[10:120, 10:16] = "stone"
+    world.step(5)
+    ledge = world.mask("stone")
+    world.step(60, box=(50, 0, 100, 100))
+    assert (world.mask("stone") == ledge).all()
+    world[80:82, 10:16] = "air"
+    world.step(200, box=(50, 0, 100, 100))
+    assert world.mask("stone")[10:16, 50:80].all() and world.mask("stone")[94:, 82:120].all()
+
+
+@pytest.mark.parametrize("box", [(0, 0, 60, 100), (50, 0, 20, 100), (0, 0, 160, 40)])
+def test_the_side_of_a_stepped_box_does_not_break_a_body(box):
+    world = tank(160, 100)
+    world[40:80, 10:16] = world[44:48, 16:22] = "log"
+    shape = np.argwhere(world.mask("log"))
+    world.step(60, box=box)
+    world.step(200)
+    assert np.unique(np.argwhere(world.mask("log")) - shape, axis=0).tolist() == [[78, 0]]
+
+
+def test_an_island_that_the_box_has_crossed_stays_in_mid_air():
+    world = tank(160, 100)
+    world[40:80, 10:16] = "stone"
+    world.step(10, box=(0, 0, 60, 100))
+    world.step(30)
+    assert world.mask("stone")[10:16, 40:80].all()

@@ -2,7 +2,6 @@
 
 from contextlib import AbstractContextManager
 
-from rulec import ir
 from rulec.kernels.tiles import boxes
 from rulec.kir.build import call
 from rulec.kir.expressions import Expression, Operand, cast
@@ -21,9 +20,9 @@ def in_box(dx: Operand = 0, dy: Operand = 0) -> Expression:
     return call(bit_lanes, call(boxes.box_bits, JOB, X + dx, Y + dy))
 
 
-def taking_part(body: Body, name: str, offset: ir.Offset = ir.HERE) -> Expression:
+def taking_part(body: Body, name: str, dx: Operand = 0, dy: Operand = 0) -> Expression:
     """As `in_box`, anywhere."""
     mask = body.new(name, cast("mask", True))
     with at_rim(body):
-        body.set(mask, in_box(*offset))
+        body.set(mask, in_box(dx, dy))
     return mask

@@ -143,7 +143,8 @@ class Expressions(Arithmetic):
                     Op.OR, (test.of(state) for test in sets.tests_for(lowering, states))
                 )
             case ir.Inside(offset, of_box=True):
-                in_box = taking_part(self.body, self.body.fresh_name("in_box"), offset)
+                dx, dy, _ = self._origin.to(offset)
+                in_box = taking_part(self.body, self.body.fresh_name("in_box"), dx, dy)
                 return self.joined(Op.AND, [self.value(ir.Inside(offset)), in_box])
             case ir.Inside(offset):
                 return self._inside(self._origin.to(offset))

@@ -53,6 +53,8 @@ def _has_code(node: ir.Node) -> bool:
             return name not in ("run", "loop_run")
         case ir.Chance(_, probability):
             return isinstance(probability, Fraction)
+        case ir.Inside(of_box=True):
+            return False
     return isinstance(node, (*_PLAIN, ir.Lookup)) and ir.kind_of(node) != "real"
 
 

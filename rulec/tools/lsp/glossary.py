@@ -102,6 +102,7 @@ FUNCTIONS = {
     "lookup": "`lookup(n, a, b, ...)` is entry `n` of some whole numbers or states, from 0.",
     "random": "`random()` is a real from 0 to below 1, and `random(1..6)` a whole number.",
     "noise": "`noise(SCALE)`, in a scene, is a smooth random real from 0 to 1.",
+    "waits": "`waits(dx, dy)` is true if that cell lies outside the box that a game is stepping.",
     "span": "`span(SET, (dx, dy), N)` is how many cells in a row hold the set, up to `N`.",
     "sum": "`sum(E, AREA)` adds up `E`, worked out at each cell of the area.",
     "least": "`least(E, AREA)` is the smallest `E` among the cells of the area.",

@@ -23,6 +23,7 @@ _SPECIAL: dict[str, tuple[Need | None, Callable[[Checker, tree.Call, str], Value
     "pick": ("cell", choices.choice),
     "own": ("asker", sums.own),
     "span": ("cell", cells.span),
+    "waits": ("pass", cells.waits),
     "random": ("draw", chances.random),
     "normal": ("draw", chances.normal),
     "noise": ("noise", chances.noise),

@@ -149,6 +149,19 @@ def read(held: ir.Quantity | Property, cell: Aim) -> ir.Node | StateValue:
     return StateValue(found, found) if held.kind == "state" else found
 
 
+def waits(checker: Checker, node: tree.Call, _: str) -> ir.Node | None:
+    def one_if_waiting(offset: ir.Offset) -> ir.Node:
+        return ir.apply(
+            "if",
+            ir.Inside(offset, of_box=True),
+            ir.ZERO,
+            ir.apply("if", ir.Inside(offset), ir.ONE, ir.ZERO),
+        )
+
+    cell = aim(checker, tree.Offset(node.span, *node.arguments))  # type: ignore[arg-type]
+    return ir.apply("==", cell.read(one_if_waiting), ir.ONE) if cell else None
+
+
 def span(checker: Checker, node: tree.Call, _: str) -> ir.Node | None:
     written_set, written_step, written_length = node.arguments
     sought, length = sets.sought(checker, written_set), checker.whole(written_length)

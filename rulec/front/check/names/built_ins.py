@@ -20,6 +20,7 @@ FORMS = {
     "normal": "normal()",
     "noise": "noise(SCALE)",
     "span": "span(SET, OFFSET, LENGTH)",
+    "waits": "waits(dx, dy)",
     "own": "own(NUMBER)",
     "disc": "disc(r)",
     "region": "region(SET)",
