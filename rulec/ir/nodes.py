@@ -404,7 +404,7 @@ def offsets_read(node: Node) -> Area:
     match node:
         case Apply() | Constant():
             return ()
-        case Read(offset) | Is(offset) | Stored(_, offset):
+        case Read(offset) | Is(offset) | Stored(_, offset) | Inside(offset, of_box=True):
             return (offset,)
         case Count(_, area) | CountLike(_, area) | Over(_, _, area) | Choice(_, _, area):
             return area
