@@ -149,6 +149,21 @@ def test_the_side_of_a_stepped_box_does_not_break_a_body(box):
     assert np.unique(np.argwhere(world.mask("log")) - shape, axis=0).tolist() == [[78, 0]]
 
 
+@pytest.mark.parametrize("material", ["wood", "stone"])
+def test_a_scrolling_box_does_not_take_the_end_of_a_felled_beam_for_a_crumb(material):
+    world = tank(100, 60)
+    world[40:80, 10:13], world[58:62, 13:60] = material, "brick"
+    world.step(5)
+    world[58:62, 13:60] = "air"
+    world.step(3)
+    shape = np.argwhere(world.mask(material))
+    for width in range(38, 100):
+        world.step(2, box=(0, 0, width, 60))
+    world.step(100)
+    assert len(np.unique(np.argwhere(world.mask(material)) - shape, axis=0)) == 1
+    assert world.mask(material)[57:, 40:80].all()
+
+
 def test_an_island_that_the_box_has_crossed_stays_in_mid_air():
     world = tank(160, 100)
     world[40:80, 10:16] = "stone"
