@@ -187,8 +187,12 @@ class View:
                 return self.stored(quantity, offset).astype(TYPES[ir.kind_of(node)], copy=False)
             case ir.Is(offset, states):
                 return self.among(states, offset)
-            case ir.Inside(offset, of_box=True) if stepped := self.moment.stepped:
-                return ~self.beyond_wall(offset) & self._within(stepped, offset)
+            case ir.Inside(offset, of_box=True) if self.moment.stepped:
+                among, world = self.moment.taking_part(), self.moment.extent
+                in_box = read_wrapped(
+                    lambda part: among[part.within(world)], self._moved(offset), self.program
+                )
+                return ~self.beyond_wall(offset) & in_box
             case ir.Inside(offset):
                 return ~self.beyond_wall(offset)
             case ir.Count(states, area):
@@ -321,13 +325,6 @@ class View:
     def result(self, node: ir.Node | None, offset: ir.Offset = ir.HERE) -> Cells:
         """The state that a change gives to the cell at the offset."""
         return self.states(offset) if node is None else self.value(node).astype(np.uint8)
-
-    def _within(self, part: Box, offset: ir.Offset) -> Truths:
-        """Where the cell at `offset` lies in that part of a finite world, were it a torus."""
-        box, (width, height) = self._moved(offset), self.program.size
-        x = (np.arange(box.width) + box.x - part.x) % width
-        y = (np.arange(box.height)[:, None] + box.y - part.y) % height
-        return (x < part.width) & (y < part.height)
 
     def beyond_wall(self, offset: ir.Offset) -> Truths:
         """Where the cell at `offset` lies outside the world, on a side that does not wrap."""
