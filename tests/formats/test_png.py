@@ -71,6 +71,14 @@ def test_the_value_marked_transparent_is_no_height_and_no_particle(bits, channel
     assert started(data, "state air red\nstate rock black white") == [[1, 0]]
 
 
+@pytest.mark.parametrize("bits", [2, 4])
+def test_any_grey_of_a_few_bits_can_be_the_transparent_one(bits):
+    greys = list(range(2**bits))
+    for clear in greys:
+        with pytest.raises(RulecError, match=rf"\({clear}, 0\) is transparent"):
+            read_greys(png([greys], bits, [clear]), "p.png")
+
+
 @pytest.mark.parametrize("bits", [8, 16])
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_greys_that_are_state_numbers_are_those_states(bits, channels):

@@ -18,7 +18,7 @@ _LOW_BYTES = {
     "RGBA;16B": ("RGBA;16L", [0, 1, 2, 3]),
     "LA;16B": ("RGBA", [1, 1, 1, 3]),
 }
-# Pillow stretches these greys to 8 bits, but not the grey that is marked as transparent.
+# Pillow stretches these greys to 8 bits, and from 13.1 on also the one marked as transparent.
 _STRETCH = {"L;2": 85, "L;4": 17}
 
 
@@ -76,6 +76,9 @@ def _channels(data: bytes) -> Picture:
         return Picture(*channels)
     alpha = np.full_like(channels[0], np.iinfo(samples.dtype).max)
     if (clear := image.info.get("transparency")) is not None:
-        alpha[(samples == np.multiply(clear, _STRETCH.get(layout, 1))).all(axis=2)] = 0
+        if stretch := _STRETCH.get(layout):
+            # Stretched or not, its lowest bits are those of the file.
+            clear = (clear & 255 // stretch) * stretch
+        alpha[(samples == clear).all(axis=2)] = 0
     red, green, blue = (channels * 3)[:3]
     return Picture(red, green, blue, alpha)
